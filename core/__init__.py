@@ -1,0 +1,1 @@
+"""The domain: cycles, their signal, the models and the store. Imports no Dash, Flask or Plotly."""

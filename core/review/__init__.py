@@ -1,0 +1,1 @@
+"""What reviewers decide, and what the software suggests to them."""

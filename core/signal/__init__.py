@@ -1,0 +1,1 @@
+"""From readings to nightly values and smooth curves."""

@@ -1,0 +1,1 @@
+"""DuckDB: the schema, its migrations and every query on it."""

@@ -1,0 +1,1 @@
+"""The web app, the HTTP API and the command line."""
