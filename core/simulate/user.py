@@ -1,0 +1,76 @@
+"""One whole simulated user."""
+
+import datetime as dt
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from core.simulate import sensors
+from core.simulate.body import add_fever, body_celsius, draw_fevers, starts_of
+from core.simulate.diary import diary
+from core.simulate.settings import Settings
+from core.simulate.timings import draw_timings
+from core.simulate.truth import Episode, SimulatedUser, Timing, TrueCycle, Truth
+from core.types import DAY, User
+
+DEFAULTS = Settings()
+
+
+def simulate_users(count: int, seed: int, settings: Settings = DEFAULTS) -> Iterator[SimulatedUser]:
+    return (simulate_user(number, seed, settings) for number in range(1, count + 1))
+
+
+def simulate_user(
+    number: int, seed: int, settings: Settings = DEFAULTS, timings: Sequence[Timing] | None = None
+) -> SimulatedUser:
+    """The same for the same arguments. Of given `timings`, the last is the open cycle and may be cut short."""
+    rng = np.random.default_rng([seed, number])
+    age = float(np.clip(rng.normal(32, 5.5), 18, 48).round())
+    timings = timings or draw_timings(rng, settings, age)
+    worn_days = timings[-1].length_days if timings[-1].pregnant else int(rng.integers(timings[-1].length_days)) + 1
+    days = starts_of(timings)[-1] + worn_days
+    first = settings.last_date - (days - 1 + int(rng.integers(settings.ended_within_days + 1))) * DAY
+    cycles = _true_cycles(timings, first, days)
+
+    body = body_celsius(rng, settings, timings, days)
+    fevers, faults = [], []
+    for day, count in draw_fevers(rng, settings, timings):
+        if day < days:
+            add_fever(rng, body, day, count)
+            fevers.append(Episode("fever", first + day * DAY, first + (min(day + count, days) - 1) * DAY))
+
+    midnight = np.datetime64(first, "s")
+    if rng.random() < settings.thermometer_share:
+        readings = sensors.thermometer_readings(rng, settings, body, midnight)
+    else:
+        celsius = sensors.ring_celsius(rng, settings, timings, body)
+        for kind, day, count in sensors.draw_faults(rng, settings, timings):
+            if day < days:
+                sensors.add_fault(rng, celsius, kind, day, count)
+                faults.append(Episode(kind, first + day * DAY, first + (min(day + count, days) - 1) * DAY))
+        readings = sensors.ring_readings(rng, celsius, midnight)
+
+    entries, errors = diary(rng, settings, cycles, fevers)
+    user = _person(rng, settings, f"S{seed}-{number:05d}", age)
+    return SimulatedUser(user, readings, entries, Truth(cycles, tuple(fevers), tuple(faults), errors))
+
+
+def _true_cycles(timings: Sequence[Timing], first: dt.date, days: int) -> tuple[TrueCycle, ...]:
+    return tuple(
+        TrueCycle(
+            start=first + start * DAY,
+            last_day=first + (min(start + timing.length_days, days) - 1) * DAY,
+            ovulation_date=first + (start + timing.ovulation_day - 1) * DAY if timing.ovulation_day else None,
+            pregnant=timing.pregnant,
+            open=start + timing.length_days >= days,
+        )
+        for start, timing in zip(starts_of(timings), timings, strict=True)
+    )
+
+
+def _person(rng: np.random.Generator, settings: Settings, user_id: str, age: float) -> User:
+    if rng.random() < settings.no_demographics_share:
+        return User(user_id)
+    height_cm = round(rng.normal(167, 6.5))
+    weight_kg = round(rng.lognormal(np.log(23.5), 0.16) * (height_cm / 100) ** 2)
+    return User(user_id, *(float(value) if rng.random() < 0.95 else None for value in (age, height_cm, weight_kg)))
