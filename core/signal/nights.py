@@ -88,7 +88,7 @@ def _logged_values(hourly: np.ndarray, source: Source) -> tuple[np.ndarray, np.n
     usual = USUAL_RHYTHM if source in (Source.CORE, Source.BASAL) else np.zeros(24)
     rhythm = _rhythm_so_far(hourly, usual)
     flat = hourly - rhythm + rhythm[:, NIGHT_HOURS].mean(axis=1, keepdims=True)
-    middle = _row_medians(flat)
+    middle = row_medians(flat)
     capped = np.nan_to_num(np.clip(flat, middle - PEAK_CELSIUS, middle + PEAK_CELSIUS))
     weights = present * HOUR_WEIGHTS
     night_hours = present[:, NIGHT_HOURS].sum(axis=1)
@@ -99,12 +99,12 @@ def _logged_values(hourly: np.ndarray, source: Source) -> tuple[np.ndarray, np.n
 def _rhythm_so_far(hourly: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """[days, 24]: her mean departure from the day's median at each hour, over the days up to each one."""
     departure = hourly - usual
-    departure = np.clip(departure - _row_medians(departure), -2 * PEAK_CELSIUS, 2 * PEAK_CELSIUS)
+    departure = np.clip(departure - row_medians(departure), -2 * PEAK_CELSIUS, 2 * PEAK_CELSIUS)
     days = np.cumsum(np.isfinite(departure), axis=0) + USUAL_RHYTHM_DAYS
     return usual + np.nancumsum(departure, axis=0) / days
 
 
-def _row_medians(values: np.ndarray) -> np.ndarray:
+def row_medians(values: np.ndarray) -> np.ndarray:
     """Many times faster than `nanmedian` on short rows."""
     count = np.isfinite(values).sum(axis=1, keepdims=True)
     middle = np.concatenate([(count - 1) // 2, count // 2], axis=1)

@@ -1,0 +1,91 @@
+"""Cycles, derived from what the user logged and what reviewers decided. Nothing else derives them."""
+
+import datetime as dt
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from core.settings import MIN_START_SPACING_DAYS, PERIOD_GAP_DAYS
+from core.types import DAY, Action, Decision, Entry, EntryKind
+
+DateRange = tuple[dt.date, dt.date]  # inclusive
+
+
+@dataclass(frozen=True)
+class Cycle:
+    start: dt.date
+    last_day: dt.date
+    open: bool = False
+
+    @property
+    def days(self) -> int:
+        return (self.last_day - self.start).days + 1
+
+    @property
+    def length_days(self) -> int | None:
+        return None if self.open else self.days
+
+    def __contains__(self, date: dt.date) -> bool:
+        return self.start <= date <= self.last_day
+
+    def day_of(self, date: dt.date) -> int:
+        return (date - self.start).days + 1
+
+    def date_of(self, day: int) -> dt.date:
+        return self.start + (day - 1) * DAY
+
+
+def runs(dates: Iterable[dt.date], gap_days: int = 0) -> list[DateRange]:
+    """Join dates that have at most `gap_days` between them."""
+    result: list[DateRange] = []
+    for date in sorted(dates):
+        if result and (date - result[-1][1]).days <= gap_days + 1:
+            result[-1] = (result[-1][0], date)
+        else:
+            result.append((date, date))
+    return result
+
+
+def periods(entries: Iterable[Entry]) -> list[DateRange]:
+    """Menstruation as the user logged it."""
+    return runs((entry.date for entry in entries if entry.kind is EntryKind.MENSTRUATION), PERIOD_GAP_DAYS)
+
+
+def in_force(decisions: Sequence[Decision]) -> list[Decision]:
+    """The decisions that have not been undone."""
+    undone = {decision.undoes for decision in decisions}
+    return [decision for decision in decisions if decision.id not in undone and decision.action is not Action.UNDO]
+
+
+def start_removed(decision: Decision) -> dt.date | None:
+    return decision.date if decision.action in (Action.MOVE_START, Action.REMOVE_START) else None
+
+
+def start_placed(decision: Decision) -> dt.date | None:
+    return {Action.MOVE_START: decision.new_date, Action.ADD_START: decision.date}.get(decision.action)
+
+
+def too_close(one: dt.date, other: dt.date) -> bool:
+    return abs((one - other).days) < MIN_START_SPACING_DAYS
+
+
+def effective_starts(entries: Iterable[Entry], decisions: Sequence[Decision]) -> list[dt.date]:
+    """Decisions act on whole periods, so they hold when a later import logs one more day of the same bleeding."""
+    starts = dict(periods(entries))  # each with the last day of its period
+    for decision in in_force(decisions):
+        if removed := start_removed(decision):
+            starts = {
+                first: last
+                for first, last in starts.items()
+                if not (first <= removed <= last or too_close(first, removed))
+            }
+        if placed := start_placed(decision):
+            starts = {first: last for first, last in starts.items() if not too_close(first, placed)}
+            starts[placed] = placed
+    return sorted(starts)
+
+
+def derive_cycles(entries: Iterable[Entry], decisions: Sequence[Decision], last_date: dt.date) -> tuple[Cycle, ...]:
+    """`last_date` is that of her last reading or entry, where the open cycle ends."""
+    starts = effective_starts(entries, decisions)
+    closed = [Cycle(start, following - DAY) for start, following in zip(starts, starts[1:], strict=False)]
+    return (*closed, Cycle(starts[-1], max(starts[-1], last_date), open=True)) if starts else ()
