@@ -38,10 +38,10 @@ def draw_fevers(rng: np.random.Generator, settings: Settings, timings: Sequence[
     fevers = []
     for start, timing in zip(starts_of(timings), timings, strict=True):
         if rng.random() < settings.fever_rate:
-            first = rng.integers(max(timing.length_days - 4, 1))
+            first = int(rng.integers(max(timing.length_days - 4, 1)))
             if timing.ovulation_day and rng.random() < 1 / 3:
-                first = max(timing.ovulation_day - rng.integers(1, 6), 0)
-            fevers.append((int(start + first), int(rng.integers(2, 5))))
+                first = max(timing.ovulation_day - int(rng.integers(1, 6)), 0)
+            fevers.append((start + first, int(rng.integers(2, 5))))
     return fevers
 
 

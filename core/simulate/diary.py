@@ -50,17 +50,17 @@ def _mistake(rng: np.random.Generator, before: TrueCycle, start: dt.date) -> Log
 
 
 def _periods(rng: np.random.Generator, cycles: Sequence[TrueCycle], errors: Sequence[LoggingError]) -> Iterator[Entry]:
-    logs_every_day, usual_days = rng.random() < 0.75, rng.integers(4, 7)
+    logs_every_day, usual_days = rng.random() < 0.75, int(rng.integers(4, 7))
     logged = {error.new_date: error.date for error in errors if error.fix is SuggestionKind.MOVE_START}
     missing = {error.date for error in errors if error.fix is SuggestionKind.ADD_START}
     for cycle in cycles:
         if cycle.start not in missing:
             first = logged.get(cycle.start, cycle.start)
-            days = max(usual_days + rng.integers(-1, 2) + (cycle.start - first).days, 1)
+            days = max(usual_days + int(rng.integers(-1, 2)) + (cycle.start - first).days, 1)
             yield from _run(first, days if logs_every_day else 1, EntryKind.MENSTRUATION)
     for error in errors:
         if error.fix is SuggestionKind.REMOVE_START:
-            yield from _run(error.date, rng.integers(1, 3) if logs_every_day else 1, EntryKind.MENSTRUATION)
+            yield from _run(error.date, int(rng.integers(1, 3)) if logs_every_day else 1, EntryKind.MENSTRUATION)
 
 
 def _markers(rng: np.random.Generator, settings: Settings, cycles: Sequence[TrueCycle]) -> Iterator[Entry]:
@@ -80,5 +80,5 @@ def _markers(rng: np.random.Generator, settings: Settings, cycles: Sequence[True
             yield Entry(cycle.ovulation_date + int(rng.integers(12, 22)) * DAY, EntryKind.PREGNANCY_POSITIVE)
 
 
-def _run(first: dt.date, days: int | np.integer, kind: EntryKind) -> list[Entry]:
+def _run(first: dt.date, days: int, kind: EntryKind) -> list[Entry]:
     return [Entry(first + day * DAY, kind) for day in range(days)]

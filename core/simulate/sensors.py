@@ -53,7 +53,7 @@ def add_fault(rng: np.random.Generator, celsius: np.ndarray, kind: str, first_da
 
 def ring_readings(rng: np.random.Generator, celsius: np.ndarray, midnight: np.datetime64) -> Readings:
     taken = np.flatnonzero(np.isfinite(celsius))
-    times = midnight + taken * STEP_SECONDS + rng.choice([0, rng.integers(STEP_SECONDS)])
+    times = midnight + taken * STEP_SECONDS + rng.integers(2) * rng.integers(STEP_SECONDS)
     step = rng.choice([1, 5, 10], p=[0.6, 0.2, 0.2])
     return Readings(Source.CORE, times, _centi(celsius[taken], step), np.zeros(len(taken), bool))
 

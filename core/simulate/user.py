@@ -73,4 +73,5 @@ def _person(rng: np.random.Generator, settings: Settings, user_id: str, age: flo
         return User(user_id)
     height_cm = round(rng.normal(167, 6.5))
     weight_kg = round(rng.lognormal(np.log(23.5), 0.16) * (height_cm / 100) ** 2)
-    return User(user_id, *(float(value) if rng.random() < 0.95 else None for value in (age, height_cm, weight_kg)))
+    known = [float(value) if rng.random() < 0.95 else None for value in (age, height_cm, weight_kg)]
+    return User(user_id, age=known[0], height_cm=known[1], weight_kg=known[2])
