@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from core.settings import MIN_START_SPACING_DAYS, PERIOD_GAP_DAYS
 from core.types import DAY, Action, Decision, Entry, EntryKind
@@ -26,6 +27,9 @@ class Cycle:
 
     def __contains__(self, date: dt.date) -> bool:
         return self.start <= date <= self.last_day
+
+    def overlaps(self, dates: DateRange) -> bool:
+        return dates[0] <= self.last_day and self.start <= dates[1]
 
     def day_of(self, date: dt.date) -> int:
         return (date - self.start).days + 1
@@ -87,5 +91,5 @@ def effective_starts(entries: Iterable[Entry], decisions: Sequence[Decision]) ->
 def derive_cycles(entries: Iterable[Entry], decisions: Sequence[Decision], last_date: dt.date) -> tuple[Cycle, ...]:
     """`last_date` is that of her last reading or entry, where the open cycle ends."""
     starts = effective_starts(entries, decisions)
-    closed = [Cycle(start, following - DAY) for start, following in zip(starts, starts[1:], strict=False)]
+    closed = [Cycle(start, following - DAY) for start, following in pairwise(starts)]
     return (*closed, Cycle(starts[-1], max(starts[-1], last_date), open=True)) if starts else ()

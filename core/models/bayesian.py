@@ -1,34 +1,17 @@
-"""A probabilistic model of the luteal shift.
-
-    level(day) = baseline + shift × rise(day − ovulation) + noise
-
-Every day of ovulation is tried with several shapes of rise and sizes of noise. Baseline and shift enter linearly,
-so they integrate out exactly. An anovulatory cycle is the same model with a shift near zero. All that the fit
-needs is sums over days: their totals give the estimate, and their running totals every morning's forecast.
-"""
+"""The luteal rise (core.models.ramp) weighed against the calendar (core.models.priors)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.models import priors
 from core.models.predictor import OUTCOMES, CycleView, Estimate
 from core.models.priors import DAYS, LUTEAL_LASTS, LUTEAL_LENGTH, by_luteal_days
+from core.models.ramp import LOGGER, NOISE_CELSIUS, THERMOMETER, Ramp
 from core.settings import MAX_USABLE_DAYS
 from core.signal.nights import row_medians
 from core.types import Source
-
-# Shapes of rise: days from the morning of ovulation to its onset, days that it takes, and how common it is.
-# Ovulation falls at any hour, the rise begins some 8 hours later and takes 2–3 days, or longer in a few.
-ONSET_DAYS, RISE_DAYS, SHAPE_SHARE = np.array([(0.8, 1.5, 0.2), (0.6, 2.5, 0.45), (0.4, 3.7, 0.27), (0.3, 5.5, 0.08)]).T
-SHIFT_CELSIUS, SHIFT_SPREAD = 0.36, 0.11
-NO_SHIFT_CELSIUS, NO_SHIFT_SPREAD = 0.02, 0.065
-NOISE_CELSIUS = np.array([0.05, 0.075, 0.11, 0.16, 0.24, 0.36])
-LOGGER_NOISE_SHARE = np.array([0.15, 0.4, 0.3, 0.1, 0.04, 0.01])
-THERMOMETER_NOISE_SHARE = np.array([0.03, 0.17, 0.4, 0.28, 0.09, 0.03])
-# Neighbouring nights share slow swings, so each is worth less than an independent one.
-NIGHT_WORTH = 0.75
 
 # The last luteal phase fades over the first days, and this one may begin to fade over the last.
 CARRY_OVER_CELSIUS = np.array([0.15, 0.10, 0.06, 0.04, 0.02])
@@ -61,46 +44,18 @@ def _evidence(cycle: CycleView, fever: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return np.where(weight > 0, level - level[np.argmax(weight > 0)], 0), weight
 
 
-def _rises(days: int) -> np.ndarray:
-    """[morning, ovulation day, shape], from 0 to 1. The last ovulation day stands for all that are yet to come."""
-    since = np.arange(1, days + 1)[:, None] - DAYS[:days]
-    return np.clip((since[..., None] - ONSET_DAYS) / RISE_DAYS, 0, 1)
+def _ramp(cycle: CycleView, weight: np.ndarray) -> Ramp:
+    return LOGGER if cycle.nights.coverage[np.argmax(weight > 0)] else THERMOMETER
 
 
-@dataclass(frozen=True)
-class _Sums:
-    """Weighted sums of squares about the mean, of rise (x) and level (y): [morning, ovulation day, shape]."""
-
-    nights: np.ndarray
-    xx: np.ndarray
-    xy: np.ndarray
-    yy: np.ndarray
-
-    def likelihood(self, noise_share: np.ndarray, shift: float) -> tuple[np.ndarray, np.ndarray]:
-        """With a shift and without one, up to a factor for each morning."""
-        precision = (NIGHT_WORTH / NOISE_CELSIUS**2)[:, None, None, None]
-        xx, xy = self.xx * precision, self.xy * precision
-        common = NIGHT_WORTH * np.maximum(self.nights - 1, 0) * np.log(precision) - self.yy * precision
-        logs = []
-        for mean, spread in (shift, SHIFT_SPREAD), (NO_SHIFT_CELSIUS, NO_SHIFT_SPREAD):
-            narrowing = 1 + spread**2 * xx
-            logs.append(
-                common + mean * (2 * xy - mean * xx) + (spread * (xy - mean * xx)) ** 2 / narrowing - np.log(narrowing)
-            )
-        log = np.array(logs) / 2  # [shift or none, noise, morning, ovulation day, shape]
-        relative = np.exp(np.maximum(log - log.max(axis=(0, 1, 3, 4), keepdims=True), -200))
-        with_shift, without = np.einsum("hnmds,n,s->hmds", relative, noise_share, SHAPE_SHARE)
-        return with_shift, without
-
-
-def _sums(rises: np.ndarray, level: np.ndarray, weight: np.ndarray, mornings: slice) -> _Sums:
-    w, y = weight[:, None, None], level[:, None, None]
-    wx = w * rises
-    nights, sw, sx, sy, sxx, sxy, syy = (
-        np.cumsum(term, axis=0)[mornings] for term in (w > 0, w, wx, w * y, wx * rises, wx * y, w * y * y)
-    )
-    sw = np.maximum(sw, 1e-9)
-    return _Sums(nights, sxx - sx * sx / sw, sxy - sx * sy / sw, syy - sy * sy / sw)
+def _hers(ramp: Ramp, cycle: CycleView) -> Ramp:
+    """Expect the shift and the noise of her earlier cycles."""
+    alike = [past for past in priors.plausible(cycle.history) if past.source is cycle.nights.source]
+    shifts = [past.shift_celsius for past in alike if past.ovulation_day and past.shift_celsius]
+    noise_share = ramp.noise_share
+    for noise in [past.noise_celsius for past in alike if past.noise_celsius][-3:]:
+        noise_share = noise_share * priors.bell(np.log(NOISE_CELSIUS), np.log(noise), 0.6)
+    return replace(ramp, noise_share=noise_share, shift_celsius=float(np.mean([ramp.shift_celsius, *shifts])))
 
 
 def _over_all_days(likelihood: np.ndarray) -> np.ndarray:
@@ -131,9 +86,9 @@ class _Fit:
     residuals: np.ndarray
 
 
-def _fit(level: np.ndarray, weight: np.ndarray, prior: np.ndarray, noise_share: np.ndarray) -> _Fit:
-    rises = _rises(len(level))
-    with_shift, without = _sums(rises, level, weight, slice(-1, None)).likelihood(noise_share, SHIFT_CELSIUS)
+def _fit(level: np.ndarray, weight: np.ndarray, prior: np.ndarray, ramp: Ramp) -> _Fit:
+    rises = ramp.rises(len(level))
+    with_shift, without = ramp.likelihood(level, weight, slice(-1, None))
     outcomes = _posterior(with_shift, without, prior, priors.ANOVULATORY_SHARE)[0]
     share = with_shift[0] * prior[0, : rises.shape[1], None]
     rise = np.einsum("mds,ds->m", rises, share / share.sum())
@@ -158,12 +113,12 @@ class Bayesian:
             weight[-3:] *= LAST_DAYS_WEIGHT
         prior = priors.ANY_WOMAN * by_luteal_days(LUTEAL_LENGTH if cycle.closed else LUTEAL_LASTS, days)
         prior = prior * _lh_evidence(cycle, np.array([[days]])) * ((days > DAYS) | (not cycle.closed))
-        noise_share = self._noise_share(cycle.nights.coverage.any())
+        ramp = _ramp(cycle, weight)
 
         # Fit twice: nights far from the first fit count for less in the second.
-        residuals = _fit(level, weight, prior, noise_share).residuals
+        residuals = _fit(level, weight, prior, ramp).residuals
         noise = max(1.48 * float(np.median(np.abs(residuals[weight > 0]))), NOISE_CELSIUS[0])
-        fit = _fit(level, weight * np.minimum(1, 7 / (4 + (residuals / noise) ** 2)), prior, noise_share)
+        fit = _fit(level, weight * np.minimum(1, 7 / (4 + (residuals / noise) ** 2)), prior, ramp)
         measured = np.flatnonzero(weight) + 1
         origin = cycle.nights.level[measured[-1] - 1] - level[measured[-1] - 1]
         return _conclude(fit, cycle, measured, float(origin), noise, bool(fever.any()))
@@ -174,21 +129,11 @@ class Bayesian:
     def _forecast(self, cycle: CycleView) -> np.ndarray:
         level, weight = (values[:MAX_USABLE_DAYS] for values in _evidence(cycle, feverish(cycle)))
         today = np.arange(1, len(level) + 1)[:, None]
-        alike = [past for past in priors.plausible(cycle.history) if past.source is cycle.nights.source]
-        shifts = [past.shift_celsius for past in alike if past.ovulation_day and past.shift_celsius]
-        noise_share = self._noise_share(cycle.nights.coverage[np.argmax(weight > 0)] > 0)
-        for noise in [past.noise_celsius for past in alike if past.noise_celsius][-3:]:
-            noise_share = noise_share * priors.bell(np.log(NOISE_CELSIUS), np.log(noise), 0.6)
-        sums = _sums(_rises(len(level)), level, weight, slice(None))
-        with_shift, without = sums.likelihood(noise_share, float(np.mean([SHIFT_CELSIUS, *shifts])))
+        with_shift, without = _hers(_ramp(cycle, weight), cycle).likelihood(level, weight, slice(None))
         prior = priors.her_day(cycle.history) * by_luteal_days(LUTEAL_LASTS, today) * _lh_evidence(cycle, today)
         rows = np.full((len(cycle.nights), OUTCOMES), np.nan)
         rows[: len(level)] = _posterior(with_shift, without, prior, priors.her_anovulatory_share(cycle.history))
         return rows
-
-    @staticmethod
-    def _noise_share(logger: bool | np.bool_) -> np.ndarray:
-        return LOGGER_NOISE_SHARE if logger else THERMOMETER_NOISE_SHARE
 
 
 def _conclude(fit: _Fit, cycle: CycleView, measured: np.ndarray, origin: float, noise: float, fever: bool) -> Estimate:

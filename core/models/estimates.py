@@ -69,7 +69,7 @@ def estimate_cycles(record: Record, known: Sequence[CycleEstimates] = ()) -> lis
         ]
         past = result[-1].forecast_key if result else record.user
         forecast_key = digest(VERSION, past, cycle, view.lh_days, view.illness_days, view.pregnancy_test_days, *seen)
-        fevers = tuple(fever for fever in record.fevers if fever[0] <= cycle.last_day and fever[1] >= cycle.start)
+        fevers = tuple(fever for fever in record.fevers if cycle.overlaps(fever))
         key = digest(forecast_key, fevers)
         if key not in by_key:
             marked = replace(view, nights=view.nights.without(fevers))

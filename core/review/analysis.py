@@ -1,0 +1,188 @@
+"""A user's record with all that models, suggestions and reviewers say of it. Every screen and export reads this."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from core.cycles import Cycle, DateRange, in_force
+from core.models.estimates import CycleEstimates, digest, estimate_cycles
+from core.record import Record
+from core.review.suggestions import suggest
+from core.review.verdicts import Status, Verdict, cycle_index, verdicts
+from core.settings import MAX_USABLE_DAYS, MIN_USABLE_DAYS
+from core.types import Action, Decision, Flag, Suggestion, SuggestionKind
+
+SAME_SUGGESTION_DAYS = 2  # one that was dismissed stays so when new data shifts it by this much
+MIN_DENSITY = 0.3  # a cycle recorded more thinly than this counts as incomplete
+FLAG_FOR = {
+    SuggestionKind.ANOVULATORY: Flag.ANOVULATORY,
+    SuggestionKind.PREGNANT: Flag.PREGNANT,
+    SuggestionKind.HARDWARE_FAULT: Flag.HARDWARE_FAULT,
+}
+
+
+class Label(StrEnum):
+    """Who gave a cycle its ovulation day, or said that it has none. Only REVIEWER is independent of the model."""
+
+    REVIEWER = "reviewer"
+    CONFIRMED = "confirmed"
+    MODEL = "model"
+
+
+class Unusable(StrEnum):
+    """The steps of the inclusion funnel, in order."""
+
+    INCOMPLETE = "incomplete"
+    HARDWARE_FAULT = "hardware_fault"
+    LENGTH = "length"
+    EXCLUDED = "excluded"
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What was computed for one cycle. The store caches it; no verdict or note changes it."""
+
+    estimates: CycleEstimates
+    suggestions: tuple[Suggestion, ...]
+    density: float
+    basis: str
+
+
+@dataclass(frozen=True)
+class ReviewedCycle:
+    cycle: Cycle
+    findings: Findings
+    verdict: Verdict
+    fevers: tuple[DateRange, ...]
+    suggestions: tuple[Suggestion, ...]  # the open ones, which reviewers are shown
+
+    @property
+    def status(self) -> Status:
+        return self.verdict.status
+
+    @property
+    def flags(self) -> list[str]:
+        return [*sorted(self.verdict.flags), *(["fever"] if self.fevers else [])]
+
+    @property
+    def estimated_date(self) -> dt.date | None:
+        day = self.findings.estimates.recommended.day
+        return self.cycle.date_of(day) if day else None
+
+    @property
+    def label(self) -> Label:
+        if self.verdict.ovulation:
+            return Label.CONFIRMED if self.verdict.ovulation.suggestion else Label.REVIEWER
+        return Label.CONFIRMED if self.verdict.approval else Label.MODEL
+
+    @property
+    def ovulation_date(self) -> dt.date | None:
+        decision = self.verdict.ovulation or self.verdict.approval
+        return decision.new_date if decision else self.estimated_date
+
+    @property
+    def anovulatory(self) -> bool:
+        """By a reviewer's flag or, until one has looked, by the recommended estimate."""
+        by_model = self.label is Label.MODEL and self.findings.estimates.recommended.anovulatory
+        return by_model or Flag.ANOVULATORY in self.verdict.flags
+
+    @property
+    def unusable(self) -> Unusable | None:
+        if self.cycle.open or self.findings.density < MIN_DENSITY:
+            return Unusable.INCOMPLETE
+        if Flag.HARDWARE_FAULT in self.verdict.flags:
+            return Unusable.HARDWARE_FAULT
+        if not MIN_USABLE_DAYS <= self.cycle.days <= MAX_USABLE_DAYS:
+            return Unusable.LENGTH
+        return Unusable.EXCLUDED if Flag.EXCLUDED in self.verdict.flags else None
+
+    @property
+    def state(self) -> str:
+        """Changes with anything that a reviewer of this cycle should have seen."""
+        return digest(self.findings.basis, self.verdict.last_id, self.fevers)
+
+    @property
+    def priority(self) -> float:
+        """Likely errors first, then cycles that the models disagree on or cannot date."""
+        if self.verdict.question:
+            return 3
+        if self.suggestions:
+            return 1 + max(suggestion.confidence for suggestion in self.suggestions)
+        return max(self._doubt(), 0.9 if self.verdict.lapsed and not self.cycle.open else 0)
+
+    def _doubt(self) -> float:
+        estimates = self.findings.estimates
+        best = estimates.recommended
+        if self.cycle.open:
+            return 0
+        if not (best.day and best.interval):
+            return 0.5
+        others = [estimates.by_model[name].day for name in ("three-over-six", "calendar")]
+        apart_days = sum(abs(day - best.day) if day else 3 for day in others) + best.interval[1] - best.interval[0]
+        return apart_days / (apart_days + 15) * 0.7 + 0.5 * (best.p_anovulatory or 0)
+
+
+@dataclass(frozen=True)
+class Analysis:
+    record: Record
+    cycles: tuple[ReviewedCycle, ...]
+
+    def index(self, date: dt.date) -> int:
+        """Of the cycle that holds the date, or else the nearest."""
+        return cycle_index(self.record.cycles, date)
+
+    @property
+    def findings(self) -> list[Findings]:
+        return [reviewed.findings for reviewed in self.cycles]
+
+
+def find(record: Record, known: Sequence[Findings] = ()) -> list[Findings]:
+    """One for each of the record's cycles, reusing the estimates in `known` that still hold."""
+    estimates = estimate_cycles(record, [findings.estimates for findings in known])
+    suggestions: list[list[Suggestion]] = [[] for _ in record.cycles]
+    for suggestion in suggest(record, estimates) if suggestions else ():
+        suggestions[cycle_index(record.cycles, suggestion.date)].append(suggestion)
+    result = []
+    for cycle, estimated, suggested in zip(record.cycles, estimates, suggestions, strict=True):
+        density, checksum = record.tally(cycle)
+        logged = [f"{entry.date} {entry.kind}" for entry in record.entries if entry.date in cycle]
+        # Stored verdicts carry this: it must stay the same from release to release.
+        basis = digest(f"{cycle.start} {cycle.length_days or cycle.last_day} {checksum} {' '.join(logged)}")
+        result.append(Findings(estimated, tuple(suggested), round(density, 4), basis))
+    return result
+
+
+def analyse(record: Record, findings: Sequence[Findings]) -> Analysis:
+    """Lay the reviewers' verdicts over the findings. This is cheap, and all that an approval repeats."""
+    dismissals = [decision for decision in in_force(record.decisions) if decision.action is Action.DISMISS]
+    cycles = []
+    for cycle, found, verdict in zip(
+        record.cycles, findings, verdicts(record, [f.basis for f in findings]), strict=True
+    ):
+        fevers = tuple(fever for fever in record.fevers if cycle.overlaps(fever))
+        still_open = tuple(
+            suggestion
+            for suggestion in found.suggestions
+            if not _settled(suggestion, verdict, fevers) and not any(_dismisses(d, suggestion) for d in dismissals)
+        )
+        cycles.append(ReviewedCycle(cycle, found, verdict, fevers, still_open))
+    return Analysis(record, tuple(cycles))
+
+
+def _settled(suggestion: Suggestion, verdict: Verdict, fevers: Sequence[DateRange]) -> bool:
+    if verdict.approval or Flag.EXCLUDED in verdict.flags or FLAG_FOR.get(suggestion.kind) in verdict.flags:
+        return True
+    if suggestion.kind is SuggestionKind.FEVER:
+        return any(
+            first <= (suggestion.end_date or suggestion.date) and suggestion.date <= last for first, last in fevers
+        )
+    return suggestion.kind is SuggestionKind.ANOVULATORY and verdict.ovulation is not None
+
+
+def _dismisses(dismissal: Decision, suggestion: Suggestion) -> bool:
+    if dismissal.suggestion is not suggestion.kind:
+        return False
+    if suggestion.kind in FLAG_FOR:  # dated by its cycle's start, which a correction may have moved
+        return abs((dismissal.date - suggestion.date).days) < MIN_USABLE_DAYS
+    return abs((dismissal.date - suggestion.date).days) <= SAME_SUGGESTION_DAYS
