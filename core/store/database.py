@@ -1,5 +1,6 @@
 """The one connection to a store: a cursor per thread, and one writer at a time."""
 
+import datetime as dt
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,18 +14,26 @@ Cursor = duckdb.DuckDBPyConnection
 CONFIG: dict = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
 
+def utc_now() -> dt.datetime:
+    return dt.datetime.now(dt.UTC).replace(tzinfo=None)
+
+
 class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         # Rises whenever users' data changes other than by a decision; what is kept in memory is keyed by it.
         self.generation = 0
+        self.temp_dir = path.with_name(f"{path.name}.tmp")
+        self.temp_dir.mkdir(mode=0o700, exist_ok=True)
         self._connection = duckdb.connect(path, config=CONFIG)
         self._threads = threading.local()
         self._write_lock = threading.RLock()
+        self._writing = False
         self._long_write_lock = threading.Lock()
         if not self.read().execute("FROM duckdb_tables()").fetchone():
             with self.write() as cursor:
-                cursor.execute(Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
+                for script in ("schema.sql", "accounts.sql"):
+                    cursor.execute(Path(__file__).with_name(script).read_text(encoding="utf-8"))
 
     def __enter__(self) -> Self:
         return self
@@ -43,15 +52,21 @@ class Store:
 
     @contextmanager
     def write(self) -> Iterator[Cursor]:
-        """A short transaction, which no other write interleaves with."""
+        """A short transaction, which no other write interleaves with. One inside another joins it."""
         with self._write_lock:
             cursor = self.read()
+            if self._writing:
+                yield cursor
+                return
             cursor.begin()
+            self._writing = True
             try:
                 yield cursor
             except BaseException:
                 cursor.rollback()
                 raise
+            finally:
+                self._writing = False
             cursor.commit()
 
     @contextmanager

@@ -1,0 +1,34 @@
+"""The command line. Each module here that has a Typer named `app` adds its commands."""
+
+import os
+import pkgutil
+import sys
+from importlib import import_module
+
+import typer
+
+from core.types import Refusal
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        help="Review menstrual cycles as temperature curves. With no command, serves the default store or the demo.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for module in pkgutil.iter_modules(__path__, f"{__name__}."):
+        if commands := getattr(import_module(module.name), "app", None):
+            app.add_typer(commands)
+    app.callback(invoke_without_command=True)(import_module(f"{__name__}.serve").serve_by_default)
+    return app
+
+
+def main() -> None:
+    os.umask(0o077)  # stores, exports and temporary files hold health data
+    try:
+        build()(prog_name="cyclescope")
+    except Refusal as refusal:
+        sys.exit(str(refusal))
+    except OSError as error:
+        sys.exit(f"{error.filename}: {error.strerror}" if error.filename else str(error))

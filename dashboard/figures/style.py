@@ -1,0 +1,61 @@
+"""What all figures share. They are plain dicts with typed arrays, which paint ten times sooner than go.Figure."""
+
+import base64
+import html
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+# The same as in assets/base.css.
+MENSTRUATION = "#d1394b"
+OVULATION = "#2160d4"
+FERTILE = "#2c9a5b"
+RAW = "#93c2ea"
+LOESS = "#c81e2b"
+FEVER = "#d9820b"
+ACCENT = "#2f4fc4"
+INK = "#1b2333"
+MUTED = "#5d6779"
+LINE = "#c5cbd6"
+GRID = "#eef0f4"
+FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
+
+
+def tint(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity:.3g})"
+
+
+def axis(title: str = "", **settings: Any) -> dict:
+    base = {"gridcolor": GRID, "linecolor": LINE, "zeroline": False, "tickfont": {"size": 11, "color": MUTED}}
+    return {**base, "title": {"text": title, "font": {"size": 11, "color": MUTED}, "standoff": 8}, **settings}
+
+
+def layout(**settings: Any) -> dict:
+    return {
+        "font": {"family": FONT, "size": 12, "color": INK},
+        "margin": {"l": 48, "r": 12, "t": 8, "b": 40},
+        "paper_bgcolor": "#fff",
+        "plot_bgcolor": "#fff",
+        "hoverlabel": {"bgcolor": "#fff", "bordercolor": LINE, "font": {"family": FONT, "size": 12, "color": INK}},
+        "showlegend": False,
+        "xaxis": axis(),
+        "yaxis": axis(),
+        **settings,
+    }
+
+
+def typed(values: ArrayLike, dtype: str = "f4") -> dict:
+    """A one-dimensional array in Plotly's binary form. NaN leaves a gap in a line."""
+    return {"dtype": dtype, "bdata": base64.b64encode(np.asarray(values, f"<{dtype}").tobytes()).decode()}
+
+
+def typed_times(times: ArrayLike) -> dict:
+    """For an axis of the type "date", which takes milliseconds."""
+    return typed(np.asarray(times, "datetime64[ms]").astype(np.int64), "f8")
+
+
+def plain(text: str) -> str:
+    """Plotly renders markup in titles, annotations and hover text, and fills in %{...} in templates."""
+    return html.escape(text, quote=False).replace("%{", "%&#123;")

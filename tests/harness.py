@@ -1,0 +1,111 @@
+"""The product as its users meet it: commands in a process of their own, a real server and a real browser."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from core.services.accounts import hash_password
+from core.store.accounts import Account, find_account, save_account
+from core.store.database import Store
+from core.types import Role
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "dashboard.cli"]
+PASSWORD = "a password for tests"
+
+
+def cyclescope(*arguments, stdin="", check=True):
+    result = subprocess.run(
+        [*COMMAND, *map(str, arguments)], input=stdin, capture_output=True, encoding="utf-8", cwd=ROOT
+    )
+    assert not check or result.returncode == 0, result.stderr
+    assert "Traceback" not in result.stderr, result.stderr
+    return result
+
+
+def add_accounts(store):
+    """One account for each role, named after it."""
+    password_hash = hash_password(PASSWORD)
+    for role in Role:
+        if not find_account(store, role.value):
+            save_account(store, Account(role.value, role, password_hash=password_hash))
+
+
+def client_for(site, role):
+    """A Flask test client, signed in."""
+    add_accounts(site.store)
+    client = site.dash.server.test_client()
+    assert client.post("/login", data={"username": role, "password": PASSWORD}).status_code == 302
+    return client
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Server:
+    """`cyclescope serve` on a store that nothing else holds open."""
+
+    def __init__(self, path, *options, command=COMMAND, accounts=True):
+        self.path, self.port = Path(path), free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = self.path.with_suffix(".log")
+        self.command = [*command, "serve", "--store", str(path), "--port", str(self.port), "--no-browser", *options]
+        if accounts:
+            with Store(self.path) as store:
+                add_accounts(store)
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.kill()
+
+    def spawn(self):
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stderr=log, cwd=ROOT)
+
+    def start(self):
+        self.spawn()
+        deadline = time.monotonic() + 120
+        while "Cyclescope is at" not in self.log.read_text():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.kill()
+                raise AssertionError(f"The server did not start:\n{self.log.read_text()}")
+            time.sleep(0.05)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        self.kill()
+        self.start()
+
+
+def chromium_path(playwright):
+    on_path = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    return next(
+        (path for path in (*on_path, playwright.chromium.executable_path) if path and os.path.exists(path)), None
+    )  # noqa: PTH110
+
+
+def sign_in(page, server, role="admin", path="/account"):
+    """Ends on `path`, drawn."""
+    response = page.request.post(f"{server.url}/login", form={"username": role, "password": PASSWORD}, max_redirects=0)
+    assert response.status == 302
+    page.goto(server.url + path)
+    page.wait_for_selector(".screen", state="attached")
+
+
+def assert_accessible(page):
+    from axe_playwright_python.sync_playwright import Axe
+
+    results = Axe().run(page)
+    assert results.violations_count == 0, results.generate_report()
