@@ -41,6 +41,7 @@ def create_site(store: Store, hosts: Sequence[str] = (), https: bool = False, se
     site.guard.routes.update(DASH_ROUTES)
     server.before_request(site.guard.check)
     server.after_request(site.guard.protect)
+    server.teardown_request(lambda _error: store.rest())
     server.context_processor(lambda: {**top_bar(), "is_demo": site.is_demo})
     server.view_functions["/"] = lambda: redirect("/review")
     handle_errors(server)
@@ -56,7 +57,7 @@ def _flask(store: Store, hosts: Sequence[str], https: bool) -> Flask:
     server.config.update(
         SECRET_KEY=secrets.token_bytes(32),
         # Cookies ignore ports, so two stores served from one machine need two names.
-        SESSION_COOKIE_NAME=f"cyclescope-{hashlib.sha256(bytes(store.path.resolve())).hexdigest()[:8]}",
+        SESSION_COOKIE_NAME=f"cyclescope-{hashlib.sha256(bytes(store.path)).hexdigest()[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=https,
         TRUSTED_HOSTS=[*LOOPBACK, *hosts],

@@ -3,7 +3,7 @@
 from flask import Flask, Response, jsonify, make_response, redirect, render_template, request, url_for
 from werkzeug.exceptions import HTTPException, SecurityError
 
-from core.logs import log_fault
+from core.faults import explain_fault
 from core.types import Refusal
 from dashboard.guard import CALLBACK_PATH
 
@@ -55,5 +55,4 @@ def _denied(error: HTTPException) -> object:
 
 
 def _failed(error: Exception) -> Response:
-    log_fault(request.endpoint or "A request", error)
-    return _answer(500, "The server could not do that. Its log says where it failed.")
+    return _answer(500, explain_fault(request.endpoint or "A request", error))

@@ -8,14 +8,13 @@ from dataclasses import dataclass
 
 from flask_login import UserMixin
 
+from core.services.accounts import IDLE_MINUTES
 from core.store.accounts import Account
 
-IDLE_MINUTES = 30
 MAX_SESSION_HOURS = 12
 
 GUESS_WINDOW_SECONDS = 300
-GUESSES_PER_NAME = 5
-GUESSES_PER_ADDRESS = 50
+MAX_GUESSES = 5
 
 Clock = Callable[[], float]
 
@@ -63,7 +62,7 @@ class Sessions:
 
 
 class Throttle:
-    """Counts guesses by where they come from, so a stranger can only lock himself out."""
+    """Counts guesses at each name from each address, so a stranger locks out nobody else and nowhere else."""
 
     def __init__(self, clock: Clock = time.time) -> None:
         self._clock = clock
@@ -74,8 +73,7 @@ class Throttle:
         """Counts the guess before it is checked, so that parallel guesses gain nothing."""
         with self._lock:
             self._guesses = [guess for guess in self._guesses if guess[0] > self._clock() - GUESS_WINDOW_SECONDS]
-            names = [guess[2] for guess in self._guesses if guess[1] == source]
-            if len(names) >= GUESSES_PER_ADDRESS or names.count(name.lower()) >= GUESSES_PER_NAME:
+            if sum(guess[1:] == (source, name.lower()) for guess in self._guesses) >= MAX_GUESSES:
                 return False
             self._guesses.append((self._clock(), source, name.lower()))
             return True

@@ -1,6 +1,5 @@
 """The product as its users meet it: commands in a process of their own, a real server and a real browser."""
 
-import os
 import shutil
 import socket
 import subprocess
@@ -90,10 +89,8 @@ class Server:
 
 
 def chromium_path(playwright):
-    on_path = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
-    return next(
-        (path for path in (*on_path, playwright.chromium.executable_path) if path and os.path.exists(path)), None
-    )  # noqa: PTH110
+    candidates = "chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path
+    return next(filter(None, map(shutil.which, candidates)), None)
 
 
 def sign_in(page, server, role="admin", path="/account"):

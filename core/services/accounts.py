@@ -10,6 +10,7 @@ from core.store.accounts import Account, all_accounts, find_account, save_accoun
 from core.store.database import Store
 from core.types import Refusal, Role
 
+IDLE_MINUTES = 30  # after which a sign-in ends
 MIN_PASSWORD_LENGTH = 10
 MAX_PASSWORD_LENGTH = 256
 

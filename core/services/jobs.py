@@ -8,7 +8,7 @@ from enum import StrEnum
 from itertools import count
 from typing import Any
 
-from core.logs import log_fault
+from core.faults import explain_fault
 from core.types import Progress, Refusal
 
 KEPT_JOBS = 50
@@ -66,8 +66,7 @@ class Job:
             except Refusal as refusal:
                 self.error, self.state = str(refusal), State.FAILED
             except Exception as error:
-                log_fault(self.name, error)
-                self.error, self.state = "Something went wrong. The server's log says where.", State.FAILED
+                self.error, self.state = explain_fault(self.name, error), State.FAILED
             finally:
                 self._ended.set()
 

@@ -7,6 +7,7 @@ from importlib import import_module
 
 import typer
 
+from core.faults import DISK_FULL, is_disk_full
 from core.types import Refusal
 
 
@@ -30,5 +31,9 @@ def main() -> None:
         build()(prog_name="cyclescope")
     except Refusal as refusal:
         sys.exit(str(refusal))
-    except OSError as error:
-        sys.exit(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except Exception as error:
+        if is_disk_full(error):
+            sys.exit(DISK_FULL)
+        if isinstance(error, OSError):
+            sys.exit(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        raise

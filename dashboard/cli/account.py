@@ -22,7 +22,7 @@ StdinOption = Annotated[bool, typer.Option("--password-stdin", help="Read the pa
 
 
 def _open(path: StoreOption, create: bool = False) -> Store:
-    return open_store(path, create, instead="Manage accounts and tokens at {url}/admin")
+    return open_store(path, create, instead="Or manage accounts and tokens at {url}/admin")
 
 
 def ask_password(from_stdin: bool = False) -> str:

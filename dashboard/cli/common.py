@@ -12,7 +12,8 @@ from rich import progress as bars
 from rich.console import Console
 
 from core.paths import default_store
-from core.store.database import Store
+from core.store.database import COMMAND_MEMORY_MB, Store
+from core.store.files import StoreHeld
 from core.types import Progress, Refusal
 
 StoreOption = Annotated[Path | None, typer.Option("--store", help="The store's file.", show_default="your own store")]
@@ -27,13 +28,18 @@ def operator() -> str:
     return f"{getpass.getuser()} (command line)"
 
 
-def open_store(path: Path | None, create: bool = False, instead: str = "") -> Store:
+def open_store(path: Path | None, create: bool = False, instead: str = "", memory_mb: int = COMMAND_MEMORY_MB) -> Store:
     """`instead` is the page or curl line that does the same while a server holds the store; {url} is its address."""
     path = path or default_store()
     if not create and not path.exists():
         raise Refusal(f"There is no store at {path}. `cyclescope import FILE` creates one.")
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return Store(path)
+    try:
+        return Store(path, memory_mb)
+    except StoreHeld as held:
+        if not (held.server_url and instead):
+            raise
+        raise Refusal(f"{held}\n{instead.replace('{url}', held.server_url)}") from None
 
 
 @contextmanager

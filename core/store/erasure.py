@@ -1,0 +1,66 @@
+"""Erased users. All that stays of one is a keyed hash of her id."""
+
+import hmac
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from core.store.database import Store
+
+BLANK = "(erased)"
+# A shorter id, or a plain number, is too often an ordinary word in someone else's note.
+DISTINCT_ID = re.compile(r"(?=.*\D).{5,}|\d{6,}", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Erasures:
+    key: str
+    hashes: frozenset[str]
+
+    def hash_of(self, user_id: str) -> str:
+        return hmac.new(self.key.encode(), user_id.encode(), "sha256").hexdigest()
+
+    def among(self, user_ids: Iterable[str]) -> set[str]:
+        return {user_id for user_id in user_ids if self.hashes and self.hash_of(user_id) in self.hashes}
+
+
+def erasures(store: Store) -> Erasures:
+    hashes = frozenset(row[0] for row in store.read().execute("FROM erased").fetchall())
+    return Erasures(str(store.setting("erasure_key")), hashes)
+
+
+def erased_among(store: Store, user_ids: Iterable[str]) -> set[str]:
+    return erasures(store).among(user_ids)
+
+
+def user_keys(store: Store) -> dict[str, int]:
+    return dict(store.read().execute("SELECT user_id, user_key FROM users").fetchall())
+
+
+def add_hashes(store: Store, hashes: Iterable[str]) -> None:
+    with store.write() as cursor:
+        cursor.execute("INSERT INTO erased SELECT unnest(?::VARCHAR[]) EXCEPT FROM erased", [list(hashes)])
+
+
+def blank_mentions(store: Store, user_id: str) -> None:
+    """Takes her id out of text that is not hers alone: import reports, file names in the log, notes on others."""
+    mention = re.compile(rf"(?<![^\W_]){re.escape(user_id)}(?![^\W_])")
+    prose = [("access", "detail"), ("decisions", "reason")] if DISTINCT_ID.fullmatch(user_id) else []
+    with store.write() as cursor:
+        for row, report in cursor.execute("SELECT rowid, report FROM imports").fetchall():
+            blanked = json.dumps(_blanked(json.loads(report), mention))
+            cursor.execute("UPDATE imports SET report = ? WHERE rowid = ?", [blanked, row])
+        for table, column in prose:
+            found = cursor.execute(f"SELECT rowid, {column} FROM {table} WHERE contains({column}, ?)", [user_id])
+            for row, text in found.fetchall():
+                cursor.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", [mention.sub(BLANK, text), row])
+
+
+def _blanked(value: Any, mention: re.Pattern) -> Any:
+    if isinstance(value, dict):
+        return {name: _blanked(item, mention) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_blanked(item, mention) for item in value]
+    return mention.sub(BLANK, value) if isinstance(value, str) else value
