@@ -1,30 +1,28 @@
 """The versions of the networks that a store has, and which of them is active."""
 
+import threading
 from functools import lru_cache
-from pathlib import Path
 
 from core.models.panel import SHIPPED_WEIGHTS, Panel
 from core.store.access import Event, log_access
 from core.store.database import Store
+from core.store.models import trained_versions, weights_of
 from core.types import Refusal
 
-ACTIVE = "active_model"
+ACTIVE = "active_model"  # a setting: one of the store's own versions, or nothing for the shipped one
+
+_load = lru_cache(maxsize=64)(Panel.load)  # a version's file never changes
+_unpacking = threading.Lock()
 
 
-def versions_folder(store: Store) -> Path:
-    return store.path.with_name(f"{store.path.name}.models")
+def active_panel(store: Store) -> Panel:
+    version = store.setting(ACTIVE)
+    return _trained_panel(store, version) if version else _load(SHIPPED_WEIGHTS)
 
 
 def panels(store: Store) -> list[Panel]:
     """The shipped version, then those trained on this store, oldest first."""
-    trained = map(_load, versions_folder(store).glob("*.safetensors"))
-    return [_load(SHIPPED_WEIGHTS), *sorted(trained, key=lambda panel: panel.card.version)]
-
-
-def active_panel(store: Store) -> Panel:
-    """The shipped version, unless an admin chose another that is still there."""
-    chosen, available = store.setting(ACTIVE), panels(store)
-    return next((panel for panel in available if panel.card.version == chosen), available[0])
+    return [_load(SHIPPED_WEIGHTS), *(_trained_panel(store, version) for version in trained_versions(store))]
 
 
 def activate(store: Store, version: str, account: str) -> None:
@@ -32,13 +30,18 @@ def activate(store: Store, version: str, account: str) -> None:
     if version not in known:
         raise Refusal(f"There is no version {version}. This store has: {', '.join(known)}.")
     with store.write():
-        store.set_setting(ACTIVE, version)
-        log_access(store, account, Event.MODEL_CHANGE, f"activated {version}")
+        store.set_setting(ACTIVE, "" if version == known[0] else version)
+        log_access(store, account, Event.MODEL_CHANGE, f"Activated {version}")
 
 
 def versions_that_saw(store: Store, user_id: str) -> list[str]:
     return [panel.card.version for panel in panels(store) if panel.card.saw(user_id)]
 
 
-# A version's file never changes.
-_load = lru_cache(maxsize=64)(Panel.load)
+def _trained_panel(store: Store, version: str) -> Panel:
+    """Worker processes cannot open the store, so they read the weights from a file."""
+    path = store.temp_dir / f"{version}.safetensors"
+    with _unpacking:
+        if not path.exists():
+            path.write_bytes(weights_of(store, version))
+    return _load(path)
