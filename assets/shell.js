@@ -1,5 +1,6 @@
 // What every page shares: its embedded layout, the alarm for failed requests, job progress and dialogs.
 (() => {
+  const REFUSAL_MS = 5000;
   const BUSY_POLL_MS = 1000;
   const IDLE_POLL_MS = 20000;
 
@@ -10,13 +11,18 @@
 
   // ---- The alarm. Dash shows nothing when a callback fails, so a lost correction would look saved.
 
+  let refused; // the last refusal, which may fade once the same callback has succeeded
+  let fading;
+
   function alarm(kind, title, message) {
     byId("alarm-title").textContent = title;
     byId("alarm-message").textContent = message;
     byId("alarm-action").hidden = kind !== "signed-out";
     byId("alarm-action").href = `/login?next=${encodeURIComponent(location.pathname + location.search)}`;
-    byId("alarm").dataset.kind = kind;
-    byId("alarm").hidden = false;
+    refused = undefined;
+    clearTimeout(fading);
+    byId("alarm").togglePopover(false);
+    byId("alarm").showPopover(); // anew, so that it lies above any open dialog
   }
 
   function fail(kind, title, message) {
@@ -42,12 +48,19 @@
       }
       throw error;
     });
-    if (!response.ok || response.headers.has("X-Refused")) await explain(response);
+    const callback = String(options?.body).match(/^{"output":"(.*?)","outputs"/)?.[1];
+    if (!response.ok || response.headers.has("X-Refused")) {
+      await explain(response);
+      refused = response.ok ? { callback, until: Date.now() + REFUSAL_MS } : undefined;
+    } else if (refused && refused.callback === callback) {
+      fading = setTimeout(() => byId("alarm").togglePopover(false), refused.until - Date.now());
+      refused = undefined;
+    }
     if (Number(response.headers.get("X-Newest-Job")) > newestJob) pollIn(150);
     return response;
   };
 
-  byId("alarm-close").addEventListener("click", () => (byId("alarm").hidden = true));
+  byId("alarm-close").addEventListener("click", () => byId("alarm").hidePopover());
 
   // ---- Jobs
 
@@ -113,6 +126,13 @@
     const opener = target.closest?.("[data-opens]");
     if (opener) byId(opener.dataset.opens).showModal();
     target.closest?.("[data-closes]")?.closest("dialog").close();
+  });
+
+  // Dash's Select does not report its value.
+  document.addEventListener("change", ({ target }) => {
+    if (target.matches("select[id][data-value]")) {
+      window.dash_clientside.set_props(target.id, { "data-value": target.value });
+    }
   });
 
   // Started from here, after every other script, so that the page needs no inline script.

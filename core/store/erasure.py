@@ -1,11 +1,9 @@
 """Erased users. All that stays of one is a keyed hash of her id."""
 
 import hmac
-import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from core.store.database import Store
 
@@ -45,22 +43,12 @@ def add_hashes(store: Store, hashes: Iterable[str]) -> None:
 
 
 def blank_mentions(store: Store, user_id: str) -> None:
-    """Takes her id out of text that is not hers alone: import reports, file names in the log, notes on others."""
+    """Takes her id out of text that is not hers alone: file names in the log, and notes on other users."""
+    if not DISTINCT_ID.fullmatch(user_id):
+        return
     mention = re.compile(rf"(?<![^\W_]){re.escape(user_id)}(?![^\W_])")
-    prose = [("access", "detail"), ("decisions", "reason")] if DISTINCT_ID.fullmatch(user_id) else []
     with store.write() as cursor:
-        for row, report in cursor.execute("SELECT rowid, report FROM imports").fetchall():
-            blanked = json.dumps(_blanked(json.loads(report), mention))
-            cursor.execute("UPDATE imports SET report = ? WHERE rowid = ?", [blanked, row])
-        for table, column in prose:
+        for table, column in (("access", "detail"), ("decisions", "reason")):
             found = cursor.execute(f"SELECT rowid, {column} FROM {table} WHERE contains({column}, ?)", [user_id])
             for row, text in found.fetchall():
                 cursor.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", [mention.sub(BLANK, text), row])
-
-
-def _blanked(value: Any, mention: re.Pattern) -> Any:
-    if isinstance(value, dict):
-        return {name: _blanked(item, mention) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_blanked(item, mention) for item in value]
-    return mention.sub(BLANK, value) if isinstance(value, str) else value

@@ -1,6 +1,6 @@
 """The parts that pages are made of. Their looks are in assets/base.css."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from dash import dcc, html
@@ -62,6 +62,12 @@ def notice(text: Any, tone: Tone = "plain") -> html.P:
 
 def field(label: str, control: Any) -> html.Label:
     return html.Label([label, control], className="field")
+
+
+def select(options: Mapping[str, str], chosen: str, **props: Any) -> html.Select:
+    """A native list of labels by value. Callbacks read its `data-value`, which shell.js keeps current."""
+    items = [html.Option(label, value=value, selected=value == chosen) for value, label in options.items()]
+    return html.Select(items, **attributes(data_value=chosen), **props)
 
 
 def empty_state(title: str, explanation: Any = None, action: Any = None) -> html.Div:
