@@ -33,6 +33,10 @@ class Record:
         fevers = tuple((d.date, d.end_date or d.date) for d in in_force(log) if d.action is Action.FEVER)
         return replace(self, decisions=log, cycles=cycles, fevers=fevers)
 
+    @property
+    def last_decision_id(self) -> int:
+        return self.decisions[-1].id if self.decisions else 0
+
     def dates_of(self, kind: EntryKind) -> list[dt.date]:
         return [entry.date for entry in self.entries if entry.kind is kind]
 

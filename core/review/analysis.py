@@ -8,7 +8,7 @@ from enum import StrEnum
 from core.cycles import Cycle, DateRange, in_force
 from core.models.estimates import CycleEstimates, digest, estimate_cycles
 from core.record import Record
-from core.review.suggestions import suggest
+from core.review.suggestions import examine
 from core.review.verdicts import Status, Verdict, cycle_index, verdicts
 from core.settings import MAX_USABLE_DAYS, MIN_USABLE_DAYS
 from core.types import Action, Decision, Flag, Suggestion, SuggestionKind
@@ -45,6 +45,7 @@ class Findings:
 
     estimates: CycleEstimates
     suggestions: tuple[Suggestion, ...]
+    doubt: float  # the chance that a boundary is wrong, or that a start is missing inside
     density: float
     basis: str
 
@@ -55,7 +56,7 @@ class ReviewedCycle:
     findings: Findings
     verdict: Verdict
     fevers: tuple[DateRange, ...]
-    suggestions: tuple[Suggestion, ...]  # the open ones, which reviewers are shown
+    suggestions: tuple[Suggestion, ...]  # the open ones, which reviewers are shown; also any about the next start
 
     @property
     def status(self) -> Status:
@@ -100,7 +101,8 @@ class ReviewedCycle:
     @property
     def state(self) -> str:
         """Changes with anything that a reviewer of this cycle should have seen."""
-        return digest(self.findings.basis, self.verdict.last_id, self.fevers)
+        proposed = [(each.kind, each.date, each.new_date, each.end_date) for each in self.suggestions]
+        return digest(self.findings.basis, self.verdict.last_id, self.fevers, self.ovulation_date, proposed)
 
     @property
     def priority(self) -> float:
@@ -109,9 +111,11 @@ class ReviewedCycle:
             return 3
         if self.suggestions:
             return 1 + max(suggestion.confidence for suggestion in self.suggestions)
-        return max(self._doubt(), 0.9 if self.verdict.lapsed and not self.cycle.open else 0)
+        return max(
+            self.findings.doubt**0.4, self._disagreement(), 0.9 if self.verdict.lapsed and not self.cycle.open else 0
+        )
 
-    def _doubt(self) -> float:
+    def _disagreement(self) -> float:
         estimates = self.findings.estimates
         best = estimates.recommended
         if self.cycle.open:
@@ -133,6 +137,11 @@ class Analysis:
         return cycle_index(self.record.cycles, date)
 
     @property
+    def suggestions(self) -> list[Suggestion]:
+        """The open ones, each once."""
+        return list(dict.fromkeys(each for reviewed in self.cycles for each in reviewed.suggestions))
+
+    @property
     def findings(self) -> list[Findings]:
         return [reviewed.findings for reviewed in self.cycles]
 
@@ -141,15 +150,21 @@ def find(record: Record, known: Sequence[Findings] = ()) -> list[Findings]:
     """One for each of the record's cycles, reusing the estimates in `known` that still hold."""
     estimates = estimate_cycles(record, [findings.estimates for findings in known])
     suggestions: list[list[Suggestion]] = [[] for _ in record.cycles]
-    for suggestion in suggest(record, estimates) if suggestions else ():
-        suggestions[cycle_index(record.cycles, suggestion.date)].append(suggestion)
+    examination = examine(record, estimates)
+    for suggestion in examination.suggestions:
+        index = cycle_index(record.cycles, suggestion.date)
+        suggestions[index].append(suggestion)
+        if index and suggestion.kind in (SuggestionKind.MOVE_START, SuggestionKind.REMOVE_START):
+            suggestions[index - 1].append(suggestion)  # it is that cycle's end
     result = []
-    for cycle, estimated, suggested in zip(record.cycles, estimates, suggestions, strict=True):
+    for cycle, estimated, suggested, doubt in zip(
+        record.cycles, estimates, suggestions, examination.doubts, strict=True
+    ):
         density, checksum = record.tally(cycle)
         logged = [f"{entry.date} {entry.kind}" for entry in record.entries if entry.date in cycle]
         # Stored verdicts carry this: it must stay the same from release to release.
         basis = digest(f"{cycle.start} {cycle.length_days or cycle.last_day} {checksum} {' '.join(logged)}")
-        result.append(Findings(estimated, tuple(suggested), round(density, 4), basis))
+        result.append(Findings(estimated, tuple(suggested), round(float(doubt), 3), round(density, 4), basis))
     return result
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from core.settings import READINGS_PER_DAY
 from core.signal.quality import DAY_SECONDS, NOON_SECONDS, Mark, marks, noon_seconds
-from core.types import Readings
+from core.types import DAY, Readings
 
 MISSING = np.iinfo(np.int16).min
 MAX_SPOT_READINGS = 4  # with no more than these in a day, they come from a thermometer and not from a logger
@@ -28,6 +28,20 @@ SUMMARY = np.dtype(
         ("checksum", "<i8", 2),
     ]
 )
+
+
+def mornings(times: np.ndarray) -> np.ndarray:
+    """The date of the morning that each time belongs to."""
+    return (noon_seconds(times) // DAY_SECONDS).astype("M8[D]")
+
+
+def day_edges(first: np.datetime64 | dt.date, last: np.datetime64 | dt.date) -> np.ndarray:
+    """These days hold the times after the first noon, up to and including the second."""
+    return np.array([first, last], "M8[D]") + np.array([-NOON_SECONDS, NOON_SECONDS], "m8[s]")
+
+
+def on_days(readings: Readings, first: np.datetime64 | dt.date, last: np.datetime64 | dt.date) -> Readings:
+    return readings.select(slice(*np.searchsorted(readings.times, day_edges(first, last), side="right")))
 
 
 def summarise(readings: Readings) -> np.ndarray:
@@ -60,10 +74,11 @@ def summarise(readings: Readings) -> np.ndarray:
 
 def five_minute_grid(readings: Readings, first: dt.date, days: int) -> np.ndarray:
     """[days, 288] good readings in °C from the noon before `first`; NaN where there is none."""
-    slot = noon_seconds(readings.times) // (DAY_SECONDS // READINGS_PER_DAY)
+    within = on_days(readings, first, first + (days - 1) * DAY)
+    slot = noon_seconds(within.times) // (DAY_SECONDS // READINGS_PER_DAY)
     slot -= np.datetime64(first, "D").astype(np.int64) * READINGS_PER_DAY
-    keep = (marks(readings) == Mark.GOOD) & (slot >= 0) & (slot < days * READINGS_PER_DAY)
-    centi = _means(slot[keep], readings.centi[keep], days * READINGS_PER_DAY)
+    good = marks(within) == Mark.GOOD
+    centi = _means(slot[good], within.centi[good], days * READINGS_PER_DAY)
     return (centi / 100).astype(np.float32).reshape(days, READINGS_PER_DAY)
 
 

@@ -68,7 +68,11 @@ CREATE TABLE decisions (
     made_at TIMESTAMP NOT NULL
 );
 
+-- Where each account last was in the queue.
+CREATE TABLE places (account VARCHAR NOT NULL, user_key INTEGER NOT NULL, query VARCHAR NOT NULL);
+
 -- Caches. All of them can be computed again from the tables above.
+-- Their wide columns are not compressed, which would hold decisions up at each checkpoint.
 
 -- Users whose caches are out of date, with the span of the readings that came or went (NULL: none did).
 CREATE SEQUENCE pending_ids;
@@ -84,7 +88,7 @@ CREATE TABLE days (
     user_key INTEGER NOT NULL,
     source reading_source NOT NULL,
     day DATE NOT NULL,
-    summary BLOB NOT NULL
+    summary BLOB NOT NULL USING COMPRESSION uncompressed
 );
 
 CREATE TABLE cycles (
@@ -103,7 +107,7 @@ CREATE TABLE cycles (
     suggested VARCHAR NOT NULL,  -- the kinds of its open suggestions, joined by semicolons
     asked_by VARCHAR,  -- who wants a second look
     forecast_key VARCHAR NOT NULL,  -- a hash of all that its forecasts depend on, the models aside
-    findings VARCHAR NOT NULL  -- JSON: core.review.analysis.Findings
+    findings VARCHAR NOT NULL USING COMPRESSION uncompressed  -- JSON: core.review.analysis.Findings
 );
 
 CREATE TABLE forecasts (
@@ -111,5 +115,5 @@ CREATE TABLE forecasts (
     cycle_start DATE NOT NULL,
     forecast_key VARCHAR NOT NULL,
     version VARCHAR NOT NULL,
-    payload BLOB NOT NULL
+    payload BLOB NOT NULL USING COMPRESSION uncompressed
 );

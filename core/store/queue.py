@@ -1,0 +1,144 @@
+"""Choosing and ordering cycles: for the queue, for links from the cohort, and for exports."""
+
+import datetime as dt
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, Self
+
+from pydantic import BaseModel, ValidationError
+
+from core.review.analysis import Unusable
+from core.review.verdicts import Status
+from core.store.database import Store
+from core.types import Flag, Refusal, SuggestionKind
+
+# Below this priority the models agree and nothing hints at an error.
+UNREMARKABLE_PRIORITY = 0.3
+MEASURES = {
+    "length": "length_days",
+    "density": "density",
+    "ovulation_day": "(ovulation_date - cycle_start + 1)",
+    "luteal": "(CASE WHEN length_days IS NOT NULL THEN last_day - ovulation_date END)",
+}
+
+
+class CycleFilter(BaseModel, frozen=True):
+    """Its fields are also the parameters of a link to /review. Bounds are inclusive."""
+
+    status: Literal["all", "todo"] | Status = "all"
+    suggestion: Literal["any", "none"] | SuggestionKind | None = None
+    flag: Literal["fever"] | Flag | None = None
+    funnel: Literal["usable"] | Unusable | None = None
+    of_user: str | None = None
+    min_length: int | None = None
+    max_length: int | None = None
+    min_density: float | None = None
+    max_density: float | None = None
+    min_ovulation_day: int | None = None
+    max_ovulation_day: int | None = None
+    min_luteal: int | None = None
+    max_luteal: int | None = None
+    order: Literal["priority", "user"] = "priority"
+
+    @classmethod
+    def parse(cls, values: Mapping[str, object]) -> Self:
+        """Empty values and unknown names are ignored."""
+        try:
+            return cls.model_validate({name: value for name, value in values.items() if value not in (None, "")})
+        except ValidationError as error:
+            name = str(error.errors()[0]["loc"][0])
+            raise Refusal(f"The filter on {name.replace('_', ' ')} cannot be “{values[name]}”.") from None
+
+    def where(self, account: str = "") -> tuple[str, list]:
+        """A condition on the table `cycles`, with its parameters. A question is no work for the one who asked it."""
+        conditions: list[tuple[str, object]] = []
+        if self.status == "todo":
+            conditions.append(("status != 'approved' AND asked_by IS DISTINCT FROM ?", account))
+        elif self.status != "all":
+            conditions.append(("status = ?", self.status))
+        if self.suggestion in ("any", "none"):
+            conditions.append(("(suggested != '') = ?", self.suggestion == "any"))
+        else:
+            conditions.append(("contains(suggested, ?)", self.suggestion))
+        conditions.append(("contains(flags, ?)", self.flag))
+        conditions.append(("coalesce(unusable, 'usable') = ?", self.funnel))
+        conditions.append(("user_key = (SELECT user_key FROM users WHERE user_id = ?)", self.of_user))
+        for name, measure in MEASURES.items():
+            conditions.append((f"{measure} >= ?", getattr(self, f"min_{name}")))
+            conditions.append((f"{measure} <= ?", getattr(self, f"max_{name}")))
+        given = [(sql, value) for sql, value in conditions if value is not None]
+        return " AND ".join(sql for sql, _ in given) or "true", [value for _, value in given]
+
+
+class Position(NamedTuple):
+    """A place in the queue's order. It holds when the cycle that stood there is corrected or approved."""
+
+    rank: float
+    user_key: int
+    start: dt.date
+
+
+class Item(NamedTuple):
+    rank: float
+    user_key: int
+    start: dt.date
+    length_days: int | None
+    status: str
+    suggested: str
+    user_id: str
+
+    @property
+    def position(self) -> Position:
+        return Position(self.rank, self.user_key, self.start)
+
+
+def items(
+    store: Store, chosen: CycleFilter, account: str, beyond: Position | None, limit: int, backwards: bool = False
+) -> list[Item]:
+    """The cycles after a position, or before it with the nearest first."""
+    where, parameters = chosen.where(account)
+    rank = "-priority" if chosen.order == "priority" else "0.0::DOUBLE"
+    if beyond:
+        where += f" AND ({rank}, user_key, cycle_start) {'<' if backwards else '>'} (?::DOUBLE, ?::INTEGER, ?::DATE)"
+        parameters += beyond
+    order = "1 DESC, 2 DESC, 3 DESC" if backwards else "1, 2, 3"
+    return _items(store, rank, where, parameters, order, limit)
+
+
+def unremarkable(store: Store, chosen: CycleFilter, limit: int) -> list[Item]:
+    where, parameters = chosen.where()
+    where += f""" AND status = 'unreviewed' AND priority < {UNREMARKABLE_PRIORITY} AND flags = ''
+        AND unusable IS NULL AND ovulation_date IS NOT NULL"""
+    return _items(store, "priority", where, parameters, "2, 3", limit)
+
+
+def _items(store: Store, rank: str, where: str, parameters: list, order: str, limit: int) -> list[Item]:
+    query = f"""SELECT chosen.*, user_id FROM (
+            SELECT {rank}, user_key, cycle_start, length_days, status, suggested FROM cycles
+            WHERE {where} ORDER BY {order} LIMIT {limit:d}
+        ) chosen JOIN users USING (user_key) ORDER BY {order}"""
+    return [Item(*row) for row in store.read().execute(query, parameters).fetchall()]
+
+
+class Counts(NamedTuple):
+    chosen: int
+    approved: int
+    total: int
+    pending_users: int
+
+
+def counts(store: Store, chosen: CycleFilter, account: str) -> Counts:
+    where, parameters = chosen.where(account)
+    query = f"""SELECT count(*) FILTER ({where}), count(*) FILTER (status = 'approved'), count(*),
+        (SELECT count(DISTINCT user_key) FROM pending) FROM cycles"""
+    return Counts(*store.read().execute(query, parameters).fetchall()[0])
+
+
+def remember_place(store: Store, account: str, user_key: int, query: str) -> None:
+    with store.write() as cursor:
+        cursor.execute("DELETE FROM places WHERE account = ?", [account])
+        cursor.execute("INSERT INTO places VALUES (?, ?, ?)", [account, user_key, query])
+
+
+def last_place(store: Store, account: str) -> str:
+    row = store.read().execute("SELECT query FROM places WHERE account = ?", [account]).fetchone()
+    return row[0] if row else ""

@@ -1,0 +1,124 @@
+"""Reading what the store holds on users."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields, replace
+
+import numpy as np
+
+from core.models.estimates import VERSION
+from core.review.dossier import Change, Dossier
+from core.signal.days import SUMMARY, day_edges, mornings, on_days
+from core.store.database import Cursor, Store
+from core.store.rows import among, groups
+from core.types import Action, Decision, Entry, EntryKind, Readings, Refusal, Source, SuggestionKind, User
+
+ANALYSIS_VERSION = "analysis_version"
+SOURCES = tuple(Source)
+ALL_DAYS = (np.datetime64("1800-01-01"), np.datetime64("2200-01-01"))
+USER_COLUMNS = "user_id, age, height_cm, weight_kg, timezone, user_key"
+DECISION_COLUMNS = ", ".join(field.name for field in fields(Decision))
+# A reading's user, source and time make one number, which is cheap to fetch and to sort by.
+TIME_BITS = 40
+SERIES = f"(user_key::BIGINT * {len(SOURCES)} + enum_code(source))"
+
+Days = tuple[np.datetime64 | dt.date, np.datetime64 | dt.date]  # noon-to-noon days, by their mornings; inclusive
+
+
+def find_user(store: Store, user_id: str) -> User:
+    row = store.read().execute(f"SELECT {USER_COLUMNS} FROM users WHERE user_id = ?", [user_id]).fetchone()
+    if row is None:
+        raise Refusal("This store has no user with that id.")
+    return User(*row)
+
+
+def users(store: Store, keys: Sequence[int] | None = None) -> list[User]:
+    which = "true" if keys is None else among(keys)
+    rows = store.read().execute(f"SELECT {USER_COLUMNS} FROM users WHERE {which} ORDER BY user_key").fetchall()
+    return [User(*row) for row in rows]
+
+
+def readings(cursor: Cursor, days_by_user: Mapping[int, Days]) -> dict[int, list[Readings]]:
+    """For each user key, her readings on those days from each source that has any."""
+    result: dict[int, list[Readings]] = defaultdict(list)
+    if not days_by_user:
+        return result
+    days = np.array(list(days_by_user.values()), "M8[D]")
+    after, until = day_edges(days.min(), days.max())
+    place, centi, disturbed = cursor.execute(
+        f"""SELECT {SERIES} * {2**TIME_BITS} + epoch_ms(taken_at) // 1000 + {2 ** (TIME_BITS - 1)}, centi, disturbed
+        FROM readings WHERE {among(days_by_user)} AND taken_at > '{after}' AND taken_at <= '{until}'"""
+    ).fetchnumpy().values()  # fmt: skip
+    if np.any(place[1:] < place[:-1]):
+        order = np.argsort(place, kind="stable")
+        place, centi, disturbed = place[order], centi[order], disturbed[order]
+    times = ((place & (2**TIME_BITS - 1)) - 2 ** (TIME_BITS - 1)).view("M8[s]")
+    for series, rows in groups(place >> TIME_BITS):
+        key, source = divmod(series, len(SOURCES))
+        found = Readings(SOURCES[source], times[rows], np.asarray(centi[rows]), np.asarray(disturbed[rows]))
+        if len(wanted := on_days(found, *days_by_user[key])):
+            result[key].append(wanted)
+    return result
+
+
+def decisions(cursor: Cursor, keys: Sequence[int], after_id: int = 0) -> dict[int, list[Decision]]:
+    result: dict[int, list[Decision]] = defaultdict(list)
+    query = f"SELECT user_key, {DECISION_COLUMNS} FROM decisions WHERE {among(keys)} AND id > {after_id:d}"
+    for key, *values in cursor.execute(query).fetchall():
+        raw = Decision(*values)
+        kind = SuggestionKind(raw.suggestion) if raw.suggestion else None
+        result[key].append(replace(raw, action=Action(raw.action), suggestion=kind))
+    for log in result.values():
+        log.sort(key=lambda decision: decision.id)
+    return result
+
+
+@contextmanager
+def snapshot(store: Store) -> Iterator[Cursor]:
+    """Sees the store as of one moment, so that caches and what they were made from agree."""
+    with store.cursor() as cursor:
+        yield cursor.begin()
+
+
+def caches_are_of_this_version(cursor: Cursor) -> bool:
+    return cursor.execute(f"SELECT value FROM meta WHERE name = '{ANALYSIS_VERSION}'").fetchall() == [(VERSION,)]
+
+
+def dossiers(cursor: Cursor, people: Sequence[User]) -> list[Dossier]:
+    """`cursor` is a snapshot."""
+    result = {user.key: Dossier(user) for user in people}
+    for key, date, kind in cursor.execute(f"SELECT user_key, date, kind FROM entries WHERE {among(result)}").fetchall():
+        result[key].entries.append(Entry(date, EntryKind(kind)))
+    for key, log in decisions(cursor, list(result)).items():
+        result[key].decisions = log
+    if caches_are_of_this_version(cursor):
+        _add_caches(cursor, result)
+        changes = _changes(cursor, list(result))
+    else:
+        changes = dict.fromkeys(result, Change(0, ALL_DAYS))
+    fresh = readings(cursor, {key: change.days for key, change in changes.items() if change.days})
+    for key, change in changes.items():
+        result[key].change = replace(change, readings=fresh[key])
+    return list(result.values())
+
+
+def _add_caches(cursor: Cursor, into: Mapping[int, Dossier]) -> None:
+    series, blobs = cursor.execute(f"SELECT {SERIES}, summary FROM days WHERE {among(into)}").fetchnumpy().values()
+    summaries = np.frombuffer(b"".join(blobs), SUMMARY)
+    order = np.lexsort((summaries["day"], series))
+    for number, rows in groups(np.asarray(series)[order]):
+        key, source = divmod(number, len(SOURCES))
+        into[key].summaries[SOURCES[source]] = summaries[order[rows]]
+    rows = cursor.execute(f"SELECT user_key, cycle_start, findings FROM cycles WHERE {among(into)}").fetchall()
+    for key, _, findings in sorted(rows):
+        into[key].findings.append(findings)
+
+
+def _changes(cursor: Cursor, keys: Sequence[int]) -> dict[int, Change]:
+    query = f"SELECT user_key, max(id), min(first_at), max(last_at) FROM pending WHERE {among(keys)} GROUP BY 1"
+    return {
+        key: Change(last_id, tuple(mornings(np.array([first, last], "M8[s]"))) if first else None)
+        for key, last_id, first, last in cursor.execute(query).fetchall()
+    }

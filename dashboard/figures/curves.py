@@ -1,0 +1,142 @@
+"""The temperature traces that the cycle chart and the timeline share."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from core.signal.loess import DEFAULT_SPAN_DAYS, is_logger, smooth
+from core.signal.nights import Nights
+from core.signal.quality import Mark, marks
+from core.types import Readings, Source
+from dashboard.figures import style
+from dashboard.figures.style import typed, typed_times
+
+SOURCE_NAMES = {
+    Source.CORE: "Core temperature",
+    Source.BASAL: "Waking temperature",
+    Source.SKIN: "Skin temperature",
+    Source.DEVIATION: "Deviation from her baseline",
+}
+MARK_NAMES = {
+    Mark.DISTURBED: "marked as disturbed",
+    Mark.OFF_BODY: "off the body",
+    Mark.STUCK: "sensor stuck",
+    Mark.JUMPING: "sensor jumping",
+}
+# The lowest and highest °C on the axis, and the night-time level that they are drawn around.
+SCALES = {
+    Source.CORE: (35.75, 38.25, 36.6),
+    Source.BASAL: (35.65, 37.65, 36.6),
+    Source.SKIN: (32.9, 36.1, 34.5),
+    Source.DEVIATION: (-1.1, 1.4, 0.0),
+}
+LOGGER_GAP = np.timedelta64(20, "m")
+THERMOMETER_GAP = np.timedelta64(36, "h")
+MARKED = "#8b94a5"
+
+
+class Unit(StrEnum):
+    CELSIUS = "C"
+    FAHRENHEIT = "F"
+
+
+@dataclass(frozen=True)
+class Scale:
+    source: Source
+    unit: Unit
+    low_celsius: float
+    high_celsius: float
+
+    def __call__(self, celsius: np.ndarray | float) -> np.ndarray:
+        if self.unit is Unit.CELSIUS:
+            return np.asarray(celsius)
+        return np.asarray(celsius) * 1.8 + (0 if self.source is Source.DEVIATION else 32)
+
+    def axis(self, **settings: object) -> dict:
+        limits = [float(self(self.low_celsius)), float(self(self.high_celsius))]
+        title = f"{SOURCE_NAMES[self.source]}, °{self.unit}"
+        return style.axis(title, range=limits, fixedrange=True, tickformat=".1f", **settings)
+
+
+def scale_for(nights: Nights, unit: Unit) -> Scale:
+    """The same for all her cycles, and for all users but those who run unusually warm or cool."""
+    low, high, usual = SCALES[nights.source]
+    offset = float(np.trunc((np.nanmedian(nights.level) - usual) / 0.4) * 0.5) if nights.count else 0
+    return Scale(nights.source, unit, low + offset, high + offset)
+
+
+def temperature_traces(
+    readings: Readings, scale: Scale, span_days: float = DEFAULT_SPAN_DAYS, max_points: int | None = None
+) -> list[dict]:
+    """Raw, marked, off the scale and smoothed. Past `max_points`, raw readings are drawn as their envelope."""
+    mark, logger = marks(readings), is_logger(readings)
+    times, celsius = smooth(readings, mark, span_days)
+    smoothed = {"name": "Smoothed", "x": typed_times(times), "y": typed(scale(celsius)), "mode": "lines"}
+    smoothed |= {"line": {"color": style.LOESS, "width": 2.2}, "hoverinfo": "skip"}
+    good = readings.select(mark == Mark.GOOD)
+    traces = [_line(good, scale, logger, max_points, "Readings", style.RAW), *_beyond(good, scale)]
+    for kind in np.unique(mark[mark != Mark.GOOD]):
+        traces.append(_marked(readings.select(mark == kind), scale, logger, max_points, MARK_NAMES[Mark(kind)]))
+    return [*traces, smoothed]
+
+
+def _points(readings: Readings, logger: bool, max_points: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """With a NaN in each gap."""
+    times, celsius = readings.times, readings.centi / 100
+    usual_step = np.median(np.diff(times)) if len(times) > 1 else np.timedelta64(0)
+    gap = np.clip(3 * usual_step, LOGGER_GAP, np.timedelta64(3, "h")) if logger else THERMOMETER_GAP
+    if max_points and len(times) > max_points:
+        width = (times[-1] - times[0]) // (max_points // 2) + 1
+        first = np.flatnonzero(np.diff((times - times[0]) // width, prepend=-1))
+        celsius = np.column_stack([np.minimum.reduceat(celsius, first), np.maximum.reduceat(celsius, first)]).ravel()
+        times, gap = np.repeat(times[first], 2), max(gap, 2 * width)
+    after_gap = np.flatnonzero(np.diff(times) > gap) + 1
+    return np.insert(times, after_gap, times[after_gap - 1]), np.insert(celsius, after_gap, np.nan)
+
+
+def _hover(value: str, scale: Scale, note: str = "") -> str:
+    return f"<b>%{{{value}:.2f}} °{scale.unit}</b> {note}<br>%{{x|%a %-d %b %Y, %H:%M}}<extra></extra>"
+
+
+def _line(readings: Readings, scale: Scale, logger: bool, max_points: int | None, name: str, colour: str) -> dict:
+    times, celsius = _points(readings, logger, max_points)
+    trace = {"name": name, "x": typed_times(times), "y": typed(scale(celsius)), "hovertemplate": _hover("y", scale)}
+    if logger:
+        return trace | {"mode": "lines", "line": {"color": colour, "width": 1}}
+    marker = {"color": "#4b93d1", "size": 6}
+    return trace | {"mode": "lines+markers", "line": {"color": colour, "width": 1.3}, "marker": marker}
+
+
+def _marked(readings: Readings, scale: Scale, logger: bool, max_points: int | None, name: str) -> dict:
+    """In grey, and held at the edge of the scale where they would leave it."""
+    times, celsius = _points(readings, logger, max_points)
+    shown = np.clip(celsius, scale.low_celsius + 0.03, scale.high_celsius - 0.03)
+    trace = {"name": name, "x": typed_times(times), "y": typed(scale(shown)), "customdata": typed(scale(celsius))}
+    trace["hovertemplate"] = _hover("customdata", scale, name)
+    if logger and name != MARK_NAMES[Mark.DISTURBED]:
+        return trace | {"mode": "lines", "line": {"color": MARKED, "width": 1}}
+    return trace | {"mode": "markers", "marker": {"color": MARKED, "size": 7, "symbol": "x-thin-open"}}
+
+
+def _beyond(readings: Readings, scale: Scale) -> list[dict]:
+    """An arrow at the edge for each day's furthest reading off the scale."""
+    celsius = readings.centi / 100
+    excess = np.maximum(celsius - scale.high_celsius, scale.low_celsius - celsius)
+    off = np.flatnonzero(excess > 0)
+    off = off[np.argsort(-excess[off], kind="stable")]
+    off = off[np.unique(readings.times[off].astype("M8[D]"), return_index=True)[1]]
+    if not len(off):
+        return []
+    symbols = np.where(celsius[off] > scale.high_celsius, "triangle-up", "triangle-down").tolist()
+    return [
+        {
+            "name": "Off the scale",
+            "x": typed_times(readings.times[off]),
+            "y": typed(scale(np.clip(celsius[off], scale.low_celsius + 0.04, scale.high_celsius - 0.04))),
+            "customdata": typed(scale(celsius[off])),
+            "mode": "markers",
+            "marker": {"symbol": symbols, "size": 7, "color": "#4b93d1"},
+            "hovertemplate": _hover("customdata", scale, "off the scale"),
+        }
+    ]
