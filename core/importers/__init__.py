@@ -1,0 +1,1 @@
+"""Files that people bring, read into the same three tables: readings, entries and users."""

@@ -1,0 +1,51 @@
+"""Time zones. All times here are seconds since 1970."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.importers.options import Question
+from core.importers.tables import NO_OFFSET
+
+# Between them, these turn their clocks back at the hours when nearly everyone who does so does.
+USUAL_ZONES = (
+    *("Europe/London", "Europe/Berlin", "Europe/Helsinki", "Asia/Jerusalem"),
+    *("America/New_York", "America/Santiago", "Australia/Sydney", "Pacific/Auckland"),
+)
+NEEDS_ZONE = (
+    "The times are in UTC, and nights are counted on the user's own clock. "
+    "Give her time zone (--timezone, such as Europe/Berlin)."
+)
+
+
+def wall_clock(
+    written: np.ndarray, offset: np.ndarray, user: np.ndarray, zones: Sequence[str | None]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Times that were written with an offset, moved to each user's zone, with their offsets there."""
+    stated = offset != NO_OFFSET
+    at, offset = written.copy(), offset.copy()
+    for zone in set(zones):
+        rows = stated & np.array([hers == zone for hers in zones])[user]
+        if zone is None:
+            if ((np.bincount(user[rows]) > 0) & (np.bincount(user[rows], offset[rows] != 0) == 0)).any():
+                raise Question(NEEDS_ZONE, "timezone")
+            continue
+        instant = written[rows] - offset[rows].astype(np.int64) * 60
+        at[rows] = pc.local_timestamp(pa.array(instant, pa.timestamp("s", zone))).cast(pa.int64()).to_numpy()
+        offset[rows] = (at[rows] - instant) // 60
+    return at, offset
+
+
+def lived_twice(at: np.ndarray, zone: str | None) -> np.ndarray:
+    """Which wall-clock times fall in the repeated autumn hour of this zone or, with none, of any usual zone."""
+    quarters, position = np.unique(at.astype(np.int64) // 900 * 900, return_inverse=True)
+    times = pa.array(quarters, pa.timestamp("s"))
+    result = np.zeros(len(quarters), bool)
+    for name in [zone] if zone else USUAL_ZONES:
+        first, second = (
+            pc.assume_timezone(times, name, ambiguous=which, nonexistent="latest") for which in ("earliest", "latest")
+        )
+        result |= pc.not_equal(first, second).to_numpy(zero_copy_only=False)
+    return result[position]

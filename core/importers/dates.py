@@ -1,0 +1,132 @@
+"""Dates and times as people write them. A ValueError says why one cannot be read."""
+
+import datetime as dt
+import re
+from collections.abc import Iterable
+
+from core.importers.cells import tidy
+from core.importers.options import DateOrder, Question
+from core.types import Refusal
+
+EPOCH = dt.date(1970, 1, 1)
+YEARS = range(1971, 2100)
+MORNING_SECONDS = 6 * 3600  # where a date with no time lands
+
+# Splits a cell into its date, its time of day and its offset, the last two of which may be empty.
+STAMP = (
+    r"(?is)^\s*(?P<date>.*?)"
+    r"(?:(?:[\s,_]+(?:at |um |- )?|T)(?P<time>\d{1,2}(?:[:h]\d\d(?::\d\d(?:[.,]\d+)?)?|\d{5})"
+    r"(?:[\s\pZ]*(?:[ap]\.?m\.?|uhr))?)"
+    r"\s*(?P<offset>Z|(?:UTC|GMT)?(?:[+-]\d\d?(?::?\d\d)?)?))?\s*$"
+)
+
+_MONTH_NAMES = (
+    "january januar jänner|february februar|march märz maerz mrz|april|may mai|june juni|july juli|august|"
+    "september sept|october oktober|november|december dezember"
+)
+_MONTHS = {
+    spelling: month
+    for month, names in enumerate(_MONTH_NAMES.split("|"), start=1)
+    for name in names.split()
+    for spelling in (name, name[:3])
+}
+_WEEKDAY = r"^(?:mo|tu|we|th|fr|sa|su|di|mi|do|so)[a-z]*\.?,? "
+_EITHER_ORDER = re.compile(r"(\d\d?)[./ -]+(\d\d?)[./ -]+(\d+)\.?")
+_YEAR_FIRST = re.compile(r"(\d{3,5})[./ -]+(\d\d?)[./ -]+(\d\d?)\.?|(\d{4})(\d\d)(\d\d)")
+_NAMED_MONTH = re.compile(
+    r"(?:(\d+)(?:st|nd|rd|th)?[./ -]*)?([a-zä]+)[./, -]*(?:(\d\d?)(?:st|nd|rd|th)?[./, -]+)?(\d+)"
+)
+_TIME = re.compile(r"(\d\d?)(?:[:.h]?(\d\d)(?::?(\d\d)(?:[.,]\d+)?)?)? ?(?:([ap])\.?m?\.?|uhr|h)?")
+
+
+def days(text: str, order: DateOrder) -> int:
+    """Since 1970."""
+    year, month, day = _parts(_bare(text), order)
+    full_year = int(year) + (0 if len(year) != 2 else 1900 if int(year) > 70 else 2000)
+    if full_year not in YEARS:
+        raise ValueError("has a mistyped year")
+    try:
+        return (dt.date(full_year, int(month), int(day)) - EPOCH).days
+    except (ValueError, OverflowError):
+        raise ValueError("is not a date in the calendar") from None
+
+
+def seconds(text: str) -> int:
+    """Since midnight."""
+    match = _TIME.fullmatch(tidy(text))
+    if not match:
+        raise ValueError("is not a time of day")
+    hour, minute, second = (int(part or 0) for part in match.groups()[:3])
+    if match[4] and hour <= 12:
+        hour = hour % 12 + 12 * (match[4] == "p")
+    if (hour, minute, second) > (24, 0, 0) or minute > 59 or second > 59:
+        raise ValueError("is not a time of day")
+    return hour * 3600 + minute * 60 + second
+
+
+def offset_minutes(text: str) -> int:
+    match = re.fullmatch(r"(?:z|utc|gmt)?(?:([+-]?)(0?\d|1[0-4])(?::?(00|15|30|45))?)?", tidy(text))
+    if not match or (not match[1] and match[3] and ":" not in text):
+        raise ValueError("is not an offset such as +01:00")
+    return (int(match[2] or 0) * 60 + int(match[3] or 0)) * (-1 if match[1] == "-" else 1)
+
+
+def needs_order(text: str) -> bool:
+    return bool(_EITHER_ORDER.fullmatch(_bare(text)))
+
+
+def settle_order(texts: Iterable[str]) -> DateOrder:
+    """The one order in which all the dates of a file make sense, a few mistyped ones aside."""
+    open_texts = sorted(filter(needs_order, texts))
+    day_first, month_first = (_readable(open_texts, order) for order in DateOrder)
+    if day_first == month_first:
+        return DateOrder.DAY_FIRST
+    only_day, only_month = day_first.keys() - month_first.keys(), month_first.keys() - day_first.keys()
+    fewer, more = sorted((len(only_day), len(only_month)))
+    if not more:
+        example = next(text for text in day_first if day_first[text] != month_first[text])
+        message = f"“{example}” could have the day or the month first, and no other date settles it."
+        raise Question(f"{message} Give the date order (--date-order dmy or mdy).", "date_order")
+    if fewer * 4 > more:
+        raise Refusal(f"The dates mix day first (“{min(only_day)}”) and month first (“{min(only_month)}”).")
+    order, read = (DateOrder.DAY_FIRST, day_first) if len(only_day) == more else (DateOrder.MONTH_FIRST, month_first)
+    _refuse_year_first(read)
+    return order
+
+
+def _refuse_year_first(read: dict[str, int]) -> None:
+    """24-01-08, 24-01-09 and 24-01-10 are three days in a row rather than three years."""
+    as_year_first = _readable(
+        [f"20{text}" for text in read if re.fullmatch(r"\d\d\D\d\d\D\d\d", text)], DateOrder.DAY_FIRST
+    )
+    if len(as_year_first) == len(read):
+        spans = [max(dates.values()) - min(dates.values()) for dates in (as_year_first, read)]
+        if spans[0] < spans[1]:
+            raise Refusal(f"“{min(read)}” seems to begin with its year. Write years with four digits.")
+
+
+def _readable(texts: list[str], order: DateOrder) -> dict[str, int]:
+    result = {}
+    for text in texts:
+        try:
+            result[text] = days(text, order)
+        except ValueError:
+            continue
+    return result
+
+
+def _bare(text: str) -> str:
+    return re.sub(_WEEKDAY, "", tidy(text))
+
+
+def _parts(text: str, order: DateOrder) -> tuple[str, str | int, str]:
+    if match := _EITHER_ORDER.fullmatch(text):
+        first, second, year = match.groups()
+        return (year, second, first) if order == DateOrder.DAY_FIRST else (year, first, second)
+    if match := _YEAR_FIRST.fullmatch(text):
+        year, month, day = filter(None, match.groups())
+        return year, month, day
+    if (match := _NAMED_MONTH.fullmatch(text)) and match[2] in _MONTHS and bool(match[1]) != bool(match[3]):
+        day, year = match[1] or match[3], match[4]
+        return (day, _MONTHS[match[2]], year) if len(day) == 4 else (year, _MONTHS[match[2]], day)
+    raise ValueError("is not a date with a day, a month and a year")

@@ -1,0 +1,64 @@
+"""The three tables that every importer yields, a chunk of a file at a time."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+
+from core.importers.options import ColumnNames, DateOrder, Field
+from core.types import EntryKind, Source, User
+
+SOURCES = tuple(Source)
+KINDS = tuple(EntryKind)
+NO_SOURCE = len(SOURCES)
+NO_OFFSET = np.iinfo(np.int16).min
+
+# `at` is in seconds since 1970 on her wall clock, `offset` in minutes east of UTC.
+_PLACE = [("user", "<i4"), ("at", "<u4"), ("line", "<u4"), ("file", "<u2")]
+READING = np.dtype([*_PLACE, ("centi", "<i2"), ("offset", "<i2"), ("source", "u1"), ("disturbed", "?")])
+ENTRY = np.dtype([*_PLACE, ("kind", "u1")])
+
+DETAILS = (Field.AGE, Field.HEIGHT, Field.WEIGHT, Field.TIMEZONE)
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Consecutive rows of a file, as written."""
+
+    lines: np.ndarray
+    cells: dict[Field, pa.Array]
+    broken: dict[int, str]  # by line, why it is not among the rows
+    share_read: float  # of the file, by the end of this chunk
+
+
+@dataclass(frozen=True)
+class Understood:
+    """A table in a file, and how it will be read."""
+
+    name: str
+    format: str
+    fields: Collection[Field]
+    chunks: Callable[[], Iterator[Chunk]]  # from the top each time
+    headings: Sequence[str] = ()  # these two only where the person may map the columns herself
+    columns: ColumnNames = field(default_factory=dict)
+    source: Source | None = None
+    unit: str | None = None
+    date_order: DateOrder | None = None
+    in_utc: bool = False
+
+    @property
+    def date_field(self) -> Field | None:
+        """None in a table of users."""
+        return next((field for field in (Field.TIMESTAMP, Field.DATE) if field in self.fields), None)
+
+
+@dataclass(frozen=True)
+class Tables:
+    """What a Chunk says. In `readings` and `entries`, `user` is a position in `user_ids`."""
+
+    user_ids: list[str]
+    readings: np.ndarray
+    entries: np.ndarray
+    users: dict[int, User]  # by line
+    unreadable: dict[str, dict[int, str]]  # by table and line, the cause

@@ -1,0 +1,53 @@
+"""Years that are mistyped but possible, such as 2041 for 2014. One such row would stretch a user's whole record."""
+
+import datetime as dt
+from itertools import pairwise
+
+import numpy as np
+
+from core.importers.dates import EPOCH
+from core.signal.quality import DAY_SECONDS
+
+APART_DAYS = 180
+MAX_STRAY_ROWS = 10
+NEIGHBOURS_DAYS = 90
+SLACK_DAYS = 3
+YEAR_DAYS = 365.25
+
+
+def mistyped_years(rows: np.ndarray, today: dt.date) -> np.ndarray:
+    """Positions among one user's rows, which are in order of time. Only a few rows far from her others can be."""
+    at = rows["at"]
+    edges = [0, *(np.flatnonzero(np.diff(at) > APART_DAYS * DAY_SECONDS) + 1), len(rows)]
+    small = [np.arange(start, end) for start, end in pairwise(edges) if end - start <= MAX_STRAY_ROWS]
+    strays = [island for island in small if _is_stray(rows, island, (today - EPOCH).days)]
+    return np.concatenate([np.zeros(0, np.int64), *strays])
+
+
+def _is_stray(rows: np.ndarray, island: np.ndarray, today: int) -> bool:
+    days = rows["at"].astype(np.int64) // DAY_SECONDS
+    day, others = days[island[0]], np.delete(days, island)
+    if day > today + YEAR_DAYS:
+        return True
+    if len(others) <= len(island):
+        return False
+    if day > today + SLACK_DAYS >= others.min() or np.abs(others - day).min() > 15 * YEAR_DAYS:
+        return True
+    return _fits_between(day, _neighbours(rows, days, island))
+
+
+def _neighbours(rows: np.ndarray, days: np.ndarray, island: np.ndarray) -> np.ndarray:
+    """The days of her rows just above and just below the island's first row in its file."""
+    own = rows[island[0]]
+    others = np.setdiff1d(np.flatnonzero(rows["file"] == own["file"]), island)
+    others = others[np.argsort(rows["line"][others])]
+    place = np.searchsorted(rows["line"][others], own["line"])
+    return days[others[max(place - 1, 0) : place + 1]]
+
+
+def _fits_between(day: int, neighbours: np.ndarray) -> bool:
+    """Whether another year would put the day where its place in the file says that it belongs."""
+    if not len(neighbours) or np.ptp(neighbours) > NEIGHBOURS_DAYS:
+        return False
+    mended = day + round((neighbours.mean() - day) / YEAR_DAYS) * YEAR_DAYS
+    return bool(neighbours.min() - SLACK_DAYS <= mended <= neighbours.max() + SLACK_DAYS)
