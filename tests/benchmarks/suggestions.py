@@ -1,0 +1,157 @@
+"""How well suggestions find simulated errors: `python -m tests.benchmarks.suggestions [--users N] [--timings CSV]`.
+
+The CSV has `user_id, length_days, ovulation_day` for real cycles, over which curves are then simulated.
+"""
+
+import argparse
+import csv
+import time
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from core.models.estimates import estimate_cycles
+from core.record import build_record
+from core.review.suggestions import examine
+from core.review.suggestions.faults import OFF_BODY
+from core.signal.days import summarise
+from core.simulate import LoggingError, Settings, Timing, simulate_user
+from core.types import DAY, Entry, EntryKind
+from core.types import SuggestionKind as Kind
+
+FIXES = (Kind.MOVE_START, Kind.ADD_START, Kind.REMOVE_START)
+BANDS = (0.3, 0.6, 0.9)  # of confidence
+RING = Settings(thermometer_share=0, error_rate=0)
+# Each with the days that a period is logged for. None keeps the simulator's own diary, with slips of 2–5 days.
+SCENARIOS = {
+    "ring": (RING, (3, 6)),
+    "ring, first day logged, never out": (replace(RING, ring_out_in_menses_share=0), (1, 1)),
+    "ring, noisy": (replace(RING, wander_celsius=(0.08, 0.13), shift_celsius=(0.2, 0.4)), (3, 6)),
+    "thermometer": (replace(RING, thermometer_share=1), (3, 6)),
+    "demo": (Settings(), None),
+}
+
+
+def mislog(one, rng, period_days):
+    """A new diary in which one start in eight is moved by 4–8 days, missing, or follows a spurious one."""
+    entries = [entry for entry in one.entries if entry.kind is not EntryKind.MENSTRUATION]
+    errors, before = [], None
+    for cycle in one.truth.cycles:
+        logged = {cycle.start: rng.integers(period_days[0], period_days[1] + 1)}
+        if before and (cycle.last_day - cycle.start).days > 12 and rng.random() < 1 / 8:
+            kind = str(rng.choice(["late", "early", "missing", "spurious"]))
+            if kind == "missing":
+                errors.append(LoggingError(kind, Kind.ADD_START, cycle.start))
+                logged = {}
+            elif kind == "spurious":
+                date = before.start + round((cycle.start - before.start).days * rng.uniform(0.4, 0.65)) * DAY
+                errors.append(LoggingError(kind, Kind.REMOVE_START, date))
+                logged[date] = rng.integers(1, min(period_days[1], 3) + 1)
+            else:
+                date = cycle.start + int(rng.integers(4, 9)) * (DAY if kind == "late" else -DAY)
+                errors.append(LoggingError(kind, Kind.MOVE_START, date, cycle.start))
+                logged = {date: logged[cycle.start]}
+        entries += [Entry(date + n * DAY, EntryKind.MENSTRUATION) for date, days in logged.items() for n in range(days)]
+        before = cycle
+    entries = [entry for entry in entries if entry.date <= before.last_day]
+    return replace(one, entries=tuple(sorted(entries)), truth=replace(one.truth, errors=tuple(errors)))
+
+
+def real_timings(path, rng):
+    by_user = defaultdict(list)
+    for row in csv.DictReader(path.read_text().splitlines()):
+        if row["ovulation_day"]:
+            day = None if rng.random() < 0.07 else int(row["ovulation_day"])
+            by_user[row["user_id"]].append(Timing(int(row["length_days"]), day))
+    return list(by_user.values())
+
+
+def cohort(settings, period_days, users, seed, timings=None):
+    rng = np.random.default_rng(seed)
+    for number in range(users):
+        one = simulate_user(number, seed, settings, timings[number % len(timings)] if timings else None)
+        one = mislog(one, rng, period_days) if period_days else one
+        yield one, build_record(one.user, one.entries, (), {one.readings.source: summarise(one.readings)})
+
+
+def fixes(suggestion, error):
+    apart = (suggestion.new_date or suggestion.date) - (error.new_date or error.date)
+    return suggestion.kind is error.fix and abs(apart.days) <= 2
+
+
+def overlaps(suggestion, episode):
+    return suggestion.date <= episode.last and episode.first <= suggestion.end_date
+
+
+def is_right(suggestion, truth, record):
+    if suggestion.kind in FIXES:
+        return any(fixes(suggestion, error) for error in truth.errors)
+    if suggestion.kind is Kind.FEVER:
+        return any(overlaps(suggestion, fever) for fever in truth.fevers)
+    cycle = next(cycle for cycle in record.cycles if cycle.start == suggestion.date)
+    if suggestion.kind is Kind.HARDWARE_FAULT:
+        return any(cycle.overlaps((fault.first, fault.last)) for fault in truth.faults)
+    true = next(true for true in truth.cycles if true.last_day >= cycle.date_of(cycle.days // 2 + 1))
+    return true.pregnant if suggestion.kind is Kind.PREGNANT else true.ovulation_date is None
+
+
+def outcomes(one, record, examination):
+    """Pairs of a measure and whether one case met it."""
+    of_kind = defaultdict(list)
+    for suggestion in examination.suggestions:
+        of_kind[suggestion.kind].append(suggestion)
+        name = "starts" if suggestion.kind in FIXES else suggestion.kind
+        if OFF_BODY in suggestion.reason:  # true by construction, but the simulator does not list it as a fault
+            continue
+        right = is_right(suggestion, one.truth, record)
+        yield f"{name} right", right
+        if name in ("starts", Kind.FEVER):
+            yield f"{name} right at {max(low for low in BANDS if low <= suggestion.confidence)} up", right
+    for error in one.truth.errors:
+        found = any(fixes(suggestion, error) for suggestion in of_kind[error.fix])
+        yield from (("starts found", found), (f"starts found, {error.kind}", found))
+    for fever in one.truth.fevers:
+        if any(nights.between(fever.first + DAY, fever.last).count for nights in record.nights.values()):
+            yield "fever found", any(overlaps(suggestion, fever) for suggestion in of_kind[Kind.FEVER])
+    for fault in one.truth.faults:
+        flagged = {suggestion.date for suggestion in of_kind[Kind.HARDWARE_FAULT]}
+        yield (
+            "hardware_fault found",
+            any(c.start in flagged and c.overlaps((fault.first, fault.last)) for c in record.cycles),
+        )
+    if one.truth.cycles[-1].pregnant:
+        yield "pregnant found", bool(of_kind[Kind.PREGNANT])
+
+
+def measure(users):
+    met, cases, doubts, seconds = Counter(), Counter(), [], 0.0
+    for one, record in users:
+        estimates = estimate_cycles(record)
+        began = time.process_time()
+        examination = examine(record, estimates)
+        seconds += time.process_time() - began
+        for name, success in outcomes(one, record, examination):
+            met[name] += success
+            cases[name] += 1
+        true = {(cycle.start, cycle.last_day) for cycle in one.truth.cycles}
+        doubts += zip(examination.doubts, [(c.start, c.last_day) not in true for c in record.cycles], strict=True)
+    wrong = [is_wrong for _, is_wrong in sorted(doubts, key=lambda pair: -pair[0])]
+    name = "wrong cycles in the most doubted quarter"
+    met[name], cases[name] = sum(wrong[: len(wrong) // 4]), sum(wrong)
+    print(f"  {len(doubts)} cycles, {seconds / len(doubts) * 1000:.2f} ms each")
+    for name in sorted(cases):
+        print(f"  {name:42} {met[name] / max(cases[name], 1):6.1%} of {cases[name]}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--users", type=int, default=400)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--timings", type=Path)
+    options = parser.parse_args()
+    given = options.timings and real_timings(options.timings, np.random.default_rng(options.seed))
+    for title, (settings, period_days) in SCENARIOS.items():
+        print(title)
+        measure(cohort(settings, period_days, options.users, options.seed, given))
