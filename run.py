@@ -55,7 +55,7 @@ def hand_over(arguments: "list[str]") -> int:
     environment = {**os.environ, "PYTHONPATH": str(ROOT)}
     if os.name == "nt":  # where exec would return to the prompt at once
         return subprocess.call(command, env=environment)
-    os.execve(PYTHON, command, environment)
+    return os.execve(PYTHON, command, environment)
 
 
 def main(arguments: "list[str]") -> int:

@@ -15,12 +15,10 @@ from core.store.database import Store
 from core.types import Role
 from dashboard import pages
 from dashboard.errors import handle_errors
-from dashboard.guard import CALLBACK_PATH, Rule
+from dashboard.guard import CALLBACK_PATH, Guard, Rule
 from dashboard.sessions import Sessions
 from dashboard.shell import job_summary, render_page, top_bar
 from dashboard.site import Site
-
-LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 # Dash's other routes, its catch-all page among them, stay undeclared and so denied.
 DASH_ROUTES = {
@@ -35,8 +33,8 @@ DASH_ROUTES = {
 
 def create_site(store: Store, hosts: Sequence[str] = (), https: bool = False, sessions: Sessions | None = None) -> Site:
     """The whole dashboard; `site.dash.server` is its WSGI app. It answers to loopback names and to `hosts`."""
-    server = _flask(store, hosts, https)
-    site = Site(_dash(server), store, sessions or Sessions())
+    server = _flask(store, https)
+    site = Site(_dash(server), store, sessions or Sessions(), Guard(store, hosts))
     LoginManager(server).user_loader(site.sessions.find)
     site.guard.routes.update(DASH_ROUTES)
     server.before_request(site.guard.check)
@@ -51,7 +49,7 @@ def create_site(store: Store, hosts: Sequence[str] = (), https: bool = False, se
     return site
 
 
-def _flask(store: Store, hosts: Sequence[str], https: bool) -> Flask:
+def _flask(store: Store, https: bool) -> Flask:
     server = Flask("dashboard", static_folder=None)
     server.url_map.merge_slashes = False  # a user's id may hold them
     server.config.update(
@@ -60,7 +58,6 @@ def _flask(store: Store, hosts: Sequence[str], https: bool) -> Flask:
         SESSION_COOKIE_NAME=f"cyclescope-{hashlib.sha256(bytes(store.path)).hexdigest()[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=https,
-        TRUSTED_HOSTS=[*LOOPBACK, *hosts],
     )
     return server
 

@@ -1,9 +1,12 @@
 """The one check that every request passes. What has not declared a role is denied."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from flask import Response, abort, current_app, g, request
 from flask_login import current_user
+from werkzeug.exceptions import SecurityError
 
 from core.services.tokens import check_token
 from core.store.accounts import Account
@@ -11,6 +14,7 @@ from core.store.database import Store
 from core.types import Role
 
 CALLBACK_PATH = "/_dash-update-component"
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 MAX_REQUEST_BYTES = 2**20
 
 # Dash and Plotly set styles inline, and Plotly's image download goes through a blob.
@@ -43,13 +47,17 @@ def current_account() -> Account:
 
 
 class Guard:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, hosts: Sequence[str]) -> None:
         self._store = store
+        self._hosts = {*LOOPBACK, *hosts}
         self.routes: dict[str, Rule] = {}  # by Flask endpoint
         self.callbacks: dict[str, Role] = {}  # by Dash's output id
 
     def check(self) -> None:
-        if request.routing_exception:  # an unknown Host among them
+        # Flask's TRUSTED_HOSTS cannot hold an IPv6 address.
+        if urlsplit(f"//{request.host}").hostname not in self._hosts:
+            raise SecurityError
+        if request.routing_exception:
             raise request.routing_exception
         rule = self.routes.get(request.endpoint or "") or abort(404)
         request.max_content_length = rule.max_bytes

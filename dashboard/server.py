@@ -43,7 +43,7 @@ class Address:
 
     @property
     def names(self) -> list[str]:
-        return [self.name, urlsplit(self.public_url or "").hostname or self.name]
+        return [self.host.lower(), urlsplit(self.public_url or "").hostname or self.host]
 
     def listen(self) -> socket.socket:
         family = socket.AF_INET6 if ":" in self.host else socket.AF_INET

@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable, Mapping
-from importlib import import_module
+from functools import partial
 from typing import Any, TypeVar
 
 from dash import ClientsideFunction, Dash
 from flask import request
 
 from core.services.jobs import Job, Jobs, State
+from core.services.refresh import refresh
 from core.store.access import Event, log_access
 from core.store.database import Store
 from core.types import Role, User
@@ -27,12 +28,12 @@ VISIT_SECONDS = 600
 
 
 class Site:
-    def __init__(self, dash: Dash, store: Store, sessions: Sessions) -> None:
+    def __init__(self, dash: Dash, store: Store, sessions: Sessions, guard: Guard) -> None:
         self.dash = dash
         self.store = store
         self.sessions = sessions
         self.jobs = Jobs()
-        self.guard = Guard(store)
+        self.guard = guard
         self.is_demo = store.is_demo
         self._visits: dict[tuple[str, int], float] = {}
 
@@ -97,6 +98,4 @@ class Site:
         latest = self.jobs.latest(REFRESH_JOB)
         if latest and latest.state is State.WAITING:
             return latest
-        return self.jobs.start(
-            REFRESH_JOB, lambda progress: import_module("core.services.refresh").refresh(self.store, progress)
-        )
+        return self.jobs.start(REFRESH_JOB, partial(refresh, self.store))

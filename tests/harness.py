@@ -7,6 +7,8 @@ import sys
 import time
 from pathlib import Path
 
+from dash._utils import split_callback_id
+
 from core.services.accounts import hash_password
 from core.store.accounts import Account, find_account, save_account
 from core.store.database import Store
@@ -106,3 +108,23 @@ def assert_accessible(page):
 
     results = Axe().run(page)
     assert results.violations_count == 0, results.generate_report()
+
+
+def callback_body(dependencies, trigger, values):
+    """What Dash's renderer sends when `trigger` changes. `values` are by "id.property"."""
+
+    def name(part):
+        return f"{part['id']}.{part['property']}"
+
+    def filled(parts):
+        return [[] if part["id"].startswith("{") else {**part, "value": values.get(name(part))} for part in parts]
+
+    served = (each for each in dependencies if not each["clientside_function"])
+    [callback] = [each for each in served if trigger in map(name, each["inputs"])]
+    return {
+        "output": callback["output"],
+        "outputs": split_callback_id(callback["output"]),
+        "inputs": filled(callback["inputs"]),
+        "state": filled(callback["state"]),
+        "changedPropIds": [trigger],
+    }

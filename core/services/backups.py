@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from duckdb import Error as DatabaseError
+
+from core.services.models import versions_that_saw
 from core.store.access import Access, Event, log_access, search_access
 from core.store.copies import copy_store
 from core.store.database import Store
@@ -23,7 +26,7 @@ class Traces:
     backup_files: list[Path]  # beside the store
     backups: list[Access]
     exports: list[Access]
-    models: list[Access]
+    models: list[str]  # the versions that were trained on her
 
 
 def back_up(store: Store, out: Path, by: str, progress: Progress = no_progress, to: str = "") -> Path:
@@ -54,10 +57,8 @@ def erase(store: Store, user_id: str, by: str, progress: Progress = no_progress)
     copy_store(store, store.temp_dir / "erased.duckdb", progress, [key])
     store.replace_with(store.temp_dir / "erased.duckdb")
     log_access(store, by, Event.ERASE, "One user")
-    logged = (
-        search_access(store, event=event, limit=ALL) for event in (Event.BACKUP, Event.EXPORT, Event.MODEL_CHANGE)
-    )
-    return Traces(kept_backups(store), *logged)
+    backups, exports = (search_access(store, event=event, limit=ALL) for event in (Event.BACKUP, Event.EXPORT))
+    return Traces(kept_backups(store), backups, exports, versions_that_saw(store, user_id))
 
 
 def _forget(store: Store, user_id: str) -> None:
@@ -76,18 +77,26 @@ def restore(backup: Path, path: Path, by: str, replace: bool = False, progress: 
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     files, erased = StoreFiles(path.resolve()), _erasures_at(path)
     with files.claimed():
-        source = StoreFiles(files.temp_dir / "backup.duckdb")
-        StoreFiles(backup).transfer(source.path, shutil.copyfile)
-        with Store(source.path) as store:
-            log_access(store, by, Event.RESTORE, str(backup.resolve()))
-            # Copying reads every block, so a damaged backup fails before anything is replaced.
-            copy_store(store, files.temp_dir / "restored.duckdb", progress, _erase_again(store, erased))
+        restored = files.temp_dir / "restored.duckdb"
+        try:
+            _prepare_restored(backup, restored, erased, by, progress)
+        except DatabaseError as error:
+            raise Refusal(f"{backup} could not be restored, and nothing was replaced: {error}") from None
         set_aside = files.new_backup("replaced") if path.exists() else None
         if set_aside:
             files.transfer(set_aside, Path.replace)
         files.journal.unlink(missing_ok=True)
-        publish(files.temp_dir / "restored.duckdb", files.path)
+        publish(restored, files.path)
     return set_aside
+
+
+def _prepare_restored(backup: Path, restored: Path, erased: Erasures | None, by: str, progress: Progress) -> None:
+    """Copying reads every block, so a damaged backup fails here."""
+    source = restored.with_name("backup.duckdb")
+    StoreFiles(backup).transfer(source, shutil.copyfile)
+    with Store(source) as store:
+        log_access(store, by, Event.RESTORE, str(backup.resolve()))
+        copy_store(store, restored, progress, _erase_again(store, erased))
 
 
 def _erasures_at(path: Path) -> Erasures | None:
@@ -98,7 +107,7 @@ def _erasures_at(path: Path) -> Erasures | None:
             return erasures(store)
     except StoreHeld:
         raise
-    except Refusal:
+    except (Refusal, DatabaseError):
         return None  # a store that will not open is the usual reason to restore
 
 

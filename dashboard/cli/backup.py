@@ -55,9 +55,10 @@ def erase(
 
 
 def _name_traces(traces: backups.Traces) -> None:
-    logged = {"backup": traces.backups, "export": traces.exports, "model": traces.models}
+    logged = {"backup": traces.backups, "export": traces.exports}
     lines = [f"{kind} of {row.made_at:%Y-%m-%d}: {row.detail}" for kind, rows in logged.items() for row in rows]
     lines += [f"backup: {path}" for path in traces.backup_files if not any(str(path) in line for line in lines)]
+    lines += [f"trained model: {version}" for version in traces.models]
     say("She may still be in the files that were imported" + (", and in these:" if lines else "."))
     for line in lines:
         say(f"  {line}")

@@ -1,0 +1,38 @@
+import threading
+
+from core.services.jobs import Jobs, State
+from core.types import Refusal
+
+
+def test_jobs_of_one_name_take_turns_and_others_do_not_wait():
+    jobs, began, go = Jobs(), threading.Event(), threading.Event()
+    first = jobs.start("Import", lambda progress: began.set() or go.wait())
+    began.wait()
+    second, other = jobs.start("Import", lambda progress: 2), jobs.start("Backup", lambda progress: 3)
+    other.wait()
+    assert (first.state, second.state, other.result) == (State.RUNNING, State.WAITING, 3)
+    go.set()
+    second.wait()
+    assert (jobs.latest("Import").result, jobs.get(first.id).state) == (2, State.DONE)
+
+
+def test_only_a_refusal_is_quoted(caplog):
+    def refuse(progress):
+        raise Refusal("No such file.")
+
+    secret, jobs = "private-id", Jobs()
+    refused, broken = jobs.start("a", refuse), jobs.start("b", lambda progress: int(secret))
+    assert refused.wait() and broken.wait()
+    assert (refused.state, refused.error, broken.state) == (State.FAILED, "No such file.", State.FAILED)
+    assert secret not in broken.error + caplog.text
+
+
+def test_stopping_ends_work_at_its_next_report():
+    def endless(progress):
+        while True:
+            progress("Working", 0, 0)
+
+    jobs = Jobs()
+    job = jobs.start("Training", endless)
+    jobs.stop()
+    assert job.state is State.CANCELLED
