@@ -52,11 +52,11 @@ def free_port():
 class Server:
     """`cyclescope serve` on a store that nothing else holds open."""
 
-    def __init__(self, path, *options, command=COMMAND, accounts=True):
-        self.path, self.port = Path(path), free_port()
+    def __init__(self, path, *options, command=(*COMMAND, "serve"), accounts=True, cwd=ROOT):
+        self.path, self.port, self.cwd = Path(path), free_port(), cwd
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.path.with_suffix(".log")
-        self.command = [*command, "serve", "--store", str(path), "--port", str(self.port), "--no-browser", *options]
+        self.command = [*command, "--store", str(path), "--port", str(self.port), "--no-browser", *options]
         if accounts:
             with Store(self.path) as store:
                 add_accounts(store)
@@ -70,7 +70,7 @@ class Server:
 
     def spawn(self):
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stderr=log, cwd=ROOT)
+            self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stderr=log, cwd=self.cwd)
 
     def start(self):
         self.spawn()
