@@ -65,10 +65,18 @@ def seconds(text: str) -> int:
 
 
 def offset_minutes(text: str) -> int:
-    match = re.fullmatch(r"(?:z|utc|gmt)?(?:([+-]?)(0?\d|1[0-4])(?::?(00|15|30|45))?)?", tidy(text))
-    if not match or (not match[1] and match[3] and ":" not in text):
-        raise ValueError("is not an offset such as +01:00")
-    return (int(match[2] or 0) * 60 + int(match[3] or 0)) * (-1 if match[1] == "-" else 1)
+    """From Z, +01:00, UTC-0330, or a plain number of hours, minutes or seconds."""
+    bare = re.sub(r"^(z|utc|gmt) ?", "", tidy(text)) or "0"
+    if match := re.fullmatch(r"([+-]?)(\d\d?):(\d\d)(?::00)?", bare) or re.fullmatch(r"([+-])(\d\d)(\d\d)", bare):
+        readings = [(int(match[2]) * 60.0 + int(match[3])) * (-1 if match[1] == "-" else 1)]
+    elif re.fullmatch(r"[+-]?\d+(\.\d+)?", bare):
+        readings = [float(bare) * 60, float(bare), float(bare) / 60]
+    else:
+        readings = []
+    for minutes in readings:
+        if abs(minutes) <= 14 * 60 and minutes % 15 == 0:
+            return int(minutes)
+    raise ValueError("is not an offset such as +01:00")
 
 
 def needs_order(text: str) -> bool:

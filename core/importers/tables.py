@@ -48,6 +48,19 @@ class Understood:
     in_utc: bool = False
 
     @property
+    def description(self) -> str:
+        """Its format and, for a plain table, which columns are read and which are not."""
+        read = ", ".join(
+            str(field) if heading == field else f"“{heading}” as {field}" for field, heading in self.columns.items()
+        )
+        unused = ", ".join(f"“{heading}”" for heading in self.unused_headings)
+        return self.format + f" with {read}" * bool(read) + f"; not read: {unused}" * bool(unused)
+
+    @property
+    def unused_headings(self) -> list[str]:
+        return [heading for heading in self.headings if heading and heading not in self.columns.values()]
+
+    @property
     def date_field(self) -> Field | None:
         """None in a table of users."""
         return next((field for field in (Field.TIMESTAMP, Field.DATE) if field in self.fields), None)

@@ -29,18 +29,22 @@ def _is_stray(rows: np.ndarray, island: np.ndarray, today: int) -> bool:
     day, others = days[island[0]], np.delete(days, island)
     if day > today + YEAR_DAYS:
         return True
-    if len(others) <= len(island):
+    if len(others) < 3 * len(island):
         return False
-    if day > today + SLACK_DAYS >= others.min() or np.abs(others - day).min() > 15 * YEAR_DAYS:
+    if day > today + SLACK_DAYS >= others.min() or np.abs(others - day).min() > 10 * YEAR_DAYS:
         return True
     return _fits_between(day, _neighbours(rows, days, island))
 
 
 def _neighbours(rows: np.ndarray, days: np.ndarray, island: np.ndarray) -> np.ndarray:
-    """The days of her rows just above and just below the island's first row in its file."""
+    """The days of her rows just above and just below the island's first row in its file, if that is out of order."""
     own = rows[island[0]]
-    others = np.setdiff1d(np.flatnonzero(rows["file"] == own["file"]), island)
-    others = others[np.argsort(rows["line"][others])]
+    in_file = np.flatnonzero(rows["file"] == own["file"])
+    in_file = in_file[np.argsort(rows["line"][in_file], kind="stable")]
+    steps = np.diff(days[in_file])
+    if (steps >= 0).all() or (steps <= 0).all():
+        return days[:0]
+    others = in_file[~np.isin(in_file, island)]
     place = np.searchsorted(rows["line"][others], own["line"])
     return days[others[max(place - 1, 0) : place + 1]]
 

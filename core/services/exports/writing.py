@@ -1,0 +1,68 @@
+"""Batches of rows as the bytes of a file. There is always a first batch, which gives the columns."""
+
+import io
+from collections.abc import Iterator
+from itertools import chain
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv, parquet
+
+from core.importers.cells import FORMULA
+from core.importers.report import Report
+
+
+def as_csv(batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
+    for number, batch in enumerate(batches):
+        safe = pa.record_batch(list(map(_as_text_only, batch.columns)), names=batch.schema.names)
+        try:
+            yield _csv(safe, number == 0, "none")
+        except pa.ArrowInvalid:  # Arrow quotes all text or none, and some of this needs it
+            yield _csv(safe, number == 0, "needed")
+
+
+def as_parquet(batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
+    first, sink = next(batches), _Drain()
+    with parquet.ParquetWriter(sink, first.schema, compression="zstd") as writer:
+        for batch in filter(len, chain([first], batches)):
+            writer.write_batch(batch)
+            yield sink.drain()
+    yield sink.drain()
+
+
+def problems_as_csv(report: Report) -> Iterator[bytes]:
+    """The rows that an import left out."""
+    schema = pa.schema({"file": pa.string(), "line": pa.int64(), "outcome": pa.string(), "cause": pa.string()})
+    return as_csv(iter([pa.RecordBatch.from_pylist(list(map(vars, report.problems)), schema)]))
+
+
+def _csv(batch: pa.RecordBatch, header: bool, quoting: str) -> bytes:
+    sink = io.BytesIO()
+    csv.write_csv(batch, sink, csv.WriteOptions(include_header=header, quoting_style=quoting, quoting_header="none"))
+    return sink.getvalue()
+
+
+def _as_text_only(column: pa.Array) -> pa.Array:
+    """An apostrophe keeps a spreadsheet from running text as a formula. Numbers are not text, so -0.2 stays."""
+    if not pa.types.is_string(column.type):
+        return column
+    texts = column.dictionary_encode()
+    return pc.replace_substring_regex(texts.dictionary, f"^({FORMULA})", r"'\1").take(texts.indices)
+
+
+class _Drain(io.RawIOBase):
+    """A file that gives up what has been written to it so far."""
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: bytes) -> int:  # type: ignore[override]
+        self._pieces.append(bytes(data))
+        return len(data)
+
+    def drain(self) -> bytes:
+        pieces, self._pieces = self._pieces, []
+        return b"".join(pieces)
