@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from safetensors import safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 
 from core.models.estimates import digest
 from core.models.forecast import Thresholds
@@ -24,10 +24,11 @@ class Config:
 @dataclass(frozen=True)
 class Card:
     version: str
-    made_on: str
     trained_on: str  # completes "Trained on …"
     config: Config = Config()
     seed: int = 0
+    fitted_users: int = 0
+    tested_users: int = 0
     shares: dict[str, float] = field(default_factory=dict)  # each member's part in the recommended forecaster
     thresholds: dict[str, Thresholds] = field(default_factory=dict)
     scores: dict[str, dict[str, float]] = field(default_factory=dict)  # on users that it never saw
@@ -55,3 +56,7 @@ def read_card(path: Path) -> Card:
 
 def write_weights(path: Path, weights: dict, card: Card) -> None:
     save_file(weights, path, {"card": json.dumps(asdict(card), default=sorted)})
+
+
+def rewrite_card(path: Path, card: Card) -> None:
+    write_weights(path, load_file(path), card)

@@ -79,9 +79,9 @@ def _loss(network: nn.Module, batch: Batch) -> Tensor:
     """Cross-entropy of the ovulation day and of "today is fertile", for 30 mornings of one cycle."""
     log_chances, label = network(batch), batch["label"].long()  # [B, T, OUTCOMES], [B, 1]
     cycles, days = log_chances.shape[:2]
-    fertile = nn.functional.pad(torch.from_numpy(FERTILE[:days]).to(log_chances), (1, 0))  # [T, OUTCOMES]
-    p_fertile = (log_chances.exp() * fertile).sum(-1).clamp(1e-6, 1 - 1e-6)
-    today = nn.functional.binary_cross_entropy(p_fertile, fertile.T[label[:, 0]], reduction="none")
+    fertile = torch.from_numpy(FERTILE[:days]).to(log_chances)  # [T, ovulation day]
+    p_fertile = (log_chances[..., 1:].softmax(-1) * fertile).sum(-1).clamp(1e-6, 1 - 1e-6)
+    today = nn.functional.binary_cross_entropy(p_fertile, fertile.T[label[:, 0] - 1], reduction="none") * (label > 0)
     day = -log_chances.gather(2, label[:, None].expand(-1, days, -1))[..., 0]
     is_morning = batch["daily"][..., -1].isfinite()
     return (day + TODAY_WEIGHT * today)[is_morning].sum() / (30 * cycles)

@@ -38,6 +38,7 @@ class Doubt(IntEnum):
     NO_HISTORY = 3
     CYCLE_RUNNING_LONG = 4
     TOO_FEW_NIGHTS = 5
+    MAY_NOT_OVULATE = 6
 
     @property
     def reason(self) -> str:
@@ -47,7 +48,7 @@ class Doubt(IntEnum):
 # One model on one morning. Where it gave no answer, the chances are NaN and the days 0.
 MORNING = np.dtype(
     [
-        ("p_fertile", "<f2"),
+        ("p_fertile", "<f2"),  # if she ovulates this cycle, which temperature can never rule out
         ("p_over", "<f2"),  # ovulation was before today
         ("p_conception", "<f2"),  # from intercourse today
         ("p_none", "<f2"),  # no ovulation this cycle
@@ -63,7 +64,7 @@ MORNING = np.dtype(
 
 @dataclass(frozen=True)
 class Thresholds:
-    avoid: float = 0.02  # a day is free only below this chance of being fertile, were she to ovulate
+    avoid: float = 0.02  # a day is free only below this chance of being fertile
     conceive: float = 0.6  # a day is named from this chance up
 
 
@@ -97,23 +98,29 @@ class Forecasts:
 def derive(cycle: CycleView, outcomes: np.ndarray, thresholds: list[Thresholds]) -> np.ndarray:
     """[models, days] of MORNING from [models, days, OUTCOMES], for up to MAX_USABLE_DAYS days."""
     result = np.zeros(outcomes.shape[:2], MORNING)
+    so_far = np.cumsum(outcomes[..., 1:], axis=-1)
     events = np.einsum("mdo,edo->emd", outcomes[..., 1:], _EVENTS[:, : outcomes.shape[1]])
+    events[0] /= so_far[..., -1]
     result["p_fertile"], result["p_over"], result["p_conception"] = events.round(3)
     result["p_none"] = outcomes[..., 0].round(3)
-    so_far = np.cumsum(outcomes[..., 1:], axis=-1)
     for name, share in ("low", 0.1), ("day", 0.5), ("high", 0.9):
         result[name] = np.isfinite(events[0]) + (so_far < share * so_far[..., -1:]).sum(axis=-1)
     result["doubt"] = _doubts(cycle, result)
     avoid, conceive = np.array([(each.avoid, each.conceive) for each in thresholds]).T[..., None]
-    result["fertile_avoid"] = ~(risk(result) < avoid)
-    result["fertile_conceive"] = result["p_fertile"] >= conceive
+    result["fertile_avoid"] = ~(chance_for_avoid(result) < avoid)
+    result["fertile_conceive"] = chance_for_conceive(result) >= conceive
     return result
 
 
-def risk(mornings: np.ndarray) -> np.ndarray:
-    """What `Thresholds.avoid` is held against. Nobody is called safe because she might not ovulate, or in doubt."""
-    ovulates = np.maximum(1 - mornings["p_none"].astype(float), 1e-3)
-    return np.where((mornings["doubt"] > 0) | (ovulates < 0.5), np.inf, mornings["p_fertile"] / ovulates)
+def chance_for_avoid(mornings: np.ndarray) -> np.ndarray:
+    """A fertile day called free is the harm, so any doubt counts as fertile."""
+    return np.where(mornings["doubt"] > 0, 1, mornings["p_fertile"].astype(float))
+
+
+def chance_for_conceive(mornings: np.ndarray) -> np.ndarray:
+    """A false alarm is the harm, so no day is named without data, or in a cycle that looks anovulatory."""
+    likely = (mornings["doubt"] != Doubt.NO_DATA_TODAY) & (mornings["p_none"] < 0.5)
+    return np.where(likely, mornings["p_fertile"].astype(float), 0)
 
 
 def overlong(models: int, days: int) -> np.ndarray:
@@ -140,5 +147,6 @@ def _doubts(cycle: CycleView, mornings: np.ndarray) -> np.ndarray:
         Doubt.NO_HISTORY: (ovulation == 0) | (~over & (not any(each.ovulation_day for each in past))),
         Doubt.CYCLE_RUNNING_LONG: np.where(over, today > ovulation + LONGEST_LUTEAL_DAYS, today > usual_days),
         Doubt.TOO_FEW_NIGHTS: over & (np.minimum(before, nights_by[today] - before) < NIGHTS_EACH_SIDE),
+        Doubt.MAY_NOT_OVULATE: mornings["p_none"] >= 0.5,
     }
     return np.select(list(reasons.values()), list(reasons))

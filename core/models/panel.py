@@ -1,5 +1,6 @@
 """Every forecaster with its thresholds, and the recommended one that pools the best of them."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -27,7 +28,7 @@ POOLED = (estimates.RECOMMENDED, *NETWORKS)
 MODELS = (COMBINED, *POOLED, *(each.name for each in estimates.ESTIMATORS if each.name not in POOLED))
 BATCH_CYCLES = 32
 # Raise it with any change to the features, the pooling or `derive`: stores then forecast again.
-VERSION = "1"
+VERSION = "2"
 
 
 @dataclass(frozen=True)
@@ -36,17 +37,18 @@ class Panel:
 
     path: Path
     card: Card
+    checksum: str = ""  # of the file, so that weights rebuilt under one name are another version
 
     models = MODELS
     recommended = COMBINED
 
     @classmethod
     def load(cls, path: Path = SHIPPED_WEIGHTS) -> Self:
-        return cls(path, read_card(path))
+        return cls(path, read_card(path), f"{zlib.crc32(path.read_bytes()):08x}")
 
     @property
     def version(self) -> str:
-        return f"{self.card.version}.{estimates.VERSION}.{VERSION}"
+        return f"{self.card.version}.{self.checksum}.{estimates.VERSION}.{VERSION}"
 
     def training_note(self, model: str = COMBINED) -> str:
         if model in (COMBINED, *NETWORKS):
@@ -67,7 +69,7 @@ class Panel:
         """For each cycle, [MODELS, days, OUTCOMES]."""
         from core.models.networks import chances
 
-        networks = _networks(self.path, self.card.version, self.card.config)
+        networks = _networks(self.path, self.checksum, self.card.config)
         by_model = {each.name: each.forecast(cycles) for each in estimates.ESTIMATORS}
         padded = chances(networks, batch_inputs([cycle_inputs(cycle) for cycle in cycles]))
         result = []
@@ -90,7 +92,7 @@ class Panel:
 
 
 @lru_cache(maxsize=2)
-def _networks(path: Path, _version: str, config: Config) -> "nn.ModuleDict":
+def _networks(path: Path, _checksum: str, config: Config) -> "nn.ModuleDict":
     """In double precision, so that not even a forecast's last digit depends on the other cycles in its batch."""
     from core.models.networks import build_networks
 

@@ -11,13 +11,17 @@ from core.simulate.diary import diary
 from core.simulate.settings import Settings
 from core.simulate.timings import draw_timings
 from core.simulate.truth import Episode, SimulatedUser, Timing, TrueCycle, Truth
-from core.types import DAY, User
+from core.types import DAY, Progress, User, no_progress
 
 DEFAULTS = Settings()
 
 
-def simulate_users(count: int, seed: int, settings: Settings = DEFAULTS) -> Iterator[SimulatedUser]:
-    return (simulate_user(number, seed, settings) for number in range(1, count + 1))
+def simulate_users(
+    count: int, seed: int, settings: Settings = DEFAULTS, progress: Progress = no_progress
+) -> Iterator[SimulatedUser]:
+    for number in range(1, count + 1):
+        progress("Simulating users", number, count)
+        yield simulate_user(number, seed, settings)
 
 
 def simulate_user(

@@ -17,19 +17,21 @@ def weights_of(store: Store, version: str) -> bytes:
     return store.read().execute("SELECT weights FROM models WHERE version = ?", [version]).fetchall()[0][0]
 
 
-def user_ids(store: Store) -> dict[int, str]:
-    """By key."""
-    return dict(store.read().execute("SELECT user_key, user_id FROM users ORDER BY user_id").fetchall())
+def usable_cycles(store: Store) -> dict[str, int]:
+    """How many each user has, of the users with a dated one among them."""
+    query = """SELECT user_id, count(*) FROM cycles JOIN users USING (user_key)
+        WHERE unusable IS NULL GROUP BY 1 HAVING count(ovulation_date) > 0"""
+    return dict(store.read().execute(query).fetchall())
 
 
-def cycle_count(store: Store) -> int:
-    return store.read().execute("SELECT count(*) FROM cycles").fetchall()[0][0]
+def user_count(store: Store) -> int:
+    return store.read().execute("SELECT count(*) FROM users").fetchall()[0][0]
 
 
 def contents_mark(store: Store) -> str:
     """Changes with every import, import taken back, decision and erased user."""
     query = """
         SELECT (SELECT (count(*), count(taken_back_at)) FROM imports),
-               (SELECT max(id) FROM decisions), (SELECT count(*) FROM users)
+               (SELECT max(id) FROM decisions), (SELECT count(*) FROM users), (SELECT count(*) FROM entries)
     """
     return str(store.read().execute(query).fetchone())

@@ -1,0 +1,45 @@
+"""Setting the recommended forecaster's shares and every model's thresholds, on users held out from fitting."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from core.models.examples import Example
+from core.models.forecast import Thresholds, chance_for_avoid, chance_for_conceive
+from core.models.panel import MODELS, POOLED, Panel
+from core.models.scoring import fertile_days
+
+# The aims are 0.5% and 85% on people and devices unlike those calibrated on, so both keep a margin.
+WRONGLY_FREE_SHARE = 0.0025
+NAMED_RIGHT_SHARE = 0.85
+AVOID_CHOICES = np.arange(0, 51) / 1000
+CONCEIVE_CHOICES = np.arange(50, 96) / 100
+
+
+def labelled_mornings(panel: Panel, users: Iterable[Sequence[Example]]) -> tuple[np.ndarray, np.ndarray]:
+    """[MODELS, days] of MORNING over their ovulatory cycles, and which of those days were fertile."""
+    mornings, fertile = [], []
+    for examples in users:
+        ovulatory = [each for each in examples if each.ovulation_day]
+        for example, forecasts in zip(ovulatory, panel.forecast([each.views for each in ovulatory]), strict=True):
+            mornings.append(forecasts.mornings)
+            fertile.append(fertile_days(example.ovulation_day, len(example.view.nights)))
+    return np.concatenate(mornings, axis=1), np.concatenate(fertile)
+
+
+def choose_shares(mornings: np.ndarray, fertile: np.ndarray) -> dict[str, float]:
+    """Halfway between the least-squares mix and equal shares, since members fail differently on unfamiliar data."""
+    from scipy.optimize import nnls
+
+    chances = np.nan_to_num(mornings["p_fertile"][[MODELS.index(name) for name in POOLED]].astype(float))
+    best = nnls(chances.T, fertile)[0] + 1e-9
+    return dict(zip(POOLED, ((best / best.sum() + 1 / len(POOLED)) / 2).round(3).tolist(), strict=True))
+
+
+def choose_thresholds(mornings: np.ndarray, fertile: np.ndarray) -> Thresholds:
+    """For one model: the boldest that meet the aims. One error is assumed unseen, so few days give cautious ones."""
+    free = chance_for_avoid(mornings) < AVOID_CHOICES[:, None]
+    safe = (free & fertile).sum(axis=1) + 1 <= WRONGLY_FREE_SHARE * free.sum(axis=1)
+    named = chance_for_conceive(mornings) >= CONCEIVE_CHOICES[:, None]
+    right = (named & fertile).sum(axis=1) >= NAMED_RIGHT_SHARE * (named.sum(axis=1) + 1)
+    return Thresholds(float(AVOID_CHOICES[safe].max(initial=0)), float(CONCEIVE_CHOICES[right].min(initial=0.95)))
