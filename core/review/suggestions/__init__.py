@@ -30,7 +30,7 @@ def examine(record: Record, estimates: Sequence[CycleEstimates]) -> Examination:
         return Examination([], [])
     measured = [nights for nights in record.nights.values() if len(nights)]
     broken = [fault for nights in measured for fault in faults(nights)]
-    too_low = tuple((fault.first, fault.last) for fault in broken if fault.symptom == READS_LOW)
+    too_low = tuple((fault.first - DAY, fault.last + DAY) for fault in broken if fault.symptom == READS_LOW)
     illness = record.dates_of(EntryKind.ILLNESS)
     feverish = _apart(_shown(fever for nights in measured for fever in fevers(nights.without(too_low), illness)))
     unreliable = [*record.fevers, *((fault.first, fault.last) for fault in broken)]
@@ -50,10 +50,6 @@ def examine(record: Record, estimates: Sequence[CycleEstimates]) -> Examination:
     ]
     flags = _shown([*pregnant.values(), *fault_suggestions(broken, record.cycles, periods), *anovulatory])
     return Examination([*fixes, *feverish, *flags], starts.doubts())
-
-
-def suggest(record: Record, estimates: Sequence[CycleEstimates]) -> list[Suggestion]:
-    return examine(record, estimates).suggestions
 
 
 def _shown(suggestions: Iterable[Suggestion]) -> list[Suggestion]:

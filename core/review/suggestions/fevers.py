@@ -1,4 +1,4 @@
-"""Fever: far above the nights around it, and lasting through the night, as exercise does not."""
+"""Fever: far above the nights around it, and lasting through the night or much of the day, as exercise does not."""
 
 import datetime as dt
 from collections.abc import Collection
@@ -14,9 +14,10 @@ LUTEAL_CELSIUS = 0.35  # a rise of this much over her usual level needs no illne
 SHORT_LUTEAL_NIGHTS = 4  # a warm spell this long may be a whole luteal phase
 WARM_CELSIUS = 0.3
 # Even odds of fever, as `_heat` measures it: this much, and so many times her noise.
-EVEN_CELSIUS, EVEN_NOISES = 0.55, 4.5
+EVEN_CELSIUS, EVEN_NOISES = 0.58, 4.5
 READING_WORTH = 0.8  # a waking temperature may be a late morning or a glass of wine, above all a lone one
 ILLNESS_ODDS = 10
+LONGER_THAN_EXERCISE = 0.4  # of a day: enough to go by when the night was not recorded
 EVENING_HOURS = slice(6, 12)
 
 
@@ -36,7 +37,7 @@ def fevers(nights: Nights, illness: Collection[dt.date]) -> list[Suggestion]:
         first -= DAY * _began_the_evening_before(nights, begin)
         reason = (
             f"The temperature is up to {np.nanmax(excess):.1f} °C above her usual level "
-            f"{during(first, last)}, nights included.{' She logged an illness.' if ill else ''}"
+            f"{during(first, last)}, for longer than exercise explains.{' She logged an illness.' if ill else ''}"
         )
         found.append(Suggestion(SuggestionKind.FEVER, first, odds / (1 + odds), reason, end_date=last))
     return found
@@ -52,7 +53,7 @@ def _usual(level: np.ndarray, begin: int, end: int, luteal: float) -> float:
 def _heat(nights: Nights, excess: np.ndarray) -> float:
     """About twice its excess, mostly by the warmest day. A day counts for less if few of its hours were recorded."""
     coverage = nights.coverage
-    if not (excess + nights.night - nights.level > WARM_CELSIUS).any() and coverage.sum() < 1:
+    if not (excess + nights.night - nights.level > WARM_CELSIUS).any() and coverage.sum() < LONGER_THAN_EXERCISE:
         return 0
     worth = np.where(coverage > 0, np.minimum(2 * coverage, 1), READING_WORTH ** (2 if len(nights) == 1 else 1))
     second, warmest = np.sort(np.nan_to_num(np.append(excess * worth, 0)))[-2:]

@@ -60,21 +60,20 @@ def judge_starts(record: Record, unreliable: Sequence[DateRange], pregnant: Sequ
         barred[max(day - MIN_START_SPACING_DAYS + 1, 0) : max(day + MIN_START_SPACING_DAYS, 0)] = True
 
     period_days = np.fromiter(_period_days(record), int)
-    slips = slip_odds(period_days) * (~barred[logged[:, None] + SLIPS] | (SLIPS == 0))
+    slips = slip_odds(period_days)
     if np.isnan(seen.height[: logged[0]]).all():  # with no nights before it, a slip cannot be told from a slow fall
         slips[0] *= FIRST_START_ODDS * (SLIPS == 0)
     slips[placed] = CERTAIN * (SLIPS == 0)
     watched = blurred(np.isfinite(seen.height), np.ones(SILENT_DAYS)) > 0
     watched[: (record.span[0] - first).days] = watched[(end - first).days :] = False
-    unlogged = np.where(watched, UNLOGGED_SHARE, 0.5) * ~barred
+    unlogged = np.where(watched, UNLOGGED_SHARE, 0.5)
     odds = unlogged + np.bincount((logged[:, None] + SLIPS).ravel(), slips.ravel(), len(unlogged))
     ring_out = ring_out_odds(max(sources, key=lambda nights: nights.coverage.sum()), logged)
 
     per_odds = start_chances(seen, odds * ring_out + 1e-12, np.diff(logged)) / (odds + 1e-12)
     slipped = per_odds[logged[:, None] + SLIPS] * slips
-    return Starts(
-        first, logged, period_days, placed, slipped, per_odds * unlogged * watched, barred, seen.height, ring_out
-    )
+    missing = per_odds * unlogged * (watched & ~barred)
+    return Starts(first, logged, period_days, placed, slipped, missing, barred, seen.height, ring_out)
 
 
 def _period_days(record: Record) -> Iterator[int]:
