@@ -1,0 +1,83 @@
+"""Statuses, flags, models and decisions in a clinician's words."""
+
+from core.review.analysis import Label
+from core.review.verdicts import Status
+from core.types import Action, Decision, Flag, Suggestion, SuggestionKind
+from dashboard.components.basics import Tone
+from dashboard.components.wording import day, days
+
+STATUS_NAMES: dict[str, str] = {
+    Status.UNREVIEWED: "Not reviewed",
+    Status.CHANGED: "Changed since review",
+    Status.SECOND_LOOK: "Second look",
+    Status.APPROVED: "Approved",
+}
+STATUS_TONES: dict[str, Tone] = {
+    Status.UNREVIEWED: "plain",
+    Status.CHANGED: "warn",
+    Status.SECOND_LOOK: "info",
+    Status.APPROVED: "good",
+}
+FLAG_NAMES: dict[str, str] = {
+    Flag.ANOVULATORY: "Anovulatory",
+    Flag.PREGNANT: "Pregnant",
+    Flag.HARDWARE_FAULT: "Hardware fault",
+    Flag.EXCLUDED: "Excluded",
+    "fever": "Fever",
+}
+SUGGESTION_NAMES: dict[str, str] = {
+    SuggestionKind.MOVE_START: "Misplaced start",
+    SuggestionKind.ADD_START: "Missing start",
+    SuggestionKind.REMOVE_START: "Spurious start",
+    SuggestionKind.FEVER: "Fever",
+    SuggestionKind.ANOVULATORY: "Anovulation",
+    SuggestionKind.PREGNANT: "Pregnancy",
+    SuggestionKind.HARDWARE_FAULT: "Sensor fault",
+}
+LABEL_NAMES = {Label.REVIEWER: "set by a reviewer", Label.CONFIRMED: "confirmed", Label.MODEL: "estimated"}
+MODEL_NAMES = {
+    "combined": "Combined",
+    "bayesian": "Bayesian",
+    "lstm": "LSTM",
+    "transformer": "Transformer",
+    "conv-lstm": "Conv-LSTM",
+    "conv-transformer": "Conv-Transformer",
+    "three-over-six": "Three over six",
+    "last-cycle": "Last cycle",
+    "calendar": "Calendar",
+}
+
+
+def proposal(suggestion: Suggestion) -> str:
+    date = day(suggestion.date, year=False)
+    return {
+        SuggestionKind.MOVE_START: f"Move the start from {date} to {day(suggestion.new_date, year=False)}",
+        SuggestionKind.ADD_START: f"Add a start on {date}",
+        SuggestionKind.REMOVE_START: f"Treat the start on {date} as spotting",
+        SuggestionKind.FEVER: f"Mark a fever, {days(suggestion.date, suggestion.end_date or suggestion.date)}",
+        SuggestionKind.ANOVULATORY: "Flag as anovulatory",
+        SuggestionKind.PREGNANT: "Flag as pregnant",
+        SuggestionKind.HARDWARE_FAULT: "Flag a hardware fault",
+    }[suggestion.kind]
+
+
+def deed(decision: Decision) -> str:
+    date, new_date = day(decision.date, year=False), day(decision.new_date, year=False)
+    flag = FLAG_NAMES.get(decision.subject, "").lower()
+    return {
+        Action.MOVE_START: f"Moved the start from {date} to {new_date}",
+        Action.ADD_START: f"Added a start on {date}",
+        Action.REMOVE_START: f"Reclassified the start on {date} as spotting",
+        Action.FEVER: f"Marked a fever, {days(decision.date, decision.end_date or decision.date)}",
+        Action.SET_OVULATION: f"Set ovulation to {new_date}",
+        Action.CLEAR_OVULATION: "Cleared the ovulation day",
+        Action.FLAG: f"Flagged: {flag}",
+        Action.UNFLAG: f"Removed the flag: {flag}",
+        Action.NOTE: "Added a note",
+        Action.SECOND_LOOK: "Asked for a second look",
+        Action.APPROVE: f"Approved, with ovulation on {new_date}"
+        if decision.new_date
+        else "Approved, with no ovulation day",
+        Action.DISMISS: f"Dismissed the suggestion: {SUGGESTION_NAMES.get(decision.suggestion or '', '').lower()}",
+        Action.UNDO: "Undid a decision",
+    }[decision.action]
