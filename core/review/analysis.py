@@ -20,6 +20,9 @@ FLAG_FOR = {
     SuggestionKind.PREGNANT: Flag.PREGNANT,
     SuggestionKind.HARDWARE_FAULT: Flag.HARDWARE_FAULT,
 }
+NOT_ABOUT_STARTS = (SuggestionKind.FEVER, *FLAG_FOR)
+SLIGHT_DOUBT = 0.05  # about a start: in the queue, any more than this outranks a fever or a fault
+UNREMARKABLE_PRIORITY = 0.012  # below it the models agree to within a few days, and nothing hints at an error
 
 
 class Label(StrEnum):
@@ -106,25 +109,32 @@ class ReviewedCycle:
 
     @property
     def priority(self) -> float:
-        """Likely errors first, then cycles that the models disagree on or cannot date."""
+        """Questions, then likely errors in a start, then other suggestions, then the models' disagreement."""
         if self.verdict.question:
             return 3
-        if self.suggestions:
-            return 1 + max(suggestion.confidence for suggestion in self.suggestions)
-        return max(
-            self.findings.doubt**0.4, self._disagreement(), 0.9 if self.verdict.lapsed and not self.cycle.open else 0
-        )
+        if fixes := [each.confidence for each in self.suggestions if each.kind not in NOT_ABOUT_STARTS]:
+            return 1 + max(fixes)
+        if self.verdict.lapsed and not self.cycle.open:
+            return 1
+        concern = max((1 + each.confidence for each in self.suggestions), default=self._disagreement())
+        return max(self.findings.doubt, SLIGHT_DOUBT * concern / 2)
+
+    @property
+    def unremarkable(self) -> bool:
+        untouched = self.status is Status.UNREVIEWED and self.label is Label.MODEL and not self.flags
+        return untouched and not self.unusable and self.priority < UNREMARKABLE_PRIORITY
 
     def _disagreement(self) -> float:
+        """From 0 to 1."""
         estimates = self.findings.estimates
         best = estimates.recommended
         if self.cycle.open:
             return 0
         if not (best.day and best.interval):
-            return 0.5
+            return 1
         others = [estimates.by_model[name].day for name in ("three-over-six", "calendar")]
         apart_days = sum(abs(day - best.day) if day else 3 for day in others) + best.interval[1] - best.interval[0]
-        return apart_days / (apart_days + 15) * 0.7 + 0.5 * (best.p_anovulatory or 0)
+        return max(apart_days / (apart_days + 10), 2 * (best.p_anovulatory or 0))
 
 
 @dataclass(frozen=True)

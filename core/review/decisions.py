@@ -28,12 +28,11 @@ def seen_in(analysis: Analysis) -> Seen:
     return {reviewed.cycle.start: reviewed.state for reviewed in analysis.cycles}
 
 
-def accepting(suggestion: Suggestion) -> Decision:
+def accepting(suggestion: Suggestion, reason: str = "") -> Decision:
+    reason = reason or suggestion.reason
     if flag := FLAG_FOR.get(suggestion.kind):
-        return Decision(
-            Action.FLAG, suggestion.date, subject=flag, reason=suggestion.reason, suggestion=suggestion.kind
-        )
-    return replace(dismissing(suggestion, suggestion.reason), action=Action(suggestion.kind.value))
+        return Decision(Action.FLAG, suggestion.date, subject=flag, reason=reason, suggestion=suggestion.kind)
+    return replace(dismissing(suggestion, reason), action=Action(suggestion.kind.value))
 
 
 def dismissing(suggestion: Suggestion, reason: str = "") -> Decision:

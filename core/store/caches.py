@@ -31,6 +31,7 @@ def cycle_row(user_key: int, reviewed: ReviewedCycle) -> dict:
         "p_anovulatory": reviewed.findings.estimates.recommended.p_anovulatory,
         "unusable": reviewed.unusable,
         "priority": float(reviewed.priority),
+        "unremarkable": reviewed.unremarkable,
         "suggested": ";".join(suggestion.kind for suggestion in reviewed.suggestions),
         "asked_by": question.account if question else None,
         "forecast_key": reviewed.findings.estimates.forecast_key,

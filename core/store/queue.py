@@ -11,8 +11,6 @@ from core.review.verdicts import Status
 from core.store.database import Store
 from core.types import Flag, Refusal, SuggestionKind
 
-# Below this priority the models agree and nothing hints at an error.
-UNREMARKABLE_PRIORITY = 0.3
 MEASURES = {
     "length": "length_days",
     "density": "density",
@@ -87,6 +85,10 @@ class Item(NamedTuple):
     user_id: str
 
     @property
+    def key(self) -> tuple[int, dt.date]:
+        return self.user_key, self.start
+
+    @property
     def position(self) -> Position:
         return Position(self.rank, self.user_key, self.start)
 
@@ -95,28 +97,27 @@ def items(
     store: Store, chosen: CycleFilter, account: str, beyond: Position | None, limit: int, backwards: bool = False
 ) -> list[Item]:
     """The cycles after a position, or before it with the nearest first."""
-    where, parameters = chosen.where(account)
-    rank = "-priority" if chosen.order == "priority" else "0.0::DOUBLE"
-    if beyond:
-        where += f" AND ({rank}, user_key, cycle_start) {'<' if backwards else '>'} (?::DOUBLE, ?::INTEGER, ?::DATE)"
-        parameters += beyond
-    order = "1 DESC, 2 DESC, 3 DESC" if backwards else "1, 2, 3"
-    return _items(store, rank, where, parameters, order, limit)
+    rank = "-priority" if chosen.order == "priority" else "0"
+    return _items(store, rank, *chosen.where(account), beyond, limit, backwards)
 
 
-def unremarkable(store: Store, chosen: CycleFilter, limit: int) -> list[Item]:
+def unremarkable(store: Store, chosen: CycleFilter, beyond: Position | None, limit: int) -> list[Item]:
+    """By user and date, since her other cycles are the best guide to what is usual for her."""
     where, parameters = chosen.where()
-    where += f""" AND status = 'unreviewed' AND priority < {UNREMARKABLE_PRIORITY} AND flags = ''
-        AND unusable IS NULL AND ovulation_date IS NOT NULL"""
-    return _items(store, "priority", where, parameters, "2, 3", limit)
+    return _items(store, "0", f"{where} AND unremarkable", parameters, beyond, limit, backwards=False)
 
 
-def _items(store: Store, rank: str, where: str, parameters: list, order: str, limit: int) -> list[Item]:
+def _items(
+    store: Store, rank: str, where: str, parameters: list, beyond: Position | None, limit: int, backwards: bool
+) -> list[Item]:
+    if beyond:
+        where += f" AND (rank, user_key, cycle_start) {'<' if backwards else '>'} (?::DOUBLE, ?::INTEGER, ?::DATE)"
+    order = "1 DESC, 2 DESC, 3 DESC" if backwards else "1, 2, 3"
     query = f"""SELECT chosen.*, user_id FROM (
-            SELECT {rank}, user_key, cycle_start, length_days, status, suggested FROM cycles
+            SELECT ({rank})::DOUBLE AS rank, user_key, cycle_start, length_days, status, suggested FROM cycles
             WHERE {where} ORDER BY {order} LIMIT {limit:d}
         ) chosen JOIN users USING (user_key) ORDER BY {order}"""
-    return [Item(*row) for row in store.read().execute(query, parameters).fetchall()]
+    return [Item(*row) for row in store.read().execute(query, [*parameters, *(beyond or ())]).fetchall()]
 
 
 class Counts(NamedTuple):
@@ -133,10 +134,12 @@ def counts(store: Store, chosen: CycleFilter, account: str) -> Counts:
     return Counts(*store.read().execute(query, parameters).fetchall()[0])
 
 
-def remember_place(store: Store, account: str, user_key: int, query: str) -> None:
+def remember_place(store: Store, account: str, user_id: str, query: str) -> None:
     with store.write() as cursor:
         cursor.execute("DELETE FROM places WHERE account = ?", [account])
-        cursor.execute("INSERT INTO places VALUES (?, ?, ?)", [account, user_key, query])
+        cursor.execute(
+            "INSERT INTO places SELECT ?, user_key, ? FROM users WHERE user_id = ?", [account, query, user_id]
+        )
 
 
 def last_place(store: Store, account: str) -> str:

@@ -27,7 +27,7 @@ CREATE TABLE users (
 -- No index: each import appends in order of user and time, so zone maps find a cycle.
 CREATE TABLE readings (
     user_key INTEGER NOT NULL,
-    taken_at TIMESTAMP NOT NULL,
+    taken_at TIMESTAMP_S NOT NULL,  -- whole seconds pack into far fewer bytes
     centi SMALLINT NOT NULL,
     source reading_source NOT NULL,
     disturbed BOOLEAN NOT NULL,
@@ -104,6 +104,7 @@ CREATE TABLE cycles (
     p_anovulatory DOUBLE,
     unusable VARCHAR,  -- why it is left out of the cohort and of training; NULL if it is usable
     priority DOUBLE NOT NULL,
+    unremarkable BOOLEAN NOT NULL,  -- fit for a contact sheet
     suggested VARCHAR NOT NULL,  -- the kinds of its open suggestions, joined by semicolons
     asked_by VARCHAR,  -- who wants a second look
     forecast_key VARCHAR NOT NULL,  -- a hash of all that its forecasts depend on, the models aside

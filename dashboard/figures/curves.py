@@ -81,11 +81,11 @@ def temperature_traces(
     return [*traces, smoothed]
 
 
-def _points(readings: Readings, logger: bool, max_points: int | None) -> tuple[np.ndarray, np.ndarray]:
+def drawn_points(readings: Readings, max_points: int | None) -> tuple[np.ndarray, np.ndarray]:
     """With a NaN in each gap."""
     times, celsius = readings.times, readings.centi / 100
     usual_step = np.median(np.diff(times)) if len(times) > 1 else np.timedelta64(0)
-    gap = np.clip(3 * usual_step, LOGGER_GAP, np.timedelta64(3, "h")) if logger else THERMOMETER_GAP
+    gap = np.clip(3 * usual_step, LOGGER_GAP, np.timedelta64(3, "h")) if is_logger(readings) else THERMOMETER_GAP
     if max_points and len(times) > max_points:
         width = (times[-1] - times[0]) // (max_points // 2) + 1
         first = np.flatnonzero(np.diff((times - times[0]) // width, prepend=-1))
@@ -100,7 +100,7 @@ def _hover(value: str, scale: Scale, note: str = "") -> str:
 
 
 def _line(readings: Readings, scale: Scale, logger: bool, max_points: int | None, name: str, colour: str) -> dict:
-    times, celsius = _points(readings, logger, max_points)
+    times, celsius = drawn_points(readings, max_points)
     trace = {"name": name, "x": typed_times(times), "y": typed(scale(celsius)), "hovertemplate": _hover("y", scale)}
     if logger:
         return trace | {"mode": "lines", "line": {"color": colour, "width": 1}}
@@ -110,7 +110,7 @@ def _line(readings: Readings, scale: Scale, logger: bool, max_points: int | None
 
 def _marked(readings: Readings, scale: Scale, logger: bool, max_points: int | None, name: str) -> dict:
     """In grey, and held at the edge of the scale where they would leave it."""
-    times, celsius = _points(readings, logger, max_points)
+    times, celsius = drawn_points(readings, max_points)
     shown = np.clip(celsius, scale.low_celsius + 0.03, scale.high_celsius - 0.03)
     trace = {"name": name, "x": typed_times(times), "y": typed(scale(shown)), "customdata": typed(scale(celsius))}
     trace["hovertemplate"] = _hover("customdata", scale, name)

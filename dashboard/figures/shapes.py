@@ -1,0 +1,39 @@
+"""Small parts for figures whose horizontal axis is time. A date stands for its midnight."""
+
+import datetime as dt
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+DAY_MS = 86_400_000
+EPOCH = dt.date(1970, 1, 1)
+
+
+def ms(date: dt.date, days_later: float = 0) -> float:
+    return ((date - EPOCH).days + days_later) * DAY_MS
+
+
+def band(first: dt.date, last: dt.date, colour: str, **settings: Any) -> dict:
+    """Over whole days, behind the temperature."""
+    box = {"type": "rect", "x0": ms(first), "x1": ms(last, 1), "yref": "y domain", "y0": 0, "y1": 1}
+    return box | {"fillcolor": colour, "line": {"width": 0}, "layer": "below"} | settings
+
+
+def rule(x: float, colour: str, dash: str = "solid", width: float = 1.5, yref: str = "y domain") -> dict:
+    line = {"color": colour, "width": width, "dash": dash}
+    return {"type": "line", "x0": x, "x1": x, "yref": yref, "y0": 0, "y1": 1, "line": line}
+
+
+def points(rows: Iterable[Sequence], *columns: str, **settings: Any) -> dict:
+    """A trace from rows of x, y and a value for each of `columns`."""
+    values = list(zip(*rows, strict=True)) or [()] * (2 + len(columns))
+    return {"hoverinfo": "skip", **dict(zip(("x", "y", *columns), values, strict=True)), **settings}
+
+
+def skyline(first_ms: float, heights: np.ndarray, floor: float) -> list[tuple[float | None, float | None]]:
+    """The outline of a bar for each day, rising from `floor` on an axis that counts downwards."""
+    heights = np.r_[0, np.nan_to_num(heights).round(2), 0]
+    steps = np.flatnonzero(np.diff(heights)).tolist()
+    tops = (floor - heights).tolist()
+    return [*((first_ms + step * DAY_MS, tops[step + side]) for step in steps for side in (0, 1)), (None, None)]

@@ -1,0 +1,116 @@
+"""One view of the workbench: the figure, the panels, and what the browser must send back with a decision."""
+
+from dataclasses import dataclass
+
+from core.review.analysis import Analysis
+from core.review.decisions import seen_in
+from core.services.analysis import analysis_of, readings_of
+from core.services.forecasts import forecasts_of
+from core.services.memo import memoised
+from core.services.models import active_panel
+from core.services.queue import Desk
+from core.store.accounts import Account
+from core.store.database import Store
+from core.store.queue import Item, counts
+from core.types import DAY, Role
+from dashboard.figures.curves import scale_for, temperature_traces
+from dashboard.figures.cycle import cycle_figure, window
+from dashboard.pages.review import panels
+from dashboard.pages.review.commands import Place
+from dashboard.site import Site
+
+MAX_POINTS = 120_000  # over a year of readings; past it, a cycle is drawn as its envelope
+
+
+@dataclass(frozen=True)
+class Viewer:
+    site: Site
+    desk: Desk
+    account: Account
+
+    @property
+    def store(self) -> Store:
+        return self.site.store
+
+    @property
+    def may_decide(self) -> bool:
+        return self.account.may(Role.REVIEWER)
+
+    def show(self, place: Place) -> dict:
+        """The cycle that the place names, or else the first in its queue."""
+        if place.user is None:
+            return self.step(place.placed(None))
+        return self._view(place, self.desk.upcoming(place.filter, self.account.name, place.at))
+
+    def resume(self, place: Place) -> dict:
+        """Where she left off, unless someone else has that cycle now."""
+        if place.user and place.start:
+            key = analysis_of(self.store, place.user).record.user.key
+            if self.desk.holder(self.account.name, (key, place.start)):
+                return self.step(place)
+        return self.show(place)
+
+    def step(self, place: Place, backwards: bool = False) -> dict:
+        queued = self.desk.upcoming(place.filter, self.account.name, place.at, backwards)
+        queued = [item for item in queued if (item.user_id, item.start) != (place.user, place.start)]
+        if self.may_decide:
+            queued = self.desk.take(self.account.name, queued)
+        if backwards:
+            return self.show(place.on_item(queued[0]) if queued and place.at else place)
+        if not queued:
+            return self._view(place.on(None, None), [])
+        return self._view(place.on_item(queued[0]), queued[1:])
+
+    def prepare(self, place: Place) -> None:
+        """Has the place's chart ready in memory."""
+        analysis = analysis_of(self.store, place.user or "")
+        if analysis.cycles and place.start:
+            self._figure(analysis, analysis.index(place.start), place)
+
+    def fixtures(self) -> dict[str, str]:
+        return panels.fixtures(self.may_decide, active_panel(self.store).training_note())
+
+    def _view(self, place: Place, queued: list[Item]) -> dict:
+        tally = counts(self.store, place.filter, self.account.name)
+        analysis = None if place.user is None else analysis_of(self.store, place.user)
+        if analysis is None or not analysis.cycles:
+            html = panels.queue(place, queued, tally) | panels.empty(place, tally, self.account)
+            return {"query": place.query, "html": html, "next": None}
+        user, index = analysis.record.user, analysis.index(place.start) if place.start else 0
+        cycle = analysis.cycles[index].cycle
+        place = place.on(user.user_id, cycle.start)
+        queued = [item for item in queued if item.key != (user.key, cycle.start)]
+        holder = self.desk.holder(self.account.name, (user.key, cycle.start))
+        if self.may_decide and not holder:
+            self.desk.claim(self.account.name, [(user.key, cycle.start)], queued)
+        self.site.opened(user)
+        return {
+            "query": place.query,
+            "next": place.on_item(queued[0]).query if queued else None,
+            "figure": self._figure(analysis, index, place),
+            "html": panels.queue(place, queued, tally) | panels.cycle(analysis, index, place, self.may_decide, holder),
+            "cycle": {
+                "start": cycle.start,
+                "days": cycle.days,
+                "open": cycle.open,
+                "status": analysis.cycles[index].status,
+            },
+            "seen": {str(start): state for start, state in seen_in(analysis).items()},
+        }
+
+    def _figure(self, analysis: Analysis, index: int, place: Place) -> dict:
+        record, reviewed, panel = analysis.record, analysis.cycles[index], active_panel(self.store)
+        source = place.source if place.source in record.nights else reviewed.findings.estimates.source
+        scale = scale_for(record.nights[source], place.unit)
+
+        def draw() -> dict:
+            first, last = window(reviewed)
+            found = [
+                each for each in readings_of(self.store, record.user, (first, last + DAY)) if each.source is source
+            ]
+            curves = temperature_traces(found[0], scale, place.span, MAX_POINTS) if found else [{"x": [], "y": []}]
+            forecasts = forecasts_of(self.store, analysis, [index], panel)[0] if place.forecasts else None
+            return cycle_figure(record, reviewed, curves, scale, forecasts)
+
+        inputs = (record.user.key, record.last_decision_id, index, scale, place.span, place.forecasts, panel.version)
+        return memoised(self.store, ("chart", inputs), draw)

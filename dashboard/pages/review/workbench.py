@@ -1,0 +1,82 @@
+"""The workbench's frame and callbacks.
+
+One callback carries out each command and answers with the whole next view, which assets/review.js paints. Its panels
+travel as HTML from autoescaped templates, because a few hundred Dash components take longer to mount than the chart.
+"""
+
+from urllib.parse import parse_qsl, urlencode
+
+from dash import Input, Output, dcc, html
+from flask import request
+
+from core.services.queue import Desk
+from core.store.queue import last_place, remember_place
+from core.types import Role
+from dashboard.components.basics import attributes, graph
+from dashboard.pages.review.actions import carry_out
+from dashboard.pages.review.commands import Command, Place, parsed
+from dashboard.pages.review.view import Viewer
+from dashboard.shell import JOB_FINISHED
+from dashboard.site import Query, Site, current_account
+
+CHART_CONFIG = {"scrollZoom": True, "doubleClick": False, "showAxisDragHandles": False}
+
+
+def register(site: Site, desk: Desk) -> None:
+    def viewer() -> Viewer:
+        return Viewer(site, desk, current_account())
+
+    @site.page("/review", Role.VIEWER, "Review")
+    def layout(query: Query) -> html.Div:
+        remembered = {} if query else dict(parse_qsl(last_place(site.store, current_account().name)))
+        place = Place.parse({"unit": request.cookies.get("unit", ""), **remembered, **query})
+        view = viewer().resume(place) if remembered else viewer().show(place)
+        view["html"] |= viewer().fixtures()
+        return frame(view)
+
+    @site.callback(Role.VIEWER, Output("review-seen", "data"), Input("review-look", "data"))
+    def look(data: object) -> dict:
+        command = parsed(Command, data)
+        place = Place.parse(command.query)
+        return viewer().show(place) if command.do == "show" else viewer().step(place, command.do == "previous")
+
+    @site.callback(Role.REVIEWER, Output("review-done", "data"), Input("review-do", "data"))
+    def do(data: object) -> dict:
+        return carry_out(viewer(), parsed(Command, data))
+
+    @site.callback(Role.VIEWER, Input("review-idle", "data"))
+    def between_steps(data: dict) -> None:
+        """Work that nobody waits for, once the view is painted."""
+        place = Place.parse(data["query"])
+        if data["next"]:
+            viewer().prepare(Place.parse(data["next"]))
+        if place.user:
+            remember_place(site.store, current_account().name, place.user, urlencode(place.query))
+
+    site.clientside("review.paint", Input("review-seen", "data"), prevent_initial_call=False)
+    site.clientside("review.paint", Input("review-done", "data"))
+    site.clientside("review.jobFinished", Input(JOB_FINISHED, "data"), Input("review-idle", "id"))
+
+
+def frame(view: dict) -> html.Div:
+    def part(name: str) -> html.Div:
+        return html.Div(id=f"review-{name}")
+
+    description = "The cycle's temperature, with each model's ovulation day and fertile window beneath it"
+    chart = graph({}, description, CHART_CONFIG, id="cycle-chart", style={"height": "100%"})
+    queue = [part("progress"), part("filters"), part("trail"), part("queue")]
+    middle = [part("header"), part("tools"), html.Div([chart, part("overlay")], id="review-stage"), part("replay")]
+    side = [part("verdict"), part("note"), part("history"), part("approve")]
+    return html.Div(
+        [
+            html.Nav(queue, className="review-left", **attributes(aria_label="Queue")),
+            html.Div(middle, className="review-middle"),
+            html.Section(side, className="review-right", **attributes(aria_label="Decisions")),
+            part("empty"),
+            html.Div(id="review-message", role="status"),
+            part("help"),
+            dcc.Store(id="review-seen", data=view),
+            *(dcc.Store(id=f"review-{name}") for name in ("look", "do", "done", "idle")),
+        ],
+        id="review",
+    )
