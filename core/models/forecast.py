@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 
 from core.models.bayesian import feverish
-from core.models.predictor import CycleView
+from core.models.predictor import CycleView, PastCycle
 from core.models.priors import DAYS, plausible
 from core.models.rules import TEXTBOOK_CYCLE_DAYS
 from core.settings import FERTILE_DAYS_AFTER, FERTILE_DAYS_BEFORE, MAX_USABLE_DAYS
 
-NOT_A_CONTRACEPTIVE = "This forecast is not a contraceptive."
+NOT_A_CONTRACEPTIVE = "A forecast is not a contraceptive."
 
 # The chance of conception by days until ovulation, from 0 to 5 (Wilcox 1995).
 CONCEPTION_CHANCES = (0.33, 0.31, 0.27, 0.14, 0.16, 0.10)
@@ -21,6 +21,8 @@ SURELY_OVER = 0.9
 FEVER_SHADOW_DAYS = 2  # the mornings after a fever can still pass for a shift
 NIGHTS_EACH_SIDE = 3  # of an ovulation, before the days after it count as free
 LONGEST_LUTEAL_DAYS = 18  # later than this she is pregnant, or a period went unlogged
+# Bleeding sooner than this after the last start may be spotting around ovulation, the more so if no rise came first.
+EARLY_BLEEDING_DAYS, EARLY_BLEEDING_WITHOUT_RISE_DAYS = 21, 24
 
 _UNTIL = DAYS - DAYS[:, None]  # [today, ovulation day]
 FERTILE = (_UNTIL >= -FERTILE_DAYS_AFTER) & (_UNTIL <= FERTILE_DAYS_BEFORE)
@@ -39,6 +41,7 @@ class Doubt(IntEnum):
     CYCLE_RUNNING_LONG = 4
     TOO_FEW_NIGHTS = 5
     MAY_NOT_OVULATE = 6
+    BLEEDING_CAME_EARLY = 7
 
     @property
     def reason(self) -> str:
@@ -148,5 +151,10 @@ def _doubts(cycle: CycleView, mornings: np.ndarray) -> np.ndarray:
         Doubt.CYCLE_RUNNING_LONG: np.where(over, today > ovulation + LONGEST_LUTEAL_DAYS, today > usual_days),
         Doubt.TOO_FEW_NIGHTS: over & (np.minimum(before, nights_by[today] - before) < NIGHTS_EACH_SIDE),
         Doubt.MAY_NOT_OVULATE: mornings["p_none"] >= 0.5,
+        Doubt.BLEEDING_CAME_EARLY: ~over & any(map(_ended_early, cycle.history[-1:])),
     }
     return np.select(list(reasons.values()), list(reasons))
+
+
+def _ended_early(past: PastCycle) -> bool:
+    return past.length_days < (EARLY_BLEEDING_DAYS if past.ovulation_day else EARLY_BLEEDING_WITHOUT_RISE_DAYS)

@@ -28,7 +28,7 @@ POOLED = (estimates.RECOMMENDED, *NETWORKS)
 MODELS = (COMBINED, *POOLED, *(each.name for each in estimates.ESTIMATORS if each.name not in POOLED))
 BATCH_CYCLES = 32
 # Raise it with any change to the features, the pooling or `derive`: stores then forecast again.
-VERSION = "2"
+VERSION = "3"
 
 
 @dataclass(frozen=True)

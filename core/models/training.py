@@ -119,7 +119,7 @@ def train_on_simulator(path: Path, progress: Progress, users: int = SIMULATED_US
     split = split_users([str(number) for number in range(users)], seed)
     training = Training(examples_of, split, SIMULATED_EPOCHS, progress)
     with TemporaryDirectory(dir=path.parent) as scratch:
-        card = Card("simulated", "simulated cycles only", seed=seed, fitted_users=len(split.fitting))
+        card = Card("shipped", "simulated cycles only", seed=seed, fitted_users=len(split.fitting))
         panel = training.run(card, Path(scratch) / path.name)
         card = replace(
             panel.card, tested_users=len(split.testing), scores=training.scores(panel, split.testing, MODELS)

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, TypeAdapter
 from core.models.panel import Panel
 from core.models.scoring import Case, GroupScores, Scorer, Tally
 from core.review.analysis import Analysis
+from core.review.portrait import Outcome, counted, findings
 from core.services.analysis import analyses
 from core.services.forecasts import forecasts_of
 from core.services.labels import Labels, Reference, Truth, kept_truth, labels
@@ -47,7 +48,7 @@ class Report:
 
     made_at: dt.datetime
     inputs: str
-    training_note: str
+    trained_on: str
     skipped_users: int  # whom the active version learned from
     results: dict[Reference, Result]  # only those that label any cycle
 
@@ -64,8 +65,8 @@ class _Running:
         tallies = self.scorer.add(list(cases.values()), _regular(analysis))
         for number, model in enumerate(self.scorer.models):
             misses = [
-                _miss(analysis, index, case, counted, number)
-                for (index, case), counted in zip(cases.items(), tallies, strict=True)
+                _miss(analysis, index, case, sums, number)
+                for (index, case), sums in zip(cases.items(), tallies, strict=True)
                 if case.ovulation_day
             ]
             self.worst[model] = heapq.nlargest(WORST_CYCLES, self.worst.get(model, []) + misses)
@@ -81,7 +82,7 @@ def score(store: Store, truth: Truth, references: Sequence[Reference], progress:
             if known := labels(analysis, reference, truth):
                 each.add(analysis, cases_of(store, analysis, known, panel))
     results = {name: Result(each.scorer.result(), each.worst) for name, each in running.items() if each.worst}
-    return Report(utc_now(), inputs, panel.training_note(), len(everyone) - len(unseen), results)
+    return Report(utc_now(), inputs, panel.card.trained_on, len(everyone) - len(unseen), results)
 
 
 def evaluate(store: Store, truth: Truth | None, progress: Progress = no_progress) -> Report:
@@ -123,11 +124,12 @@ def _inputs(store: Store) -> str:
 
 
 def _regular(analysis: Analysis) -> bool | None:
-    lengths = [reviewed.cycle.days for reviewed in analysis.cycles if not reviewed.cycle.open]
-    return max(lengths) - min(lengths) <= 9 if len(lengths) >= 3 else None
+    """As her own page says."""
+    _, regularity, *_ = findings(counted(analysis), analysis.record.user.age)
+    return None if regularity.outcome is Outcome.CANNOT_TELL else regularity.outcome is Outcome.USUAL
 
 
-def _miss(analysis: Analysis, index: int, case: Case, counted: Tally, model: int) -> Miss:
-    brier = round(float(counted["squared_error"][model] / counted["days"][model]), 4)
+def _miss(analysis: Analysis, index: int, case: Case, sums: Tally, model: int) -> Miss:
+    brier = round(float(sums["squared_error"][model] / sums["days"][model]), 4)
     start = analysis.cycles[index].cycle.start
-    return Miss(int(counted["wrongly_free"][model]), brier, analysis.record.user.key, start, case.ovulation_day)
+    return Miss(int(sums["wrongly_free"][model]), brier, analysis.record.user.key, start, case.ovulation_day)

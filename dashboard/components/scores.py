@@ -10,7 +10,7 @@ from core.models.forecast import NOT_A_CONTRACEPTIVE
 from core.models.scoring import EVERYONE, LEADS, SPECIFICITY, GroupScores, Measure
 from core.services.labels import Reference
 from core.services.scoring import Report
-from dashboard.components.wording import UNKNOWN, count, number, percent
+from dashboard.components.wording import count, number, percent
 
 
 @dataclass(frozen=True)
@@ -23,14 +23,14 @@ class Column:
     def interval(self, measure: Measure) -> str:
         low, high = (self.write(bound) for bound in measure[1:])
         joint = " to " if "−" in low else "–"
-        return "" if low == UNKNOWN else f"{low.removesuffix('%')}{joint}{high}"
+        return "" if low == high else f"{low.removesuffix('%')}{joint}{high}"
 
 
 _days, _share = partial(number, decimals=2), partial(percent, decimals=1)
 
 FORECAST_COLUMNS = (
     Column("sensitivity", "Sensitivity", _share, f"Fertile days found at {SPECIFICITY:.0%} specificity"),
-    Column("brier", "Brier score", partial(number, decimals=3), "Mean squared error of the chance; lower is better"),
+    Column("brier", "Brier score", partial(number, decimals=3), "Squared error of the chance; lower is better"),
     Column("free", "Free days", _share, "To avoid: days called free"),
     Column("wrongly_free", "Wrongly free", partial(percent, decimals=2), "To avoid: free days that were fertile"),
     Column("named_right", "Named rightly", _share, "To conceive: named days that were fertile"),
@@ -61,8 +61,14 @@ AGREEMENT_ONLY = (
     "This shows agreement with the Bayesian estimate, not accuracy. The Bayesian model and the combination that "
     "includes it are left out, since no model is scored against its own output."
 )
-HINDSIGHT = "A forecast uses readings up to noon of its day. Its one piece of hindsight is the corrected cycle starts."
 SHOWN_LEADS = (-10, -7, -5, -3, -1, 0, 1, 3, 5)
+
+
+def small_print(trained_on: str) -> str:
+    return (
+        f"The networks were trained on {trained_on}. {NOT_A_CONTRACEPTIVE} "
+        "It uses readings up to noon of its day, and its one piece of hindsight is the corrected cycle starts."
+    )
 
 
 def estimators(group: GroupScores) -> list[str]:
@@ -119,7 +125,7 @@ def _report_parts(report: Report) -> Iterator[str]:
                 yield _table(heading, list(group.measures), group.measures, FORECAST_COLUMNS)
     yield "\n".join(f"{column.title}: {column.meaning}." for column in FORECAST_COLUMNS)
     yield left_out(report)
-    yield f"The networks: {report.training_note} {HINDSIGHT} {NOT_A_CONTRACEPTIVE}"
+    yield small_print(report.trained_on)
 
 
 def _table(
