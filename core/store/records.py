@@ -20,9 +20,9 @@ SOURCES = tuple(Source)
 ALL_DAYS = (np.datetime64("1800-01-01"), np.datetime64("2200-01-01"))
 USER_COLUMNS = "user_id, age, height_cm, weight_kg, timezone, user_key"
 DECISION_COLUMNS = ", ".join(field.name for field in fields(Decision))
-# A reading's user, source and time make one number, which is cheap to fetch and to sort by.
-TIME_BITS = 40
-SERIES = f"(user_key::BIGINT * {len(SOURCES)} + enum_code(source))"
+TIME_BITS = 40  # enough for any time in seconds
+# A user and a source as one number.
+SERIES = f"(user_key * {len(SOURCES)} + enum_code(source))"
 
 Days = tuple[np.datetime64 | dt.date, np.datetime64 | dt.date]  # noon-to-noon days, by their mornings; inclusive
 
@@ -47,17 +47,16 @@ def readings(cursor: Cursor, days_by_user: Mapping[int, Days]) -> dict[int, list
         return result
     days = np.array(list(days_by_user.values()), "M8[D]")
     after, until = day_edges(days.min(), days.max())
-    place, centi, disturbed = cursor.execute(
-        f"""SELECT {SERIES} * {2**TIME_BITS} + epoch_ms(taken_at) // 1000 + {2 ** (TIME_BITS - 1)}, centi, disturbed
-        FROM readings WHERE {among(days_by_user)} AND taken_at > '{after}' AND taken_at <= '{until}'"""
-    ).fetchnumpy().values()  # fmt: skip
-    if np.any(place[1:] < place[:-1]):
+    query = f"""SELECT {SERIES}, taken_at, centi, disturbed FROM readings
+        WHERE {among(days_by_user)} AND taken_at > '{after}' AND taken_at <= '{until}'"""
+    columns = [np.asarray(column) for column in cursor.execute(query).fetchnumpy().values()]
+    place = columns[0].astype(np.int64) * 2**TIME_BITS + columns[1].view(np.int64)
+    if np.any(place[1:] < place[:-1]):  # most often they come in order, and sorting in SQL would cost far more
         order = np.argsort(place, kind="stable")
-        place, centi, disturbed = place[order], centi[order], disturbed[order]
-    times = ((place & (2**TIME_BITS - 1)) - 2 ** (TIME_BITS - 1)).view("M8[s]")
-    for series, rows in groups(place >> TIME_BITS):
+        columns = [column[order] for column in columns]
+    for series, rows in groups(columns[0]):
         key, source = divmod(series, len(SOURCES))
-        found = Readings(SOURCES[source], times[rows], np.asarray(centi[rows]), np.asarray(disturbed[rows]))
+        found = Readings(SOURCES[source], *(column[rows] for column in columns[1:]))
         if len(wanted := on_days(found, *days_by_user[key])):
             result[key].append(wanted)
     return result

@@ -21,6 +21,7 @@ DATE_FORMATS = [
     {"dtickrange": [None, 86_399_999], "value": "%H:%M<br>%-d %b"},
     {"dtickrange": [86_400_000, None], "value": "%-d %b"},
 ]
+TIME_AXIS: dict = {"type": "date", "anchor": "y", "showline": True, "tickformatstops": DATE_FORMATS, "tickangle": 0}
 
 # Something drawn over the temperature, and its name: shape, x, line of text from the top, text, colour.
 Overlay = tuple[dict, float, int, str, str]
@@ -51,13 +52,13 @@ def cycle_figure(
     ]
     layout = style.layout(
         margin={"l": 116, "r": 150, "t": 6, "b": 4},
-        xaxis=style.axis(type="date", range=limits, minallowed=limits[0], maxallowed=limits[1], anchor="y", showline=True, tickformatstops=DATE_FORMATS, tickangle=0, nticks=9),
+        xaxis=style.axis(range=limits, minallowed=limits[0], maxallowed=limits[1], **TIME_AXIS),
         yaxis=scale.axis(domain=[below.share + 0.045, 1]),
         shapes=shapes,
         hovermode="closest",
         meta=below.replay,
         **below.axes,
-    )  # fmt: skip
+    )
     return {"data": [*curves, *_cover_line(reviewed, scale), _names(overlays, scale), *below.traces], "layout": layout}
 
 
