@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
+from core.cycles import DateRange
 from core.review.analysis import Analysis, ReviewedCycle
 from core.signal.nights import Nights
 from core.types import DAY, Flag, SuggestionKind
@@ -46,6 +47,12 @@ def counted(analysis: Analysis) -> list[ReviewedCycle]:
     ]
 
 
+def fevers(analysis: Analysis) -> tuple[DateRange, ...]:
+    """Marked, or suggested and not yet answered. Either kind would bend her average curve."""
+    suggested = [each for each in analysis.suggestions if each.kind is SuggestionKind.FEVER]
+    return (*analysis.record.fevers, *((each.date, each.end_date or each.date) for each in suggested))
+
+
 def follicular_days(reviewed: ReviewedCycle) -> int | None:
     return reviewed.cycle.day_of(reviewed.ovulation_date) if reviewed.ovulation_date else None
 
@@ -77,7 +84,7 @@ def _length(lengths: Sequence[int]) -> Finding:
     if len(lengths) < MIN_CYCLES:
         return _too_few("Cycle length", len(lengths), "complete cycles")
     median, (low, high) = float(np.median(lengths)), NORMAL_LENGTH_DAYS
-    detail = f"The median is {median:g} days. The usual range is {low}–{high}."
+    detail = f"The median is {median:g} days. From {low} to {high} is usual."
     if low <= median <= high:
         return Finding(Outcome.USUAL, "Normal cycle length", detail)
     return Finding(Outcome.UNUSUAL, "Short cycles" if median < low else "Long cycles", detail)
@@ -97,7 +104,7 @@ def _luteal_phase(luteal: Sequence[int]) -> Finding:
     short = sum(days <= SHORT_LUTEAL_DAYS for days in luteal)
     if short < REPEATED and len(luteal) < MIN_CYCLES:
         return _too_few("Luteal phase", len(luteal), "complete cycles with an ovulation day")
-    detail = f"It lasts {SHORT_LUTEAL_DAYS} days or less in {short or 'none'} of {len(luteal)} cycles."
+    detail = f"It lasts more than {SHORT_LUTEAL_DAYS} days in {len(luteal) - short} of {len(luteal)} cycles."
     if short < REPEATED:
         return Finding(Outcome.USUAL, "No repeated short luteal phase", detail)
     return Finding(Outcome.UNUSUAL, "Short luteal phase", detail)
@@ -107,7 +114,7 @@ def _ovulation(anovulatory: Sequence[bool]) -> Finding:
     without = sum(anovulatory)
     if without < REPEATED and len(anovulatory) < MIN_CYCLES:
         return _too_few("Ovulation", len(anovulatory), "cycles that can be judged")
-    detail = f"There are signs of ovulation in {len(anovulatory) - without or 'none'} of {len(anovulatory)} cycles."
+    detail = f"There are signs of ovulation in {len(anovulatory) - without} of {len(anovulatory)} cycles."
     if without < REPEATED:
         return Finding(Outcome.USUAL, "No repeated anovulation", detail)
     return Finding(Outcome.UNUSUAL, "Repeated anovulation", detail)
@@ -118,7 +125,7 @@ def aligned(nights: Nights, cycles: Sequence[ReviewedCycle], days: np.ndarray, o
     result = np.full((len(cycles), len(days)), np.nan)
     for row, reviewed in zip(result, cycles, strict=True):
         level = nights.between(reviewed.cycle.start, reviewed.cycle.last_day).level
-        index = days - 1 + (on_ovulation and follicular_days(reviewed) or 0)
+        index = days - 1 + (follicular_days(reviewed) or 0) * on_ovulation
         inside = (index >= 0) & (index < len(level))
         row[inside] = level[index[inside]]
     return result

@@ -1,0 +1,48 @@
+// A user's page: the timeline's zoom and clicks, and the choices that its URL holds.
+(() => {
+  const dash = (window.dash_clientside ??= {});
+  const YEAR_SECONDS = 365 * 86400;
+
+  function withQuery(changes) {
+    const url = new URL(location);
+    for (const [name, value] of Object.entries(changes)) url.searchParams.set(name, value);
+    return url;
+  }
+
+  // Plotly reports a time as text, or in milliseconds when it came from a typed array.
+  const dateOf = (x) => (typeof x === "number" ? new Date(x).toISOString() : x).slice(0, 10);
+
+  document.addEventListener("click", ({ target }) => {
+    const { choice, option, from, to, prints } = target.closest?.(".page button")?.dataset ?? {};
+    if (choice === "unit") document.cookie = `unit=${option}; path=/; max-age=${YEAR_SECONDS}; SameSite=Lax`;
+    if (choice) location.assign(withQuery({ [choice]: option }));
+    if (from) dash.set_props("timeline", { relayoutData: { "xaxis.range[0]": from, "xaxis.range[1]": to } });
+    if (prints !== undefined) window.print();
+  });
+
+  dash.users = {
+    go: (url) => location.assign(url),
+
+    zoomed(change, query) {
+      if (!change?.["xaxis.range[0]"] || !change["xaxis.range[1]"]) return dash.no_update;
+      const range = { from: dateOf(change["xaxis.range[0]"]), to: dateOf(change["xaxis.range[1]"]) };
+      history.replaceState(null, "", withQuery(range));
+      return { ...query, ...range };
+    },
+
+    openCycle(click, shown) {
+      if (!click) return;
+      const date = dateOf(click.points[0].x);
+      const start = Object.keys(shown.links).sort().findLast((each) => each <= date);
+      if (start) return location.assign(shown.links[start]);
+      const dialog = document.getElementById("start-dialog");
+      if (dialog) dash.set_props("start-date", { value: date });
+      dialog?.showModal();
+    },
+
+    reloadWhenAnalysed(job) {
+      if (job.name === "Analysis" && job.state === "done") location.reload();
+      return dash.no_update;
+    },
+  };
+})();

@@ -1,0 +1,110 @@
+"""A user's record over months or years, under a strip of her cycles."""
+
+import datetime as dt
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.cycles import DateRange, periods
+from core.review.analysis import Analysis, ReviewedCycle
+from core.review.verdicts import Status
+from core.signal.loess import smooth
+from core.signal.nights import Nights
+from core.types import DAY, Readings
+from dashboard.figures import style
+from dashboard.figures.curves import Scale
+from dashboard.figures.style import typed, typed_times
+
+DAY_MS = 86_400_000
+CURVE, STRIP = [0, 0.87], [0.89, 1]  # shares of the height
+STRIP_COLOURS = {"approved": "#cfe9d9", "suggested": "#fbe3b0", "other": "#e6e9ef"}
+
+
+def overview_traces(nights: Nights, scale: Scale) -> list[dict]:
+    """For years of a logger's readings, where a day is a pixel: its range of hourly means, and a curve by days."""
+    times = np.datetime64(nights.first, "s") + np.arange(len(nights)) * np.timedelta64(1, "D")
+    ranges = np.column_stack([np.fmin.reduce(nights.hourly, axis=1), np.fmax.reduce(nights.hourly, axis=1)])
+    raw = {"name": "Readings", "x": typed_times(np.repeat(times, 2)), "y": typed(scale(ranges.ravel()))}
+    # Levels are as of the night, and the curve that returns on zooming in is as of the whole day.
+    by_day = nights.hourly.mean(axis=1) - nights.level
+    celsius = nights.level + (np.nanmedian(by_day) if np.isfinite(by_day).any() else 0)
+    kept = np.isfinite(celsius)
+    good = np.zeros(kept.sum(), bool)
+    x, y = smooth(Readings(nights.source, times[kept], (celsius[kept] * 100).round(), good), good.astype(int))
+    curve = {"name": "Smoothed", "x": typed_times(x), "y": typed(scale(y))}
+    return [
+        raw | {"mode": "lines", "line": {"color": style.RAW, "width": 1}, "hoverinfo": "skip"},
+        curve | {"mode": "lines", "line": {"color": style.LOESS, "width": 1.4}, "hoverinfo": "skip"},
+    ]
+
+
+def timeline(analysis: Analysis, curves: list[dict], scale: Scale, window: DateRange, height: int) -> dict:
+    cycles = [reviewed for reviewed in analysis.cycles if reviewed.cycle.overlaps(window)]
+    strip_axis = {"domain": STRIP, "range": [0, 1], "visible": False, "fixedrange": True}
+    layout = style.layout(
+        height=height,
+        margin={"l": 52, "r": 8, "t": 2, "b": 34},
+        xaxis=style.axis(type="date", range=[str(window[0]), str(window[1] + DAY)], showgrid=False, ticks="outside"),
+        yaxis=scale.axis(domain=CURVE),
+        yaxis2=strip_axis,
+        yaxis3=strip_axis | {"domain": CURVE, "overlaying": "y"},
+        barmode="overlay",
+        hovermode="closest",
+        uniformtext={"mode": "hide", "minsize": 8},
+    )
+    fevers = _bars(analysis.record.fevers, "y3", marker={"color": style.tint(style.FEVER, 0.2)}, name="Fever")
+    bleeding = _bars(periods(analysis.record.entries), "y3", 0.025, marker={"color": style.MENSTRUATION}, name="Period")
+    return {"data": [*curves, fevers, bleeding, *_cycle_traces(cycles)], "layout": layout}
+
+
+def _bars(ranges: Sequence[DateRange], axis: str, height: float = 1, **looks: object) -> dict:
+    widths = np.array([(last - first).days + 1 for first, last in ranges]) * DAY_MS
+    middles = np.array([first for first, _ in ranges], "M8[ms]") + (widths // 2).astype("m8[ms]")
+    shape = {"x": typed_times(middles), "width": typed(widths, "f8"), "y": [height] * len(ranges), "yaxis": axis}
+    return {"type": "bar", "hoverinfo": "skip", **shape, **looks}
+
+
+def _cycle_traces(cycles: Sequence[ReviewedCycle]) -> list[dict]:
+    ranges = [(reviewed.cycle.start, reviewed.cycle.last_day) for reviewed in cycles]
+    strip = _bars(
+        ranges,
+        "y2",
+        name="Cycles",
+        marker={"color": [STRIP_COLOURS[_state(each)] for each in cycles], "line": {"color": "#fff", "width": 1.5}},
+        text=[_label(reviewed) for reviewed in cycles],
+        textposition="inside",
+        insidetextanchor="middle",
+        textangle=0,
+        textfont={"size": 10, "color": style.INK},
+        hoverinfo="text",
+        hovertext=[_describe(reviewed) for reviewed in cycles],
+    )
+    # Unseen, so that a click anywhere in a cycle opens it, gaps included.
+    target = _bars(ranges, "y3", name="Target", marker={"color": "rgba(0,0,0,0)"}, hoverinfo="none")
+    lines = {"mode": "lines", "line": {"color": style.MUTED, "width": 1, "dash": "dot"}, "name": "Starts"}
+    lines |= {"x": typed_times(np.repeat(np.array([first for first, _ in ranges], "M8[D]"), 3))}
+    ovulations = [dt.datetime.combine(each.ovulation_date, dt.time(12)) for each in cycles if each.ovulation_date]
+    marks = {"mode": "markers", "marker": {"symbol": "diamond", "size": 7, "color": style.OVULATION}}
+    marks |= {"name": "Ovulation", "x": typed_times(np.array(ovulations, "M8[s]"))}
+    return [
+        strip,
+        target,
+        lines | {"y": typed([0, 1, np.nan] * len(ranges)), "yaxis": "y3", "hoverinfo": "skip"},
+        marks | {"y": [0.025] * len(ovulations), "yaxis": "y3", "hoverinfo": "skip"},
+    ]
+
+
+def _state(reviewed: ReviewedCycle) -> str:
+    return "approved" if reviewed.status is Status.APPROVED else "suggested" if reviewed.suggestions else "other"
+
+
+def _label(reviewed: ReviewedCycle) -> str:
+    sign = {"approved": "✓", "suggested": "?", "other": ""}[_state(reviewed)]
+    return f"{reviewed.cycle.length_days or 'open'} {sign}".strip()
+
+
+def _describe(reviewed: ReviewedCycle) -> str:
+    cycle = reviewed.cycle
+    length = "still open" if cycle.open else f"{cycle.days} days"
+    state = {"approved": "<br>Approved", "suggested": "<br>Has a suggestion", "other": ""}[_state(reviewed)]
+    return f"<b>From {cycle.start.day} {cycle.start:%b %Y}</b>, {length}{state}"

@@ -1,0 +1,77 @@
+"""Which part of a user's record a link asks for, and how."""
+
+import datetime as dt
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.cycles import DateRange
+from core.review.analysis import Analysis
+from core.services.analysis import readings_of
+from core.signal.nights import Nights
+from core.store.database import Store
+from core.types import DAY, Refusal
+from dashboard.components.wording import link
+from dashboard.figures.curves import Scale, Unit, scale_for, temperature_traces
+from dashboard.figures.timeline import overview_traces, timeline
+from dashboard.site import Query
+
+MAX_DRAWN_READINGS = 120_000  # about 14 months from a logger; more are drawn from her daily summaries
+MAX_POINTS = 4000
+MARGIN = 7 * DAY  # read beyond the window, so that zooming does not change the smoothed curve
+
+
+@dataclass(frozen=True)
+class View:
+    analysis: Analysis
+    nights: Nights
+    scale: Scale
+    window: DateRange | None  # None: she has no reading and no entry
+
+    @property
+    def user_id(self) -> str:
+        return self.analysis.record.user.user_id
+
+    @property
+    def choices(self) -> dict[str, str]:
+        return {"user": self.user_id, "source": self.nights.source, "unit": self.scale.unit}
+
+
+def parse_date(text: str) -> dt.date:
+    try:
+        return dt.date.fromisoformat(text)
+    except ValueError:
+        raise Refusal("Give the date as year, month and day, such as 2026-03-12.") from None
+
+
+def whole_record(analysis: Analysis) -> DateRange | None:
+    """A reviewer may have put a start a little outside her readings."""
+    dates = [*(analysis.record.span or ()), *(cycle.start for cycle in analysis.record.cycles)]
+    return (min(dates), max(dates)) if dates else None
+
+
+def view_of(analysis: Analysis, query: Query) -> View:
+    sources = analysis.record.nights.values()
+    nights = max(sources, key=lambda each: (each.source == query.get("source"), each.count))
+    scale = scale_for(nights, Unit.FAHRENHEIT if query.get("unit") == Unit.FAHRENHEIT else Unit.CELSIUS)
+    window = whole = whole_record(analysis)
+    if whole and query.get("from") and query.get("to"):
+        first, last = sorted(min(max(parse_date(query[end]), whole[0]), whole[1]) for end in ("from", "to"))
+        window = first, last
+    return View(analysis, nights, scale, window)
+
+
+def cycle_link(user_id: str, start: dt.date | None = None) -> str:
+    return link("/review", user=user_id, start=start, of_user=user_id, status="all", order="user")
+
+
+def timeline_of(store: Store, view: View, height: int = 330) -> dict:
+    assert view.window
+    days = view.window[0] - MARGIN, view.window[1] + MARGIN
+    nights = view.nights.between(*days)
+    if np.sum(nights.marked) > MAX_DRAWN_READINGS:
+        curves = overview_traces(nights, view.scale)
+    else:
+        found = [each for each in readings_of(store, view.analysis.record.user, days) if each.source is nights.source]
+        curves = temperature_traces(found[0], view.scale, max_points=MAX_POINTS) if found else []
+    return timeline(view.analysis, curves, view.scale, view.window, height)
