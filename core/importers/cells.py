@@ -115,11 +115,12 @@ def measure(text: str, unit: str, low: float, high: float) -> float:
 
 
 def timezone(text: str) -> str:
-    if tidy(text) not in _zones():
+    if tidy(text) not in zones():
         raise ValueError("is not a time zone such as Europe/Berlin")
-    return _zones()[tidy(text)]
+    return zones()[tidy(text)]
 
 
 @cache
-def _zones() -> dict[str, str]:
+def zones() -> dict[str, str]:
+    """By their names in lower case."""
     return {name.lower(): name for name in zoneinfo.available_timezones() - {"localtime"}}

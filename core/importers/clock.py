@@ -16,7 +16,7 @@ USUAL_ZONES = (
 )
 NEEDS_ZONE = (
     "The times are in UTC, and nights are counted on the user's own clock. "
-    "Give her time zone (--timezone, such as Europe/Berlin)."
+    "Give her time zone, such as Europe/Berlin (--timezone)."
 )
 
 

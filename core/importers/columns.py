@@ -75,7 +75,7 @@ def candidates(heading: str) -> dict[Field, int]:
     }
 
 
-def chosen_names(header: Sequence[str], options: Options) -> ColumnNames:
+def _chosen_names(header: Sequence[str], options: Options) -> ColumnNames:
     """What the person said of these headings, now or in a mapping that she saved."""
     headings = {tidy(heading) for heading in header} | {""}
     saved = [names for names in options.saved_columns if {tidy(name) for name in names.values()} <= headings]
@@ -85,7 +85,7 @@ def chosen_names(header: Sequence[str], options: Options) -> ColumnNames:
 
 def find_columns(header: Sequence[str], rows: Sequence[Sequence[str]], options: Options) -> dict[Field, int]:
     """The position of each field. `rows` are the first few, which tell a vague heading from a false friend."""
-    names = chosen_names(header, options)
+    names = _chosen_names(header, options)
     headings = [tidy(heading) for heading in header]
     result = {field: headings.index(tidy(name)) for field, name in names.items() if name}
     is_dated = any(candidates(heading).keys() & {Field.TIMESTAMP, Field.DATE, Field.TIME} for heading in header)

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from core.types import Refusal
 
 GIGABYTE = 10**9
-MAX_BYTES = 20 * GIGABYTE
+MAX_BYTES = 16 * GIGABYTE
 MAX_UNPACKED_BYTES = 40 * GIGABYTE
 MAX_FILES = 50_000
 MAX_ROWS = 1_000_000_000

@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from python_calamine import CalamineError
 
 from core.importers import dates
-from core.importers.columns import candidates, chosen_names
+from core.importers.cells import tidy
+from core.importers.columns import candidates
 from core.importers.convert import Context, convert
 from core.importers.files import File
 from core.importers.formats import apple_health, drip, fitbit, ibutton, natural_cycles, oura, table
@@ -54,6 +55,9 @@ def understand(files: list[File], options: Options, zone: str | None) -> tuple[l
         unknown += failures
     if not found:
         raise next((each for each in unknown if isinstance(each, Question)), Refusal("There is no table to import."))
+    headings = {tidy(heading) for _, each in found for heading in each.headings}
+    if missing := [name for name in options.columns.values() if name and tidy(name) not in headings]:
+        raise Question(f"No table has a column “{missing[0]}”.", "columns", found[0][1].headings)
     exports = {file.inside for file, each in found if file.inside and each.format in WHOLE_EXPORTS}
     beside = [each for file, each in found if file.inside in exports and _is_anonymous_table(each)]
     notes = [*map(str, unknown), *(f"{each.name}: It is another part of a device's export." for each in beside)]
@@ -86,7 +90,7 @@ def _tables(file: File, options: Options, zone: str | None) -> tuple[list[Unders
 def _named_format(sheet: Sheet, options: Options) -> Understood | None:
     """No app's export holds several users, so a table with ids is a study's, whatever its other headings."""
     has_ids = any(Field.USER in candidates(heading) for heading in sheet.header if heading.lower() != "id")
-    if has_ids or any(chosen_names(sheet.header, options).values()):
+    if has_ids or {tidy(heading) for heading in sheet.header if heading} & set(map(tidy, options.columns.values())):
         return None
     return next(filter(None, (format.understand(sheet) for format in NAMED_FORMATS)), None)
 
@@ -96,7 +100,8 @@ def read(
 ) -> Iterator[tuple[Tables, float]]:
     """The three tables, a chunk at a time, each with the share of the file that has been read by then."""
     if Field.USER not in understood.fields and not options.user:
-        raise Question("It has no column of user ids. Give her id, which should not be her name (--user).", "user")
+        message = "It has no column of user ids. Give her id, which should not be her name (--user)."
+        raise Question(message, "user", understood.headings)
     order = cache(partial(_date_order, understood, options))
     source = options.source or understood.source
     context = Context(options.user, zone_of, order, source, understood.unit, understood.in_utc)

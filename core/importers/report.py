@@ -1,13 +1,17 @@
 """What became of every row of an import."""
 
+import datetime as dt
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Self
 
 import numpy as np
 
 from core.importers.tables import Understood
+from core.signal.quality import DAY_SECONDS
 
 MAX_PROBLEMS = 100_000  # beyond these they are counted but not listed
+SAMPLE_SECONDS = 183 * DAY_SECONDS
 TABLES = ("readings", "entries", "users")
 
 
@@ -35,6 +39,18 @@ class Sample:
     readings: np.ndarray  # READING
     entries: np.ndarray  # ENTRY
 
+    @classmethod
+    def of(cls, user_id: str, readings: np.ndarray, entries: np.ndarray) -> Self:
+        """Her first readings, and the entries around them."""
+        first = int((readings if len(readings) else entries)["at"][0])
+        return cls(
+            user_id, *(rows[abs(rows["at"].astype(np.int64) - first) < SAMPLE_SECONDS] for rows in (readings, entries))
+        )
+
+    @property
+    def first_date(self) -> dt.date:
+        return np.r_[self.readings["at"], self.entries["at"]].min().astype("M8[s]").item().date()
+
 
 @dataclass
 class Report:
@@ -45,6 +61,7 @@ class Report:
     )
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    implausible: int = 0  # new readings that no sensor on a body would give
     sample: Sample | None = None
     import_id: int | None = None  # None if nothing was stored
 

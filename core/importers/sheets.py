@@ -26,8 +26,8 @@ from core.types import Refusal
 
 SAMPLE_ROWS = 60
 SAMPLE_BYTES = 1 << 20
-BLOCK_BYTES = 8 << 20
-BLOCK_ROWS = 1 << 20
+BLOCK_BYTES = 4 << 20
+BLOCK_ROWS = 1 << 18
 MAX_WORKBOOK_BYTES = GIGABYTE // 2  # unpacked; unlike the others, a workbook is read whole
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 OVERLONG = "the row has more cells than the header: is there a comma outside quotes?"

@@ -8,9 +8,12 @@ import numpy as np
 from core.importers.matching import NEW, fill_sources, match
 from core.importers.report import Outcome, Report
 from core.importers.staging import joined
-from core.importers.tables import KINDS, READING
+from core.importers.tables import KINDS, READING, SOURCES
 from core.importers.years import mistyped_years
+from core.signal.quality import PLAUSIBLE_CENTI
 from core.types import Source
+
+_LOWEST, _HIGHEST = np.array([PLAUSIBLE_CENTI[source] for source in SOURCES], np.int16).T
 
 
 def new_readings(
@@ -25,10 +28,12 @@ def new_readings(
     repeats = match(both, len(stored), zone)
     is_new = repeats == NEW
     report.count("readings", Outcome.NEW, np.count_nonzero(is_new))
-    if is_new.all():
-        return rows
-    _account_for(rows.compress(~is_new), both.take(repeats[~is_new]), report)
-    return rows.compress(is_new)
+    if not is_new.all():
+        _account_for(rows.compress(~is_new), both.take(repeats[~is_new]), report)
+        rows = rows.compress(is_new)
+    centi, source = rows["centi"].copy(), rows["source"].astype(np.intp)
+    report.implausible += int(np.count_nonzero((centi < _LOWEST[source]) | (centi > _HIGHEST[source])))
+    return rows
 
 
 def new_entries(rows: np.ndarray, stored: np.ndarray, report: Report) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.importers.files import check_limit
 
-GROUP_ROWS = 2_000_000
+GROUP_ROWS = 1_000_000
 MAX_ROWS_OF_ONE_USER = 20_000_000
 
 
@@ -21,7 +21,7 @@ class Staging:
     def add(self, rows: np.ndarray) -> None:
         if len(rows):
             rows = by_user(rows)
-            edges = _edges(rows)
+            edges = user_edges(rows)
             self._runs.append((rows["user"][edges[:-1]], edges + self.size))
             self.size += len(rows)
             with self._path.open("ab") as file:
@@ -35,8 +35,10 @@ class Staging:
         rows_of = np.bincount(np.concatenate(users), np.concatenate(counts)).astype(np.int64)
         check_limit(rows_of.max(), MAX_ROWS_OF_ONE_USER, "rows of one user")
         firsts = np.flatnonzero(np.diff((np.cumsum(rows_of) - rows_of) // GROUP_ROWS, prepend=-1))
+        lowest, highest = np.array([(each[0], each[-1]) for each in users]).T
         for first, after in pairwise([*firsts, len(rows_of)]):
-            spans = [edges[np.searchsorted(users, [first, after])] for users, edges in self._runs]
+            runs = [self._runs[run] for run in np.flatnonzero((lowest < after) & (highest >= first))]
+            spans = [edges[np.searchsorted(users, [first, after])] for users, edges in runs]
             rows, filled = np.empty(rows_of[first:after].sum(), self._dtype), 0
             with self._path.open("rb") as file:
                 for start, end in spans:
@@ -52,14 +54,14 @@ def by_user(rows: np.ndarray) -> np.ndarray:
 
 def each_user(rows: np.ndarray) -> dict[int, np.ndarray]:
     """`rows` are in order of user."""
-    return {int(rows["user"][start]): rows[start:end] for start, end in pairwise(_edges(rows)) if end > start}
+    return {int(rows["user"][start]): rows[start:end] for start, end in pairwise(user_edges(rows)) if end > start}
 
 
 def joined(parts: list[np.ndarray], dtype: np.dtype) -> np.ndarray:
     """np.concatenate, without its slow copy of one field at a time."""
-    return np.frombuffer(bytearray().join(part.data for part in parts), dtype)
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(dtype)
 
 
-def _edges(rows: np.ndarray) -> np.ndarray:
+def user_edges(rows: np.ndarray) -> np.ndarray:
     user = rows["user"]
     return np.r_[0, np.flatnonzero(user[1:] != user[:-1]) + 1, len(rows)]

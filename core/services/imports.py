@@ -21,7 +21,7 @@ from core.importers.tables import DETAILS, ENTRY, READING
 from core.store import imports as sql
 from core.store.access import Event, log_access
 from core.store.database import Cursor, Store
-from core.store.erasure import erased_among
+from core.store.erasure import erasures
 from core.types import Progress, Refusal, Source, no_progress
 
 MAPPINGS = "column_mappings"
@@ -42,7 +42,7 @@ def import_files(
         tempfile.TemporaryDirectory(dir=store.temp_dir) as scratch,
         store.cursor() if options.dry_run else store.long_write() as cursor,
     ):
-        roster = Roster(sql.stored_users(cursor), partial(erased_among, store), options.timezone)
+        roster = Roster(sql.stored_users(cursor), erasures(store).among, options.timezone)
         files, passed_over = gather(paths, Path(scratch))
         tables, unknown = reading.understand(files, options, roster.zone_of(options.user or ""))
         report = Report(tables, [*unknown, *(f"{name}: It is not a table." for name in passed_over)])
@@ -110,6 +110,10 @@ class _Merge:
             if len(rows) and not self.dry_run:
                 sql.add_entries(self.cursor, rows, self.keys, self.import_id)
         self.report.sample = self._sample()
+        if implausible := self.report.implausible:
+            self.report.notes.append(
+                f"New readings outside a body's range ({implausible:,}) are kept, but marked and left out of detection."
+            )
         if not self.dry_run:
             self._record(account)
 
@@ -152,7 +156,9 @@ class _Merge:
         for number, _ in self.first.values():
             rows = {table: new for table, (_, new) in self.first.items()}
             user_id = self.roster.users[number].user_id
-            return Sample(user_id, rows.get("readings", np.zeros(0, READING)), rows.get("entries", np.zeros(0, ENTRY)))
+            return Sample.of(
+                user_id, rows.get("readings", np.zeros(0, READING)), rows.get("entries", np.zeros(0, ENTRY))
+            )
         return None
 
     def _record(self, account: str) -> None:

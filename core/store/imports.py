@@ -7,6 +7,7 @@ from dataclasses import astuple, dataclass
 import numpy as np
 import pyarrow as pa
 
+from core.importers.staging import user_edges
 from core.importers.tables import DETAILS, ENTRY, KINDS, NO_OFFSET, READING, SOURCES
 from core.store.database import Cursor, Store, utc_now
 from core.types import Source, User
@@ -67,15 +68,17 @@ def save_users(cursor: Cursor, users: list[User], import_id: int) -> None:
 
 
 def add_readings(cursor: Cursor, rows: np.ndarray, keys: np.ndarray, import_id: int) -> None:
-    """`keys` gives the key for each number in rows["user"], here and below."""
+    """In order of user and time. `keys` gives the key for each number in rows["user"], here and below."""
     batch = _batch(rows, keys, "centi", "source", "disturbed", "offset")
     batch = batch.set_column(
         3, "source", pa.DictionaryArray.from_arrays(batch["source"].chunk(0), list(map(str, SOURCES)))
     )
     columns = f'user_key, taken_at, centi, source, disturbed, nullif("offset", {NO_OFFSET}), ?'
     _run(cursor, batch, f"INSERT INTO readings SELECT {columns} FROM batch", [import_id])
+    edges = user_edges(rows)
     spans = "SELECT user_key, min(taken_at), max(taken_at) FROM batch GROUP BY user_key"
-    _run(cursor, batch, f"INSERT INTO pending (user_key, first_at, last_at) {spans}")
+    ends = batch.take(np.r_[edges[:-1], edges[1:] - 1])
+    _run(cursor, ends, f"INSERT INTO pending (user_key, first_at, last_at) {spans}")
 
 
 def add_entries(cursor: Cursor, rows: np.ndarray, keys: np.ndarray, import_id: int) -> None:
@@ -90,7 +93,7 @@ def readings_at(cursor: Cursor, rows: np.ndarray, keys: np.ndarray) -> np.ndarra
     if not len(rows):
         return np.zeros(0, READING)
     has_offsets = (rows["offset"] != NO_OFFSET).any()
-    near = "FROM readings WHERE user_key BETWEEN $1 AND $2 AND taken_at BETWEEN $3 AND $4"
+    near = "FROM readings WHERE user_key BETWEEN $1 AND $2 AND taken_at BETWEEN $3::TIMESTAMP_S AND $4::TIMESTAMP_S"
     query = f"FROM (SELECT rowid AS place, * {near}) AS held SEMI JOIN batch USING (user_key, taken_at)"
     if has_offsets:
         query += f"""
@@ -159,8 +162,10 @@ def _remove_empty_users(cursor: Cursor) -> None:
 
 
 def _batch(rows: np.ndarray, keys: np.ndarray, *fields: str) -> pa.Table:
-    taken_at = (rows["at"].astype(np.int64) * 10**6).view("M8[us]")
-    return pa.table({"user_key": keys[rows["user"]], "taken_at": taken_at, **{name: rows[name] for name in fields}})
+    taken_at = pa.array(rows["at"].astype(np.int64)).view(pa.timestamp("s"))
+    return pa.table(
+        {"user_key": keys[rows["user"]], "taken_at": taken_at, **{name: rows[name].copy() for name in fields}}
+    )
 
 
 def _rows(found: dict[str, np.ndarray], keys: np.ndarray, dtype: np.dtype) -> np.ndarray:
