@@ -57,7 +57,8 @@
       refused = undefined;
     }
     if (Number(response.headers.get("X-Newest-Job")) > newestJob) pollIn(150);
-    return response;
+    // The alarm has said it all, so to Dash this is a callback that changed nothing.
+    return callback && !response.ok ? new Response(null, { status: 204 }) : response;
   };
 
   byId("alarm-close").addEventListener("click", () => byId("alarm").hidePopover());

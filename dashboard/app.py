@@ -13,7 +13,7 @@ from flask_login import LoginManager
 from core.paths import shipped
 from core.store.database import Store
 from core.types import Role
-from dashboard import pages
+from dashboard import api, pages
 from dashboard.errors import handle_errors
 from dashboard.guard import CALLBACK_PATH, Guard, Rule
 from dashboard.sessions import Sessions
@@ -44,6 +44,7 @@ def create_site(store: Store, hosts: Sequence[str] = (), https: bool = False, se
     server.view_functions["/"] = lambda: redirect("/review")
     handle_errors(server)
     _report_jobs(site)
+    api.register(site)
     for module in pkgutil.iter_modules(pages.__path__, f"{pages.__name__}."):
         import_module(module.name).register(site)
     return site

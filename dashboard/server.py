@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from waitress import create_server
 
+from core.importers.files import MAX_BYTES
 from core.services.accounts import IDLE_MINUTES
 from core.store.database import Store
 from core.types import Refusal
@@ -18,7 +19,6 @@ from dashboard.app import create_site
 from dashboard.sessions import Sessions
 
 THREADS = 12
-MAX_UPLOAD_BYTES = 16 * 2**30
 # A request gives up the interpreter at every query, and by default waits 5 ms each time for a busy job to hand it back.
 SWITCH_SECONDS = 0.0005
 
@@ -75,7 +75,7 @@ def _settings(address: Address) -> dict:
         "threads": THREADS,
         "connection_limit": 400,  # a browser keeps six open
         "ident": "Cyclescope",
-        "max_request_body_size": MAX_UPLOAD_BYTES,
+        "max_request_body_size": MAX_BYTES,
         "outbuf_overflow": 32 * 2**20,  # pages and scripts need no disk, so they load when it is full
         **(proxied if address.public_url else {}),
     }

@@ -123,7 +123,7 @@ def callback_body(dependencies, trigger, values):
     [callback] = [each for each in served if trigger in map(name, each["inputs"])]
     return {
         "output": callback["output"],
-        "outputs": split_callback_id(callback["output"]),
+        "outputs": [] if callback["no_output"] else split_callback_id(callback["output"]),
         "inputs": filled(callback["inputs"]),
         "state": filled(callback["state"]),
         "changedPropIds": [trigger],

@@ -85,7 +85,7 @@ def restore(backup: Path, path: Path, by: str, replace: bool = False, progress: 
         set_aside = files.new_backup("replaced") if path.exists() else None
         if set_aside:
             files.transfer(set_aside, Path.replace)
-        files.journal.unlink(missing_ok=True)
+        files.drop_journals()
         publish(restored, files.path)
     return set_aside
 

@@ -16,6 +16,7 @@ from core.types import Refusal
 Cursor = duckdb.DuckDBPyConnection
 
 CONFIG: dict = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+JOURNALS = ("wal", "wal.checkpoint", "wal.recovery")
 
 
 class StoreHeld(Refusal):
@@ -53,10 +54,16 @@ class StoreFiles:
         return self.backups / f"{dt.datetime.now(dt.UTC):%Y-%m-%dT%H%M%S.%f}-{reason}.duckdb"
 
     def transfer(self, target: Path, how: Callable[[Path, Path], object]) -> None:
-        """Copies or moves the file with its journal, which holds the last commits after a crash."""
+        """Copies or moves the file with its journals, which hold the last commits after a crash."""
         how(self.path, target)
-        if self.journal.exists():
-            how(self.journal, StoreFiles(target).journal)
+        for suffix in JOURNALS:
+            if self._beside(suffix).exists():
+                how(self._beside(suffix), StoreFiles(target)._beside(suffix))
+
+    def drop_journals(self) -> None:
+        """Those of a store that was deleted would be replayed into a new one."""
+        for suffix in JOURNALS:
+            self._beside(suffix).unlink(missing_ok=True)
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

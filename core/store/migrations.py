@@ -40,7 +40,7 @@ def prepare(files: StoreFiles) -> None:
     is_new = not files.path.exists() or files.path.stat().st_size == 0
     found = 1 if is_new else read_format(files.path)
     if is_new:
-        files.journal.unlink(missing_ok=True)  # of a store that was deleted
+        files.drop_journals()
     elif found == current_format():
         return
     else:

@@ -26,6 +26,14 @@ def page_header(title: str, subtitle: Any = None, actions: Sequence[Any] = ()) -
     return html.Div([heading, html.Div(list(actions), className="row no-print")], className="page-header")
 
 
+def tabs(label: str, links: dict[str, str], current: str) -> html.Nav:
+    items = [
+        html.A(name, href=href, **attributes(aria_current="page" if href == current else None))
+        for href, name in links.items()
+    ]
+    return html.Nav(items, className="tabs", **attributes(aria_label=label))
+
+
 def card(title: str, *children: Any, note: Any = None, actions: Sequence[Any] = ()) -> html.Section:
     heading = html.Div([html.H2(title), html.P(note, className="muted small") if note else None])
     side = html.Div(list(actions), className="row no-print") if actions else None

@@ -42,4 +42,5 @@ def link(path: str, **query: object) -> str:
 
 
 def user_link(user_id: str) -> str:
-    return f"/users/{quote(user_id, safe='')}"
+    """Browsers drop the path segments . and .., so those ids go in the query."""
+    return f"/users/{quote(user_id, safe='')}" if user_id.strip(".") else link("/users", user=user_id)

@@ -26,10 +26,14 @@ ROUTES = {
         "GET /api/users/*/forecast",
         "GET /cohort",
         "GET /jobs",
+        "GET /models",
+        "GET /review",
+        "GET /review/sheet",
         "GET /users",
         "GET /users/*",
         "POST /logout",
     ],
+    "reviewer": ["POST /models/score"],
     "admin": [
         "GET /admin",
         "GET /admin/access",
@@ -37,7 +41,8 @@ ROUTES = {
         "GET /admin/backups/*",
         "GET /admin/tokens",
         "GET /api/export/*",
-        "GET /api/jobs/*",
+        "GET /api/may-upload",
+        "GET /_may-upload",
         "GET /data",
         "GET /data/export",
         "GET /data/export/*",
@@ -49,13 +54,22 @@ ROUTES = {
         "POST /data/upload",
         "POST /api/backup",
         "POST /api/import",
+        "POST /models/activate",
+        "POST /models/cancel",
+        "POST /models/train",
     ],
     "nobody": ["GET /*", "GET /_favicon.ico", "GET /_reload-hash"],
 }
 
 CALLBACKS = {
-    "viewer": ["account.change_password", "users.add_details", "users.redraw"],
-    "reviewer": ["users.add_start"],
+    "viewer": [
+        "account.change_password",
+        "review.workbench.between_steps",
+        "review.workbench.look",
+        "users.add_details",
+        "users.redraw",
+    ],
+    "reviewer": ["review.sheet.do", "review.workbench.do", "users.add_start"],
     "admin": [
         "admin.accounts.add",
         "admin.accounts.change",
@@ -105,7 +119,8 @@ def routes(site):
     for rule in site.dash.server.url_map.iter_rules():
         for method in rule.methods - {"HEAD", "OPTIONS"}:
             if rule.rule != CALLBACK_PATH:
-                yield f"{method} {re.sub('<.*?>', '*', rule.rule)}", method, re.sub("<.*?>", "1", rule.rule)
+                path = re.sub(r"<(?:any\((\w+))?.*?>", lambda variable: variable[1] or "1", rule.rule)
+                yield f"{method} {re.sub('<.*?>', '*', rule.rule)}", method, path
 
 
 def callbacks(site):

@@ -4,9 +4,9 @@ from dash import dcc, html
 
 from core.store.access import Access, Event, search_access
 from core.types import Role
-from dashboard.components.basics import badge, card, empty_state, field, table
+from dashboard.components.basics import badge, card, empty_state, field, table, tabs
 from dashboard.components.wording import link, moment, user_link
-from dashboard.pages.admin.frame import frame, tabs
+from dashboard.pages.admin.frame import frame
 from dashboard.site import Query, Site
 
 PATH = "/admin/access"

@@ -17,7 +17,7 @@ from dashboard.shell import JOB_FINISHED
 from dashboard.site import Query, Site, current_account
 
 PATH = "/admin/backups"
-JOB = "Backup"
+BACKUP_JOB = "Backup"
 
 
 def backup_row(path: Path) -> list:
@@ -45,7 +45,9 @@ def register(site: Site) -> None:
 
     @site.page(PATH, Role.ADMIN, "Backups")
     def layout(query: Query) -> html.Div:
-        listed = html.Div(backup_list(kept_backups(store), site.jobs.latest(JOB)), id="backups", className="stack")
+        listed = html.Div(
+            backup_list(kept_backups(store), site.jobs.latest(BACKUP_JOB)), id="backups", className="stack"
+        )
         button = html.Button("Back up now", id="back-up", className="button primary")
         note = f"Kept in {store.files.backups}. Keep a copy on another disk too."
         return frame(PATH, card("Backups", listed, note=note, actions=[button]), with_the_server_stopped(store.path))
@@ -54,8 +56,8 @@ def register(site: Site) -> None:
     def update(_clicks: int, _job: dict) -> list:
         if ctx.triggered_id == "back-up":
             by = current_account().name
-            site.jobs.start(JOB, lambda progress: back_up(store, store.files.new_backup("backup"), by, progress))
-        return backup_list(kept_backups(store), site.jobs.latest(JOB))
+            site.jobs.start(BACKUP_JOB, lambda progress: back_up(store, store.files.new_backup("backup"), by, progress))
+        return backup_list(kept_backups(store), site.jobs.latest(BACKUP_JOB))
 
     @site.route(f"{PATH}/<name>", Role.ADMIN)
     def download(name: str) -> Response:

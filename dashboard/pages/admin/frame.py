@@ -6,17 +6,9 @@ from dash import ctx, html
 from dash.exceptions import PreventUpdate
 
 from core.types import Refusal, Role
-from dashboard.components.basics import attributes, field, page, page_header, select
+from dashboard.components.basics import field, page, page_header, select, tabs
 
 TABS = {"/admin": "Accounts", "/admin/tokens": "API tokens", "/admin/access": "Access log", "/admin/backups": "Backups"}
-
-
-def tabs(label: str, links: dict[str, str], current: str) -> html.Nav:
-    items = [
-        html.A(name, href=href, **attributes(aria_current="page" if href == current else None))
-        for href, name in links.items()
-    ]
-    return html.Nav(items, className="tabs", **attributes(aria_label=label))
 
 
 def frame(path: str, *children: Any) -> html.Div:

@@ -5,8 +5,7 @@ from typing import Any
 from dash import html
 
 from core.services.jobs import Job
-from dashboard.components.basics import attributes, job_progress, page, page_header
-from dashboard.pages.admin.frame import tabs
+from dashboard.components.basics import attributes, job_progress, page, page_header, tabs
 
 IMPORT, EXPORT = "/data", "/data/export"
 TABS = {IMPORT: "Import", EXPORT: "Export"}

@@ -1,0 +1,130 @@
+"""People and scripts at work on a real server, and the check that all they were told is true."""
+
+import random
+import time
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import count
+
+import requests
+
+from core.services.accounts import hash_password
+from core.services.imports import import_files
+from core.services.refresh import refresh
+from core.services.tokens import add_token
+from core.simulate import simulate_users
+from core.simulate.files import write_files
+from core.store.accounts import Account, save_account
+from core.store.database import Store
+from core.types import Role
+from tests.harness import PASSWORD, add_accounts, callback_body
+
+ROWS_BY_USER = """
+    SELECT user_id, (SELECT count(*) FROM readings r WHERE r.user_key = u.user_key),
+                    (SELECT count(*) FROM entries e WHERE e.user_key = u.user_key)
+    FROM users u
+"""
+STRAY_ROWS = "(SELECT user_key FROM readings UNION SELECT user_key FROM entries) EXCEPT SELECT user_key FROM users"
+
+
+class Refused(Exception):
+    pass
+
+
+@dataclass
+class Ledger:
+    """What was sent, and what the server said that it had saved. A decision is known by its reason."""
+
+    folder: object
+    token: str = ""
+    saved: list = field(default_factory=list)
+    denied: list = field(default_factory=list)
+    sent_imports: list = field(default_factory=list)  # each: the rows that it holds, by user
+    saved_imports: list = field(default_factory=list)
+    serial: count = field(default_factory=lambda: count(1))
+
+    def open_clinic(self, users, reviewers):
+        with Store(self.folder / "store.duckdb") as store:
+            add_accounts(store)
+            password_hash = hash_password(PASSWORD)
+            for number in range(reviewers):
+                save_account(store, Account(f"reviewer-{number}", Role.REVIEWER, password_hash=password_hash))
+            self.token = add_token(store, "sync", "admin", Role.ADMIN, "test")
+            import_files(store, self.new_files(users, store.temp_dir / "first"))
+            refresh(store, forecasts=False)
+        return store.path
+
+    def new_files(self, users, folder):
+        people = list(simulate_users(users, seed=len(self.sent_imports)))
+        self.sent_imports.append({one.user.user_id: (len(one.readings), len(one.entries)) for one in people})
+        return write_files(people, folder, as_parquet=True)
+
+    def post(self, server, path, **options):
+        response = requests.post(server.url + path, headers={"Authorization": f"Bearer {self.token}"}, **options)
+        if not response.ok:
+            raise Refused(response.text)
+        return response
+
+    def sync(self, server, users, folder):
+        with ExitStack() as stack:
+            files = [("file", stack.enter_context(path.open("rb"))) for path in self.new_files(users, folder)]
+            self.post(server, "/api/import", files=files)
+        self.saved_imports.append(self.sent_imports[-1])
+
+    def check(self, path):
+        with Store(path) as store:
+            reasons = store.read().execute("SELECT reason FROM decisions WHERE reason LIKE '#%'").fetchall()
+            rows = {user: tuple(counts) for user, *counts in store.read().execute(ROWS_BY_USER).fetchall()}
+            assert not store.read().execute(STRAY_ROWS).fetchall(), "Rows without a user"
+        logged = Counter(reason for (reason,) in reasons)
+        assert max(logged.values(), default=1) == 1, "A decision was doubled"
+        assert set(self.saved) <= set(logged), "An acknowledged decision was lost"
+        assert not set(self.denied) & set(logged), "A refused decision was kept"
+        for sent in self.sent_imports:
+            landed = {user: rows[user] for user in sent if user in rows}
+            assert landed == sent or (not landed and sent not in self.saved_imports), "An import is not whole"
+
+
+class Reviewer:
+    """Sends what the review page sends."""
+
+    def __init__(self, server, number, ledger):
+        self.url, self.ledger, self.random = server.url, ledger, random.Random(number)
+        self.browser, self.seconds = requests.Session(), []
+        form = {"username": f"reviewer-{number}", "password": PASSWORD}
+        assert self.browser.post(f"{self.url}/login", form, allow_redirects=False).status_code == 302
+        self.dependencies = self.browser.get(f"{self.url}/_dash-dependencies").json()
+        self.look("next", {})
+
+    def _send(self, store, command):
+        body = callback_body(self.dependencies, f"{store}.data", {f"{store}.data": command})
+        response = self.browser.post(f"{self.url}/_dash-update-component", json=body)
+        if response.status_code == 204:
+            return None
+        if "error" in (answer := response.json()):
+            raise Refused(answer["error"])
+        return next((output["data"] for output in answer["response"].values()), None)
+
+    def look(self, do, query):
+        self.view = self._send("review-look", {"do": do, "query": query})
+
+    def decide(self, **command):
+        """Whether it was saved; if not, the cycle had changed."""
+        reason, began = f"#{next(self.ledger.serial)}", time.perf_counter()
+        self.view = self._send(
+            "review-do", {"query": self.view["query"], "seen": self.view["seen"], "reason": reason, **command}
+        )
+        self.seconds.append(time.perf_counter() - began)
+        is_saved = self.view.get("saved") not in (None, "Already approved")
+        (self.ledger.saved if is_saved else self.ledger.denied).append(reason)
+        self._send("review-idle", {"query": self.view["query"], "next": self.view["next"]})
+        return is_saved
+
+    def work(self):
+        if "cycle" not in self.view:
+            self.look("next", {"status": "all"})
+        start = self.view["cycle"]["start"]
+        approve = {"do": "approve"}
+        corrections = [{"action": "note"}, {"action": "set_ovulation", "new_date": start}]
+        self.decide(**self.random.choice([approve, approve, *({"do": "decide", **each} for each in corrections)]))
