@@ -9,7 +9,6 @@
 
   let view;
   let sent = null; // the command in flight: only one is, so that no decision lands on a cycle unseen
-  let unpainted = false;
   let waiting = null; // a step that was asked for meanwhile
   let fading;
   const trail = []; // the cycles that she came through, oldest first
@@ -22,10 +21,12 @@
 
   // ---- Commands
 
+  const request = (details) => ({ query: view.query, in_hand: chart.inHand().map(({ key }) => key), nonce: Math.random(), ...details });
+
   function send(store, command, how = {}) {
-    sent = { ...how, command };
+    sent = { ...how, charts: chart.inHand() };
     byId("review").setAttribute("aria-busy", "true");
-    setProps(store, { data: { query: view.query, ...command, nonce: Math.random() } });
+    setProps(store, { data: request(command) });
   }
 
   function look(command, how) {
@@ -34,7 +35,7 @@
   }
 
   function decide(command) {
-    if (sent || unpainted || !(view.cycle || command.do === "undo")) return;
+    if (sent || !(view.cycle || command.do === "undo")) return;
     send("review-do", { seen: view.seen, reason: byId("review-reason").value, ...command });
     say("Saving…", "saving");
   }
@@ -94,7 +95,7 @@
       amend({ unit });
     },
     switchForecasts: () => amend({ forecasts: view.query.forecasts ? "" : "no" }),
-    goal: ({ goal }) => chart.set({ goal }),
+    goal: ({ goal }) => chart.aimFor(goal),
     unzoom: () => chart.zoomBy(Infinity),
     clearFilter: () => filterBy({}),
   };
@@ -102,7 +103,7 @@
   function replayBy(step) {
     const { morning, cycle } = chart.state;
     const next = morning ? morning + step : step > 0 ? 1 : cycle.days;
-    chart.set({ morning: next > cycle.days ? null : Math.max(next, 1) });
+    chart.replay(next > cycle.days ? null : Math.max(next, 1));
   }
 
   const stepDay = (step) => (event) =>
@@ -118,7 +119,7 @@
     "-": () => chart.zoomBy(2),
     ",": () => replayBy(-1),
     ".": () => replayBy(1),
-    g: () => chart.set({ goal: chart.state.goal === "avoid" ? "conceive" : "avoid" }),
+    g: () => chart.aimFor(chart.state.goal === "avoid" ? "conceive" : "avoid"),
     n: () => byId("review-reason")?.focus(),
   };
 
@@ -172,11 +173,6 @@
   };
 
   chart.hooks.startDragged = moveStart;
-  chart.hooks.painted = () => {
-    if (!unpainted) return;
-    unpainted = false;
-    requestAnimationFrame(() => setTimeout(() => sent || setProps("review-idle", { data: { query: view.query, next: view.next } })));
-  };
 
   const address = (query) => `/review?${new URLSearchParams(query)}`;
 
@@ -186,6 +182,11 @@
     const step = waiting;
     waiting = null;
     if (step) setTimeout(step);
+  }
+
+  function afterPaint() {
+    if (!waiting) setProps("review-idle", { data: request({ next: view.next }) });
+    settle();
   }
 
   function paint(next) {
@@ -205,24 +206,27 @@
     byId("review").classList.toggle("vacant", !view.cycle);
     paintTrail();
     paintOptions();
-    unpainted = Boolean(view.figure) && !same;
-    if (view.figure) chart.show(view.figure, view.cycle, stay);
+    if (view.chart) chart.show(how.charts?.find(({ key }) => key === view.chart.key) ?? view.chart, view.cycle, stay);
     if (view.saved) say(`Saved. ${view.saved}.`, "saved");
     if (view.conflict) say("", "hint"), window.cyclescope.alarm(view.conflict);
     if (byId("review-reason") && (view.saved || !stay)) byId("review-reason").value = "";
-    settle();
+    requestAnimationFrame(() => setTimeout(afterPaint));
   }
 
   window.dash_clientside = {
     ...window.dash_clientside,
     review: {
       paint(next) {
-        const ready = () => (byId("review-help") ? paint(next) : requestAnimationFrame(ready));
-        ready();
+        if (view) return paint(next);
+        const start = () => (byId("review-help") ? chart.load(next.config).then(() => paint(next)) : requestAnimationFrame(start));
+        start();
+      },
+      prepare(ahead) {
+        if (ahead?.figure && view.chart && !sent) chart.prepare(ahead);
       },
       jobFinished(job) {
         // A cycle on the screen is left as it is: a decision on it is refused if it has changed.
-        if (job?.name === "Analysis" && !view.cycle && !sent) actions.first();
+        if (job?.name === "Analysis" && view && !view.cycle && !sent) actions.first();
       },
     },
   };
@@ -273,7 +277,7 @@
   });
 
   listen(document, "input", ({ target }) => {
-    if (target.id === "review-morning") chart.set({ morning: target.value === target.max ? null : Number(target.value) });
+    if (target.id === "review-morning") chart.replay(target.value === target.max ? null : Number(target.value));
   });
 
   listen(window, "popstate", () => open(Object.fromEntries(new URLSearchParams(location.search)), { popped: true, untrailed: true }));

@@ -112,7 +112,11 @@ class ReviewedCycle:
         """Questions, then likely errors in a start, then other suggestions, then the models' disagreement."""
         if self.verdict.question:
             return 3
-        if fixes := [each.confidence for each in self.suggestions if each.kind not in NOT_ABOUT_STARTS]:
+        if fixes := [
+            each.confidence
+            for each in self.suggestions
+            if each.kind not in NOT_ABOUT_STARTS and each.date in self.cycle
+        ]:
             return 1 + max(fixes)
         if self.verdict.lapsed and not self.cycle.open:
             return 1

@@ -53,10 +53,13 @@ class Scale:
             return np.asarray(celsius)
         return np.asarray(celsius) * 1.8 + (0 if self.source is Source.DEVIATION else 32)
 
+    @property
+    def limits(self) -> list[float]:
+        return [float(self(self.low_celsius)), float(self(self.high_celsius))]
+
     def axis(self, **settings: object) -> dict:
-        limits = [float(self(self.low_celsius)), float(self(self.high_celsius))]
         title = f"{SOURCE_NAMES[self.source]}, °{self.unit}"
-        return style.axis(title, range=limits, fixedrange=True, tickformat=".1f", **settings)
+        return style.axis(title, range=self.limits, fixedrange=True, tickformat=".1f", **settings)
 
 
 def scale_for(nights: Nights, unit: Unit) -> Scale:

@@ -11,10 +11,11 @@ from core.types import DAY, Suggestion, SuggestionKind
 from dashboard.figures import style
 from dashboard.figures.curves import Scale
 from dashboard.figures.lanes import lanes
-from dashboard.figures.shapes import band, ms, points, rule
+from dashboard.figures.shapes import area, band, ms, points, rule
 from dashboard.figures.style import tint
 
 NEIGHBOUR_DAYS = 7
+LANE_SHARE = 0.025  # of the chart's height
 SUGGESTED = "#7c3fc4"
 GHOST = "#8f4a55"
 DATE_FORMATS = [
@@ -39,27 +40,34 @@ def cycle_figure(
 ) -> dict:
     """`curves` are the temperature traces for the cycle's window."""
     cycle, (first, last) = reviewed.cycle, window(reviewed)
-    limits = [ms(first), ms(last, 1)]
     shown = Cycle(first, last)
     bleeding = [days for days in menses(record) if shown.overlaps(days)]
     overlays = [*_ovulation(reviewed), *_logged(record, shown, bleeding), *map(_preview, _dated(reviewed.suggestions))]
-    below = lanes(record, reviewed, shown, bleeding, forecasts)
+    rows, lane_traces = lanes(record, reviewed, shown, bleeding, forecasts)
+    share = LANE_SHARE * (rows[-1].y + 1.2)
     shapes = [
         *(shape for shape, *_ in overlays),
-        band(first, cycle.start - DAY, "rgba(244,245,248,0.55)", yref="paper", layer="above"),
-        band(cycle.last_day + DAY, last, "rgba(244,245,248,0.55)", yref="paper", layer="above"),
         *(rule(ms(each.start), style.INK, "2px,3px", yref="paper") for each in record.cycles if each.start in shown),
     ]
     layout = style.layout(
-        margin={"l": 116, "r": 150, "t": 6, "b": 4},
-        xaxis=style.axis(range=limits, minallowed=limits[0], maxallowed=limits[1], **TIME_AXIS),
-        yaxis=scale.axis(domain=[below.share + 0.045, 1]),
+        margin={"l": 116, "r": 150, "t": 6, "b": 4, "autoexpand": False},
+        xaxis=style.axis(range=[ms(first), ms(last, 1)], **TIME_AXIS),
+        yaxis=scale.axis(domain=[share + 0.045, 1]),
+        yaxis2={"domain": [0, share], "range": [rows[-1].y + 0.6, -0.6], "fixedrange": True, "visible": False},
         shapes=shapes,
         hovermode="closest",
-        meta=below.replay,
-        **below.axes,
+        meta={"lanes": [vars(lane) for lane in rows]},
     )
-    return {"data": [*curves, *_cover_line(reviewed, scale), _names(overlays, scale), *below.traces], "layout": layout}
+    return {
+        "data": [
+            *curves,
+            _veil(cycle, shown, scale),
+            *_cover_line(reviewed, scale),
+            _names(overlays, scale),
+            *(trace | {"yaxis": "y2"} for trace in lane_traces),
+        ],
+        "layout": layout,
+    }
 
 
 def menses(record: Record) -> Iterator[DateRange]:
@@ -68,6 +76,14 @@ def menses(record: Record) -> Iterator[DateRange]:
     for cycle in record.cycles:
         near = [last for first, last in logged if first - 2 * DAY <= cycle.start <= last]
         yield cycle.start, min(near[0], cycle.last_day) if near else cycle.start
+
+
+def _veil(cycle: Cycle, shown: Cycle, scale: Scale) -> dict:
+    """Dims the neighbouring cycles."""
+    low, high = scale.limits
+    sides = (ms(shown.start), ms(cycle.start)), (ms(cycle.last_day, 1), ms(shown.last_day, 1))
+    corners = [point for a, b in sides for point in ((a, low), (b, low), (b, high), (a, high), (None, None))]
+    return area(corners, "rgba(243,244,247,0.55)")
 
 
 def _ovulation(reviewed: ReviewedCycle) -> Iterator[Overlay]:

@@ -1,9 +1,11 @@
 """The lanes under the cycle chart: her entries, each model's estimate, and what each forecast every morning.
 
-They share one vertical axis, on which lane n runs from n − 0.5 down to n + 0.5.
+They share one vertical axis, on which each is one unit high. The words beside them are drawn by
+assets/review-lanes.js from `Lane`, because Plotly spends longer on tick labels than on the curve.
 """
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,12 +20,11 @@ from core.settings import FERTILE_DAYS_AFTER, FERTILE_DAYS_BEFORE
 from core.types import EntryKind
 from dashboard.components.review_words import MODEL_NAMES
 from dashboard.figures import style
-from dashboard.figures.shapes import ms, points, skyline
+from dashboard.figures.shapes import area, ms, points, skyline
 from dashboard.figures.style import tint
 
 DAYS_LANE, ENTRIES_LANE, REVIEWER_LANE = 0, 1, 2.3
-LANE_HEIGHT = 0.78
-LANE_SHARE = 0.0265  # of the chart's height
+BAR_HEIGHT = 0.78
 ENTRY_SIGNS = {
     EntryKind.MENSTRUATION: ("●", "Menstruation", style.MENSTRUATION),
     EntryKind.SPOTTING: ("•", "Spotting", style.MENSTRUATION),
@@ -33,68 +34,48 @@ ENTRY_SIGNS = {
     EntryKind.ILLNESS: ("ill", "Illness", "#80500a"),
 }
 GHOST_SIGN = ("○", "Logged as menstruation, since corrected", style.MENSTRUATION)
-OVULATION_MARK = {"symbol": "diamond", "size": 10, "color": style.OVULATION, "line": {"color": "#fff", "width": 1}}
-INTERVAL_LINE = {"color": style.OVULATION, "width": 2}
+
+Words = tuple[str, str]  # in bold, then plain
 
 
 @dataclass(frozen=True)
-class Lanes:
-    traces: list[dict]
-    axes: dict
-    share: float
-    replay: dict | None  # what assets/review-chart.js needs to show any morning without asking the server
+class Lane:
+    y: float
+    name: str
+    says: Words | Mapping[str, Words] = ("", "")  # by goal, for a forecast
+    heading: bool = False
+    mornings: Mapping[str, list] | None = None
 
 
 def lanes(
     record: Record, reviewed: ReviewedCycle, shown: Cycle, bleeding: list[DateRange], forecasts: Forecasts | None
-) -> Lanes:
+) -> tuple[list[Lane], list[dict]]:
+    """The lanes, and the traces in them. A trace whose `meta` names a goal shows only under that goal."""
     cycle = reviewed.cycle
     estimates = {"Reviewer": _reviewers(reviewed)}
-    for model, estimate in reviewed.findings.estimates.by_model.items():
-        estimates[_name(model, model == RECOMMENDED)] = estimate
-    at = REVIEWER_LANE + np.arange(len(estimates))
-    rows = [(DAYS_LANE, "Cycle day", ""), (ENTRIES_LANE, "Her entries", "")]
-    rows += [(y, name, _said(estimate)) for y, (name, estimate) in zip(at.tolist(), estimates.items(), strict=True)]
-    traces = [
-        _day_numbers(cycle),
-        _entries(record, shown, bleeding),
-        *_estimates(cycle, at.tolist(), list(estimates.values())),
-    ]
-    replay = None
-    if forecasts:
-        heading = rows[-1][0] + 1.4
-        ys = (heading + 1 + np.arange(len(forecasts.models))).tolist()
-        rows += [(heading, "<b>Each morning</b>", "")]
-        rows += [(y, _name(model, y == ys[0]), "") for y, model in zip(ys, forecasts.models, strict=True)]
-        forecast_traces, replay = _forecasts(reviewed, ys, forecasts)
-        traces += forecast_traces
-    ticks, names, sayings = zip(*rows, strict=True)
-    share = LANE_SHARE * (ticks[-1] + 1.2)
-    common = {"range": [ticks[-1] + 0.6, -0.6], "fixedrange": True, "showgrid": False, "tickvals": ticks}
-    axes = {
-        "yaxis2": style.axis(domain=[0, share], ticktext=names, ticklabelstandoff=4, **common),
-        "yaxis3": style.axis(overlaying="y2", side="right", ticktext=sayings, ticklabelstandoff=6, **common),
+    estimates |= {
+        _name(model, model == RECOMMENDED): each for model, each in reviewed.findings.estimates.by_model.items()
     }
-    tracks = [
-        point
-        for y, name, _ in rows[2:]
-        if "<b>" not in name
-        for point in skyline(ms(cycle.start), np.full(cycle.days, LANE_HEIGHT), _floor(y))
-    ]
-    traces = [trace | {"yaxis": "y2"} for trace in (_area(tracks, "#f1f3f6"), *traces)]
-    return Lanes([*traces, points([], yaxis="y3")], axes, share, replay)
+    models = [Lane(REVIEWER_LANE + row, name, _said(each)) for row, (name, each) in enumerate(estimates.items())]
+    traces = _estimates(cycle, models, list(estimates.values()))
+    others = [Lane(DAYS_LANE, "Cycle day"), Lane(ENTRIES_LANE, "Her entries")]
+    if forecasts:
+        others.append(Lane(models[-1].y + 1.4, "Each morning", ("", "days in this cycle"), heading=True))
+        forecasting, forecast_traces = _forecasts(reviewed, others[-1].y + 1, forecasts)
+        models, traces = models + forecasting, traces + forecast_traces
+    tracks = _bars(cycle, models, np.ones((len(models), cycle.days)), "#f1f3f6")
+    return others + models, [tracks, _day_numbers(cycle), _entries(record, shown, bleeding), *traces]
 
 
 def _name(model: str, recommended: bool) -> str:
     return f"★ {MODEL_NAMES[model]}" if recommended else MODEL_NAMES[model]
 
 
-def _floor(y: float) -> float:
-    return y + LANE_HEIGHT / 2
-
-
-def _area(outline: list, colour: str, **settings: object) -> dict:
-    return points(outline, mode="none", fill="toself", fillcolor=colour, **settings)
+def _bars(cycle: Cycle, rows: Sequence[Lane], heights: Sequence | np.ndarray, colour: str, **settings: object) -> dict:
+    """In each lane, a bar from 0 to 1 for each cycle day."""
+    pairs = zip(rows, heights, strict=True)
+    outlines = (skyline(ms(cycle.start), row * BAR_HEIGHT, lane.y + BAR_HEIGHT / 2) for lane, row in pairs)
+    return area([point for outline in outlines for point in outline], colour, **settings)
 
 
 def _day_numbers(cycle: Cycle) -> dict:
@@ -105,16 +86,16 @@ def _day_numbers(cycle: Cycle) -> dict:
 
 
 def _entries(record: Record, shown: Cycle, bleeding: list[DateRange]) -> dict:
-    rows, colours, on_day = [], [], {}  # type: ignore[var-annotated]
+    rows, colours, on_day = [], [], Counter[object]()
     for entry in record.entries:
         if entry.date in shown:
-            ghost = entry.kind is EntryKind.MENSTRUATION and not any(
-                first <= entry.date <= last for first, last in bleeding
+            corrected = not any(first <= entry.date <= last for first, last in bleeding)
+            sign, name, colour = (
+                GHOST_SIGN if entry.kind is EntryKind.MENSTRUATION and corrected else ENTRY_SIGNS[entry.kind]
             )
-            sign, name, colour = GHOST_SIGN if ghost else ENTRY_SIGNS[entry.kind]
-            on_day[entry.date] = on_day.get(entry.date, -1) + 1
             rows.append((ms(entry.date, 0.5), ENTRIES_LANE + 0.55 * on_day[entry.date], sign, name))
             colours.append(colour)
+            on_day[entry.date] += 1
     hover = {"hoverinfo": None, "hovertemplate": "%{hovertext}<br>%{x|%a %-d %b %Y}<extra></extra>"}
     return points(
         rows, "text", "hovertext", name="Entries", mode="text", textfont={"size": 11, "color": colours}, **hover
@@ -129,79 +110,70 @@ def _reviewers(reviewed: ReviewedCycle) -> Estimate:
     return Estimate(reason="anovulatory" if reviewed.anovulatory else "no day")
 
 
-def _said(estimate: Estimate) -> str:
+def _said(estimate: Estimate) -> Words:
     if estimate.anovulatory:
-        return f"anovulatory ({min(estimate.p_anovulatory or 0, 0.99):.0%})"
-    if not estimate.day:
-        return estimate.reason
+        return "anovulatory", f"({min(estimate.p_anovulatory or 0, 0.99):.0%})"
     low, high = estimate.interval or (0, 0)
-    return f"<b>day {estimate.day}</b>" + (f" ({low}–{high})" if low < high else f" {estimate.reason}")
+    return f"day {estimate.day}" if estimate.day else "", f"({low}–{high})" if low < high else estimate.reason
 
 
-def fertile_chances(chances: tuple[tuple[int, float], ...], days: int) -> np.ndarray:
-    """For each cycle day, from the chances of each ovulation day."""
+def _fertile_chances(estimate: Estimate, days: int) -> np.ndarray:
     result = np.zeros(days)
-    for day, chance in chances:
+    for day, chance in estimate.chances or ([(estimate.day, 1)] if estimate.day else []):
         result[max(day - 1 - FERTILE_DAYS_BEFORE, 0) : day + FERTILE_DAYS_AFTER] += chance
     return result
 
 
-def _estimates(cycle: Cycle, ys: list[float], estimates: list[Estimate]) -> Iterator[dict]:
-    windows, intervals, days = [], [], []  # type: ignore[var-annotated]
-    for y, estimate in zip(ys, estimates, strict=True):
-        if estimate.day:
-            chances = fertile_chances(estimate.chances or ((estimate.day, 1),), max(cycle.days, estimate.day + 1))
-            windows += skyline(ms(cycle.start), chances * LANE_HEIGHT, _floor(y))
-            days.append((ms(cycle.start, estimate.day - 0.5), y))
-        if estimate.interval:
-            intervals += [
-                (ms(cycle.start, estimate.interval[0] - 1), y),
-                (ms(cycle.start, estimate.interval[1]), y),
-                (None, None),
-            ]
-    yield _area(windows, tint(style.FERTILE, 0.55), name="Fertile windows")
-    yield points(intervals, mode="lines", line=INTERVAL_LINE)
-    yield points(days, name="Ovulation days", mode="markers", marker=OVULATION_MARK)
-
-
-def _forecasts(reviewed: ReviewedCycle, ys: list[float], forecasts: Forecasts) -> tuple[list[dict], dict]:
-    """Traces whose `meta` names a goal show only under that goal."""
-    cycle, mornings = reviewed.cycle, forecasts.mornings
-    date = reviewed.ovulation_date
-    fertile = fertile_chances(((cycle.day_of(date), 1),) if date else (), cycle.days) > 0
-
-    def area(heights: np.ndarray, colour: str, **settings: object) -> dict:
-        outlines = (skyline(ms(cycle.start), row * LANE_HEIGHT, _floor(y)) for y, row in zip(ys, heights, strict=True))
-        return _area([point for outline in outlines for point in outline], colour, **settings)
-
-    def crosses(wrong: np.ndarray, goal: str) -> dict:
-        rows = [(ms(cycle.start, day + 0.5), ys[lane]) for lane, day in np.argwhere(wrong).tolist()]
-        return points(rows, mode="markers", meta=goal, marker={"symbol": "x", "size": 8, "color": "#b3222f"})
-
-    avoid, conceive = mornings["fertile_avoid"], mornings["fertile_conceive"]
-    wrongly_free, wrongly_named = ~avoid & fertile, conceive & ~fertile & (date is not None or reviewed.anovulatory)
-    traces = [
-        area(avoid, "#c9e7d4", meta="avoid"),
-        area(conceive, "#9fd4b3", meta="conceive"),
-        area(mornings["p_fertile"].astype(float), tint(style.FERTILE, 0.8), name="Chance of being fertile"),
-        crosses(wrongly_free, "avoid"),
-        crosses(wrongly_named, "conceive"),
+def _estimates(cycle: Cycle, rows: list[Lane], estimates: list[Estimate]) -> list[dict]:
+    pairs = list(zip(rows, estimates, strict=True))
+    windows = [_fertile_chances(each, max(cycle.days, (each.day or 0) + FERTILE_DAYS_AFTER)) for each in estimates]
+    days = [(ms(cycle.start, each.day - 0.5), lane.y) for lane, each in pairs if each.day]
+    spans = [(each.interval[0] - 1, each.interval[1], lane.y) for lane, each in pairs if each.interval]
+    intervals = [
+        end for low, high, y in spans for end in ((ms(cycle.start, low), y), (ms(cycle.start, high), y), (None, None))
     ]
-    replay = {
-        "lanes": ys,
-        "totals": {
-            "avoid": _totals(~avoid, wrongly_free, "free"),
-            "conceive": _totals(conceive, wrongly_named, "named"),
-        },
-        "percent": np.nan_to_num(mornings["p_fertile"].astype(float) * 100, nan=-1).round().astype(int).tolist(),
-        **{name: mornings[name].tolist() for name in ("day", "low", "high", "doubt")},
-        "doubts": [doubt.reason for doubt in Doubt],
-        "marker": OVULATION_MARK,
-        "line": INTERVAL_LINE,
+    diamond = {"symbol": "diamond", "size": 10, "color": style.OVULATION, "line": {"color": "#fff", "width": 1}}
+    return [
+        _bars(cycle, rows, windows, tint(style.FERTILE, 0.55), name="Fertile windows"),
+        points(intervals, mode="lines", line={"color": style.OVULATION, "width": 2}),
+        points(days, name="Ovulation days", mode="markers", marker=diamond),
+    ]
+
+
+def _forecasts(reviewed: ReviewedCycle, top: float, forecasts: Forecasts) -> tuple[list[Lane], list[dict]]:
+    cycle, mornings, date = reviewed.cycle, forecasts.mornings, reviewed.ovulation_date
+    fertile = _fertile_chances(Estimate(date and cycle.day_of(date)), cycle.days) > 0
+    free, named = ~mornings["fertile_avoid"], mornings["fertile_conceive"]
+    wrong = {"avoid": free & fertile, "conceive": named & ~fertile & (date is not None or reviewed.anovulatory)}
+    rows = []
+    for row, model in enumerate(forecasts.models):
+        says = {
+            "avoid": _total(free[row], wrong["avoid"][row], "free"),
+            "conceive": _total(named[row], wrong["conceive"][row], "named"),
+        }
+        rows.append(Lane(top + row, _name(model, row == 0), says, mornings=_by_morning(mornings[row])))
+    cross = {"symbol": "x", "size": 8, "color": "#b3222f"}
+    crosses = {
+        goal: [(ms(cycle.start, day + 0.5), top + row) for row, day in np.argwhere(days).tolist()]
+        for goal, days in wrong.items()
     }
-    return traces, replay
+    return rows, [
+        _bars(cycle, rows, ~free, "#c9e7d4", meta="avoid"),
+        _bars(cycle, rows, mornings["doubt"] > 0, "#e6dfcf", name="Cannot tell"),
+        _bars(cycle, rows, named, "#b4dfc4", meta="conceive"),
+        _bars(
+            cycle, rows, mornings["p_fertile"].astype(float), tint(style.FERTILE, 0.8), name="Chance of being fertile"
+        ),
+        *(points(days, mode="markers", meta=goal, marker=cross) for goal, days in crosses.items()),
+    ]
 
 
-def _totals(called: np.ndarray, wrong: np.ndarray, word: str) -> list[str]:
-    pairs = zip(called.sum(axis=1), wrong.sum(axis=1), strict=True)
-    return [f"{days} {word}" + (f", <b>{errors} wrongly</b>" if errors else "") for days, errors in pairs]
+def _total(called: np.ndarray, wrong: np.ndarray, word: str) -> Words:
+    return (f"{wrong.sum()} wrong", f"of {called.sum()} {word}") if wrong.any() else ("", f"{called.sum()} {word}")
+
+
+def _by_morning(mornings: np.ndarray) -> dict[str, list]:
+    percent = np.nan_to_num(mornings["p_fertile"].astype(float) * 100, nan=-1).round().astype(int)
+    reasons = [doubt.reason for doubt in Doubt]
+    days = {name: mornings[name].tolist() for name in ("day", "low", "high")}
+    return days | {"percent": percent.tolist(), "doubt": [reasons[doubt] for doubt in mornings["doubt"].tolist()]}

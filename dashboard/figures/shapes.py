@@ -31,6 +31,11 @@ def points(rows: Iterable[Sequence], *columns: str, **settings: Any) -> dict:
     return {"hoverinfo": "skip", **dict(zip(("x", "y", *columns), values, strict=True)), **settings}
 
 
+def area(outline: Iterable[Sequence], colour: str, **settings: Any) -> dict:
+    """Filled polygons, each ending in (None, None). However many there are, they make one path."""
+    return points(outline, mode="none", fill="toself", fillcolor=colour, **settings)
+
+
 def skyline(first_ms: float, heights: np.ndarray, floor: float) -> list[tuple[float | None, float | None]]:
     """The outline of a bar for each day, rising from `floor` on an axis that counts downwards."""
     heights = np.r_[0, np.nan_to_num(heights).round(2), 0]

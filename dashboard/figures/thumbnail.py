@@ -10,13 +10,12 @@ from core.signal.days import on_days
 from core.signal.loess import smooth
 from core.signal.quality import Mark, marks
 from core.types import DAY, Readings
-from dashboard.figures.curves import Scale, drawn_points
+from dashboard.figures.curves import drawn_points
 
 WIDTH, HEIGHT = 440, 200
 NEIGHBOUR_DAYS = 4
 MAX_POINTS = 600
-# The part of the cycle chart's scale that is shown, so that a shift stands out at this size.
-SHOWN_SHARE = (0.1, 0.85)
+HEIGHT_CELSIUS = 1.6  # about the cycle's own median, so that a shift stands out at this size
 
 
 @dataclass(frozen=True)
@@ -28,32 +27,32 @@ class Thumbnail:
     ovulation: int
 
 
-def thumbnail(reviewed: ReviewedCycle, readings: Readings, scale: Scale) -> Thumbnail:
+def thumbnail(reviewed: ReviewedCycle, readings: Readings) -> Thumbnail:
     """For a closed cycle with an ovulation day."""
     cycle = reviewed.cycle
     first = cycle.start - NEIGHBOUR_DAYS * DAY
     day_width = WIDTH / (cycle.days + 2 * NEIGHBOUR_DAYS)
-    low, high = np.interp(SHOWN_SHARE, [0, 1], [scale.low_celsius, scale.high_celsius])
+    shown = on_days(readings, first, cycle.last_day + (NEIGHBOUR_DAYS + 1) * DAY)
+    mark = marks(shown)
+    good = shown.select(mark == Mark.GOOD)
+    middle = np.median(good.centi) / 100
 
     def x(day: float) -> int:
         return round((day - 1 + NEIGHBOUR_DAYS) * day_width)
 
     def path(times: np.ndarray, celsius: np.ndarray) -> str:
         xs = (times - np.datetime64(first)) / np.timedelta64(1, "D") * day_width
-        ys = (high - celsius) / (high - low) * HEIGHT
+        ys = (0.5 - (celsius - middle) / HEIGHT_CELSIUS) * HEIGHT
         after_gap, drawn = np.r_[True, np.isnan(ys)][:-1], np.isfinite(ys)
         steps = zip(
             after_gap[drawn].tolist(), xs[drawn].astype(int).tolist(), ys[drawn].astype(int).tolist(), strict=True
         )
         return "".join(f"{'M' if moves else 'L'}{left} {top}" for moves, left, top in steps)
 
-    shown = on_days(readings, first, cycle.last_day + (NEIGHBOUR_DAYS + 1) * DAY)
-    mark = marks(shown)
-    times, celsius = smooth(shown, mark)
     day = cycle.day_of(reviewed.ovulation_date or cycle.start)
     return Thumbnail(
-        path(*drawn_points(shown.select(mark == Mark.GOOD), MAX_POINTS)),
-        path(times, celsius),
+        path(*drawn_points(good, MAX_POINTS)),
+        path(*smooth(shown, mark)),
         (x(1), x(cycle.days + 1)),
         (x(day - FERTILE_DAYS_BEFORE), x(day + FERTILE_DAYS_AFTER + 1)),
         x(day + 0.5),

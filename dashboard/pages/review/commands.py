@@ -65,9 +65,17 @@ class Place(BaseModel, frozen=True):
         return self.on(item.user_id, item.start).placed(item.position)
 
 
-class Command(BaseModel):
-    do: Literal["show", "next", "previous", "approve", "decide", "accept", "dismiss", "undo"]
+class Request(BaseModel):
     query: dict[str, str]
+    in_hand: list[str] = []
+
+
+class Idle(Request):
+    next: dict[str, str] | None = None  # the query of the view that is likely to follow
+
+
+class Command(Request):
+    do: Literal["show", "next", "previous", "approve", "decide", "accept", "dismiss", "undo"]
     seen: dict[dt.date, str] = {}
     reason: str = ""
     suggestion: int = 0  # its number among the cycle's open ones

@@ -16,7 +16,6 @@ from core.services.queue import Desk
 from core.services.review import decide_together, undo
 from core.types import DAY, Action, Decision, Role
 from dashboard.components.wording import count, link
-from dashboard.figures.curves import Unit, scale_for
 from dashboard.figures.thumbnail import HEIGHT, NEIGHBOUR_DAYS, WIDTH, Thumbnail, thumbnail
 from dashboard.pages.review.commands import Place, parsed
 from dashboard.pages.review.panels import macros
@@ -96,9 +95,4 @@ def _tiles(viewer: Viewer, user_id: str, starts: list[dt.date]) -> Iterator[Tile
         days = (cycles[0].cycle.start - margin, cycles[-1].cycle.last_day + margin)
         by_source = {each.source: each for each in readings_of(viewer.store, record.user, days)}
         for reviewed in cycles:
-            source = reviewed.findings.estimates.source
-            yield Tile(
-                user_id,
-                reviewed,
-                thumbnail(reviewed, by_source[source], scale_for(record.nights[source], Unit.CELSIUS)),
-            )
+            yield Tile(user_id, reviewed, thumbnail(reviewed, by_source[reviewed.findings.estimates.source]))

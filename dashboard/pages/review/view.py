@@ -1,7 +1,9 @@
 """One view of the workbench: the figure, the panels, and what the browser must send back with a decision."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
+from core.models.estimates import digest
 from core.review.analysis import Analysis
 from core.review.decisions import seen_in
 from core.services.analysis import analysis_of, readings_of
@@ -27,6 +29,7 @@ class Viewer:
     site: Site
     desk: Desk
     account: Account
+    in_hand: Collection[str] = ()  # the keys of the charts that the browser already has
 
     @property
     def store(self) -> Store:
@@ -61,11 +64,10 @@ class Viewer:
             return self._view(place.on(None, None), [])
         return self._view(place.on_item(queued[0]), queued[1:])
 
-    def prepare(self, place: Place) -> None:
-        """Has the place's chart ready in memory."""
+    def chart(self, place: Place) -> dict | None:
+        """For the browser to draw before it is needed."""
         analysis = analysis_of(self.store, place.user or "")
-        if analysis.cycles and place.start:
-            self._figure(analysis, analysis.index(place.start), place)
+        return self._chart(analysis, analysis.index(place.start), place) if analysis.cycles and place.start else None
 
     def fixtures(self) -> dict[str, str]:
         return panels.fixtures(self.may_decide, active_panel(self.store).training_note())
@@ -87,7 +89,7 @@ class Viewer:
         return {
             "query": place.query,
             "next": place.on_item(queued[0]).query if queued else None,
-            "figure": self._figure(analysis, index, place),
+            "chart": self._chart(analysis, index, place),
             "html": panels.queue(place, queued, tally) | panels.cycle(analysis, index, place, self.may_decide, holder),
             "cycle": {
                 "start": cycle.start,
@@ -98,7 +100,7 @@ class Viewer:
             "seen": {str(start): state for start, state in seen_in(analysis).items()},
         }
 
-    def _figure(self, analysis: Analysis, index: int, place: Place) -> dict:
+    def _chart(self, analysis: Analysis, index: int, place: Place) -> dict:
         record, reviewed, panel = analysis.record, analysis.cycles[index], active_panel(self.store)
         source = place.source if place.source in record.nights else reviewed.findings.estimates.source
         scale = scale_for(record.nights[source], place.unit)
@@ -112,5 +114,6 @@ class Viewer:
             forecasts = forecasts_of(self.store, analysis, [index], panel)[0] if place.forecasts else None
             return cycle_figure(record, reviewed, curves, scale, forecasts)
 
-        inputs = (record.user.key, record.last_decision_id, index, scale, place.span, place.forecasts, panel.version)
-        return memoised(self.store, ("chart", inputs), draw)
+        cycle = (record.user.key, record.cycles, record.fevers, reviewed.state, reviewed.findings.estimates.key)
+        key = digest(self.store.generation, cycle, scale, place.span, place.forecasts, panel.version)
+        return {"key": key, "figure": None if key in self.in_hand else memoised(self.store, ("chart", key), draw)}

@@ -1,0 +1,156 @@
+import pytest
+
+from core.review import dossier
+from core.review.analysis import Label
+from core.review.decisions import Conflict, accepting, dismissing, seen_in
+from core.review.verdicts import Status
+from core.services.analysis import analysis_of
+from core.services.refresh import refresh
+from core.services.review import decide, decide_together, undo
+from core.types import Action, Decision, Flag, Refusal, SuggestionKind
+from tests.factories import act, add_user, during, menstruation, on, ring, warmed
+
+READINGS = ring([28, 28, 28, 28], noise=0.15)
+
+
+@pytest.fixture
+def store(store):
+    add_user(store, "U", READINGS.select(during(READINGS, 1, 100)), menstruation(1, 29, 57, 85))
+    refresh(store, forecasts=False)
+    return store
+
+
+def cycles(store, user="U"):
+    return analysis_of(store, user).cycles
+
+
+def test_an_approval_confirms_the_day_that_was_shown(store):
+    [approval] = act(store, "U", Action.APPROVE, on(29))
+    assert (approval.new_date, approval.subject, approval.account) == (on(43), "bayesian 1", "reviewer")
+    act(store, "U", Action.FEVER, on(38), end_date=on(56))
+    reviewed = cycles(store)[1]
+    assert reviewed.estimated_date != on(43)
+    assert (reviewed.status, reviewed.ovulation_date, reviewed.label) == (Status.APPROVED, on(43), Label.CONFIRMED)
+
+
+def test_only_a_day_that_a_reviewer_set_is_independent(store):
+    [decision] = act(store, "U", Action.SET_OVULATION, on(29), new_date=on(41))
+    act(store, "U", Action.APPROVE, on(29))
+    assert decision.estimated_date == on(43)
+    assert (cycles(store)[1].ovulation_date, cycles(store)[1].label) == (on(41), Label.REVIEWER)
+
+
+@pytest.mark.parametrize(
+    "details", [{"action": Action.CLEAR_OVULATION}, {"action": Action.FLAG, "subject": Flag.ANOVULATORY}]
+)
+def test_a_later_verdict_takes_the_day_and_the_approval_away(store, details):
+    act(store, "U", Action.APPROVE, on(29))
+    act(store, "U", date=on(29), **details)
+    assert (cycles(store)[1].ovulation_date, cycles(store)[1].status) == (None, Status.UNREVIEWED)
+
+
+def test_a_moved_start_sends_both_cycles_back_with_their_old_verdicts_and_keeps_the_rest(store):
+    act(store, "U", Action.FEVER, on(33), end_date=on(34))
+    act(store, "U", Action.FLAG, on(29), subject=Flag.EXCLUDED)
+    for start in (1, 29, 57):
+        act(store, "U", Action.APPROVE, on(start))
+    act(store, "U", Action.MOVE_START, on(29), new_date=on(31))
+    assert [each.status for each in cycles(store)[:3]] == [Status.CHANGED, Status.CHANGED, Status.APPROVED]
+    assert cycles(store)[1].verdict.lapsed[0].action is Action.APPROVE
+    assert cycles(store)[1].flags == ["excluded", "fever"]
+    undo(store, "reviewer")
+    assert [each.status for each in cycles(store)[:3]] == [Status.APPROVED] * 3
+
+
+def test_new_readings_reopen_only_the_cycle_that_they_fall_in(store):
+    for start in (57, 85):
+        act(store, "U", Action.APPROVE, on(start))
+    act(store, "U", Action.FLAG, on(85), subject=Flag.PREGNANT)
+    add_user(store, "U", READINGS.select(during(READINGS, 101, 101)))
+    assert [each.status for each in cycles(store)[2:]] == [Status.APPROVED, Status.CHANGED]
+    assert cycles(store)[3].flags == ["pregnant"]
+
+
+def test_the_second_of_two_on_one_cycle_is_refused_but_another_cycle_is_free(store):
+    seen = seen_in(analysis_of(store, "U"))
+    decide(store, "first", "U", Decision(Action.MOVE_START, on(29), on(30)), seen)
+    for start in (1, 29):
+        with pytest.raises(Conflict):
+            decide(store, "second", "U", Decision(Action.APPROVE, on(start)), seen)
+    assert decide(store, "second", "U", Decision(Action.APPROVE, on(57)), seen)
+
+
+def test_a_command_sent_twice_is_logged_once(store):
+    seen = seen_in(analysis_of(store, "U"))
+    decide(store, "reviewer", "U", Decision(Action.APPROVE, on(1)), seen)
+    with pytest.raises(Conflict):
+        decide(store, "reviewer", "U", Decision(Action.APPROVE, on(1)), seen)
+    assert act(store, "U", Action.APPROVE, on(1)) == []
+
+
+@pytest.mark.parametrize(
+    ("action", "day", "details", "cause"),
+    [
+        (Action.MOVE_START, 29, {"new_date": on(55)}, "at least 4 days apart"),
+        (Action.MOVE_START, 29, {"new_date": on(70)}, "past its neighbour"),
+        (Action.MOVE_START, 30, {"new_date": on(32)}, "No cycle starts"),
+        (Action.ADD_START, 500, {}, "outside her record"),
+        (Action.FEVER, 10, {"end_date": on(9)}, "first day to its last"),
+        (Action.SET_OVULATION, 29, {"new_date": on(20)}, "inside this cycle"),
+        (Action.FLAG, 29, {"subject": "odd"}, "The flags are"),
+        (Action.NOTE, 29, {"reason": " "}, "Write the note"),
+        (Action.NOTE, 29, {"reason": "x" * 2001}, "2,000 characters"),
+    ],
+)
+def test_what_makes_no_sense_is_refused(store, action, day, details, cause):
+    with pytest.raises(Refusal, match=cause):
+        act(store, "U", action, on(day), **details)
+    assert not analysis_of(store, "U").record.decisions
+
+
+def test_undo_waits_for_what_builds_on_it_and_for_others_work(store):
+    [first] = act(store, "U", Action.MOVE_START, on(29), new_date=on(31))
+    act(store, "U", Action.MOVE_START, on(31), new_date=on(33))
+    with pytest.raises(Refusal, match="builds on"):
+        undo(store, "reviewer", first.step)
+    act(store, "U", Action.APPROVE, on(33), account="other")
+    with pytest.raises(Refusal, match="Someone else"):
+        undo(store, "reviewer")
+
+
+def test_a_sheet_lands_whole_or_not_at_all_and_is_undone_as_one(store):
+    add_user(store, "V", READINGS, menstruation(1, 29))
+    drafts = {user: [(Decision(Action.APPROVE, on(1)), seen_in(analysis_of(store, user)))] for user in "UV"}
+    act(store, "V", Action.NOTE, on(1), account="other", reason="Seen")
+    with pytest.raises(Conflict):
+        decide_together(store, "reviewer", drafts)
+    assert cycles(store)[0].status is Status.UNREVIEWED
+    undo(store, "other")
+    decide_together(store, "reviewer", drafts)
+    assert {cycles(store, user)[0].status for user in "UV"} == {Status.APPROVED}
+    undo(store, "reviewer")
+    assert {cycles(store, user)[0].status for user in "UV"} == {Status.UNREVIEWED}
+
+
+def test_suggestions_are_accepted_dismissed_for_good_or_dismissed_by_an_approval(store):
+    feverish = warmed(warmed(READINGS, 8, 10, 2), 64, 66, 2)
+    add_user(store, "V", feverish.select(during(READINGS, 1, 100)), menstruation(1, 35, 57, 85))
+
+    def answer(how, suggestion):
+        decide(store, "reviewer", "V", how(suggestion), seen_in(analysis_of(store, "V")))
+
+    [move] = [each for each in analysis_of(store, "V").suggestions if each.kind is SuggestionKind.MOVE_START]
+    answer(accepting, move)
+    assert abs((cycles(store, "V")[1].cycle.start - on(29)).days) <= 1
+    answer(dismissing, cycles(store, "V")[0].suggestions[0])
+    logged = act(store, "V", Action.APPROVE, on(57))
+    assert [(each.action, each.suggestion) for each in logged] == [(Action.DISMISS, "fever"), (Action.APPROVE, None)]
+    add_user(store, "V", feverish.select(during(READINGS, 101, 105)))
+    assert analysis_of(store, "V").suggestions == []
+
+
+def test_an_approval_and_a_note_recompute_nothing(store, monkeypatch):
+    monkeypatch.setattr(dossier, "find", None)
+    act(store, "U", Action.APPROVE, on(1))
+    act(store, "U", Action.NOTE, on(1), reason="Clear rise")
+    assert cycles(store)[0].status is Status.APPROVED
