@@ -5,7 +5,7 @@ import traceback
 
 logger = logging.getLogger("cyclescope")
 
-DISK_FULL = "The disk is full, so this was not saved. Nothing saved earlier is lost. Make room and try again."
+DISK_FULL = "The disk is full, so this could not be finished. Nothing already saved is lost. Make room and try again."
 # DuckDB and Arrow pass on the system's words without its error number.
 NO_ROOM = ("no space left on device", "quota exceeded", "file too large", "not enough space on the disk")
 

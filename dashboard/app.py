@@ -73,10 +73,16 @@ def _dash(server: Flask) -> Dash:
         include_pages_meta=False,
         shared_storage=None,
         add_log_handler=False,
+        on_error=_raise_unprinted,
     )
     dash.layout = html.Div()
     dash.interpolate_index = render_page  # type: ignore[method-assign, assignment]
     return dash
+
+
+def _raise_unprinted(error: Exception) -> None:
+    """With no handler, Dash prints the message of a callback's error, which may quote health data."""
+    raise error
 
 
 def _report_jobs(site: Site) -> None:

@@ -70,7 +70,9 @@ class Server:
 
     def spawn(self):
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stderr=log, cwd=self.cwd)
+            self.process = subprocess.Popen(
+                self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=self.cwd
+            )
 
     def start(self):
         self.spawn()

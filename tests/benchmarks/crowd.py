@@ -57,8 +57,9 @@ def run(folder, seconds):
     median, slow, slowest = np.percentile([each for who in reviewers for each in who.seconds], [50, 95, 100]) * 1000
     readings = sum(rows for sent in ledger.saved_imports for rows, _ in sent.values())
     return (
-        f"{len(ledger.saved):,} decisions beside {len(ledger.saved_imports)} imports ({readings:,} readings): no error, "
-        f"none lost or doubled. Answered in {median:.0f} ms (median), {slow:.0f} ms (95%), {slowest:.0f} ms (slowest). "
+        f"{len(ledger.saved):,} decisions beside {len(ledger.saved_imports)} imports ({readings:,} readings).\n"
+        "No error, and none lost or doubled.\n"
+        f"Answered in {median:.0f} ms (median), {slow:.0f} ms (95%), {slowest:.0f} ms (slowest).\n"
         f"The server held at most {peak_bytes / 1e6:.0f} MB after an import."
     )
 

@@ -83,7 +83,7 @@ def run(folder, kills, users=40):
             kill_at_work(server_of(path, later_release(steps)), ledger, chance.uniform(0.2, 2))
         check_a_copy(path, ledger, later_release(steps))
     return (
-        f"{kills} kills, {steps} of them after a migration began ({cut_short} before it ended). The store always opened. "
+        f"{kills} kills, {steps} of them after a migration began ({cut_short} before it ended).\n"
         f"All {len(ledger.saved):,} acknowledged decisions and {len(ledger.saved_imports)} acknowledged imports were "
         f"there; {len(ledger.sent_imports) - 1 - len(ledger.saved_imports)} unanswered imports were whole or absent."
     )

@@ -10,7 +10,7 @@ from core.store.database import Store
 from core.types import Role
 from dashboard.app import create_site
 from dashboard.guard import CALLBACK_PATH
-from tests.harness import client_for
+from tests.harness import callback_body, client_for
 
 # Each may do all that those before it may.
 LADDER = ["stranger", "viewer", "reviewer", "admin", "nobody"]
@@ -196,10 +196,13 @@ def test_a_huge_callback_is_refused_unread(clients):
     assert clients["admin"].post(CALLBACK_PATH, json={"output": "x" * 2**20}).status_code == 413
 
 
-def test_a_fault_is_logged_without_its_data(store, caplog):
-    site = create_site(store)
+def test_a_fault_is_logged_without_its_data(store, caplog, capsys):
+    site, secret = create_site(store), "private-id"
     site.route("/fault/<user_id>", Role.VIEWER)(lambda user_id: int(user_id))
-    response = client_for(site, "viewer").get("/fault/" + "private-id")
-    assert response.status_code == 500
-    assert "ValueError" in caplog.text
-    assert "private-id" not in caplog.text + response.text
+    site.callback(Role.VIEWER, Output("a", "b"), Input("fault", "data"))(lambda user_id: int(user_id))
+    client = client_for(site, "viewer")
+    body = callback_body(client.get("/_dash-dependencies").json, "fault.data", {"fault.data": secret})
+    responses = client.get(f"/fault/{secret}"), client.post(CALLBACK_PATH, json=body)
+    assert [response.status_code for response in responses] == [500, 500]
+    assert caplog.text.count("ValueError") == 2
+    assert secret not in "".join([caplog.text, *capsys.readouterr(), *(response.text for response in responses)])
