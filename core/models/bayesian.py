@@ -21,7 +21,7 @@ LAST_DAYS_WEIGHT = np.array([0.8, 0.4, 0.15])
 FEVER_CELSIUS = 37.9
 FEVER_ABOVE_MEDIAN = {Source.CORE: 0.85, Source.BASAL: 0.85, Source.SKIN: 1.3, Source.DEVIATION: 1.1}
 MIN_NIGHTS, MIN_NIGHTS_EACH_SIDE, MIN_LATE_NIGHTS = 6, 2, 4
-CLEAR_SHIFT = 0.7  # an open cycle is dated once the rise is this likely to have come
+CLEAR_SHIFT = 0.6  # an open cycle is dated once the rise is this likely to have come
 SEEN_DAYS = MAX_USABLE_DAYS + 20
 
 
@@ -55,7 +55,8 @@ def _hers(ramp: Ramp, cycle: CycleView) -> Ramp:
     noise_share = ramp.noise_share
     for noise in [past.noise_celsius for past in alike if past.noise_celsius][-3:]:
         noise_share = noise_share * priors.bell(np.log(NOISE_CELSIUS), np.log(noise), 0.6)
-    return replace(ramp, noise_share=noise_share, shift_celsius=float(np.mean([ramp.shift_celsius, *shifts])))
+    usual, spread = ramp.shift_celsius
+    return replace(ramp, noise_share=noise_share, shift_celsius=(float(np.mean([usual, *shifts])), spread))
 
 
 def _over_all_days(likelihood: np.ndarray) -> np.ndarray:

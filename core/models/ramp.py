@@ -13,8 +13,7 @@ import numpy as np
 
 from core.models.priors import DAYS
 
-SHIFT_CELSIUS, SHIFT_SPREAD = 0.36, 0.11
-NO_SHIFT_CELSIUS, NO_SHIFT_SPREAD = 0.02, 0.065
+SHIFT_CELSIUS = 0.36
 NOISE_CELSIUS = np.array([0.05, 0.075, 0.11, 0.16, 0.24, 0.36])
 # Neighbouring nights share slow swings, so each is worth less than an independent one.
 NIGHT_WORTH = 0.75
@@ -28,7 +27,8 @@ class Ramp:
     rise_days: np.ndarray
     shape_share: np.ndarray
     noise_share: np.ndarray  # over NOISE_CELSIUS
-    shift_celsius: float = SHIFT_CELSIUS
+    shift_celsius: tuple[float, float]  # mean and spread
+    no_shift_celsius: tuple[float, float]  # of what passes for a rise in an anovulatory cycle
 
     def rises(self, days: int) -> np.ndarray:
         """[morning, ovulation day, shape], from 0 to 1. The last ovulation day stands for all still to come."""
@@ -42,7 +42,7 @@ class Ramp:
         xx, xy, yy = (square * precision for square in squares)
         common = NIGHT_WORTH * np.maximum(nights - 1, 0) * np.log(precision) - yy
         logs = []
-        for mean, spread in (self.shift_celsius, SHIFT_SPREAD), (NO_SHIFT_CELSIUS, NO_SHIFT_SPREAD):
+        for mean, spread in self.shift_celsius, self.no_shift_celsius:
             narrowing = 1 + spread**2 * xx
             gain = mean * (2 * xy - mean * xx) + (spread * (xy - mean * xx)) ** 2 / narrowing
             logs.append(common + gain - np.log(narrowing))
@@ -63,17 +63,21 @@ def _running_squares(rises: np.ndarray, level: np.ndarray, weight: np.ndarray, m
     return [nights, sxx - sx * sx / sw, sxy - sx * sy / sw, syy - sy * sy / sw]
 
 
-# Ovulation falls at any hour. The rise begins some 8 hours later and takes 2–3 days, or longer in a few.
+# Ovulation falls at any hour. The rise shows some 8 hours later and takes 2–3 days, or longer in a few.
 LOGGER = Ramp(
-    onset_days=np.array([0.8, 0.6, 0.4, 0.3]),
+    onset_days=np.array([0.6, 0.4, 0.2, 0.1]),
     rise_days=np.array([1.5, 2.5, 3.7, 5.5]),
     shape_share=np.array([0.2, 0.45, 0.27, 0.08]),
     noise_share=np.array([0.15, 0.4, 0.3, 0.1, 0.04, 0.01]),
+    shift_celsius=(SHIFT_CELSIUS, 0.09),
+    no_shift_celsius=(0.04, 0.08),
 )
-# Real waking temperatures (the QUIDEL cohort) are noisier, and on average take about 5 days to level off.
+# Real waking temperatures (the QUIDEL cohort) are noisier, their shifts vary more, and on average take about 5 days to level off.
 THERMOMETER = Ramp(
     onset_days=np.array([1.5, 1.1, 0.6, 0.2]),
     rise_days=np.array([1.5, 2.8, 4.5, 7.0]),
     shape_share=np.array([0.15, 0.35, 0.35, 0.15]),
     noise_share=np.array([0.03, 0.17, 0.4, 0.28, 0.09, 0.03]),
+    shift_celsius=(0.33, 0.14),
+    no_shift_celsius=(0.0, 0.05),
 )
