@@ -72,7 +72,7 @@ LOGGER = Ramp(
     shift_celsius=(SHIFT_CELSIUS, 0.09),
     no_shift_celsius=(0.04, 0.08),
 )
-# Real waking temperatures (the QUIDEL cohort) are noisier, their shifts vary more, and on average take about 5 days to level off.
+# Real waking temperatures (the QUIDEL cohort) are noisier. Their shifts vary more, and level off after about 5 days.
 THERMOMETER = Ramp(
     onset_days=np.array([1.5, 1.1, 0.6, 0.2]),
     rise_days=np.array([1.5, 2.8, 4.5, 7.0]),

@@ -80,7 +80,7 @@ def nights(source: Source, summaries: np.ndarray) -> Nights:
     spot[since_logged <= LOGGER_MEMORY_DAYS] = np.nan
     night, level, coverage = spot.copy(), spot.copy(), np.zeros(len(spot))
     night[logged], level[logged], coverage[logged] = _logged_values(hourly[logged], source)
-    return Nights(source, first.item(), hourly, night, level, coverage, spread(summaries["marked"], 0))
+    return Nights(source, first.astype(dt.date), hourly, night, level, coverage, spread(summaries["marked"], 0))
 
 
 def _logged_values(hourly: np.ndarray, source: Source) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

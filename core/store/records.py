@@ -110,8 +110,8 @@ def _add_caches(cursor: Cursor, into: Mapping[int, Dossier]) -> None:
     for number, rows in groups(np.asarray(series)[order]):
         key, source = divmod(number, len(SOURCES))
         into[key].summaries[SOURCES[source]] = summaries[order[rows]]
-    rows = cursor.execute(f"SELECT user_key, cycle_start, findings FROM cycles WHERE {among(into)}").fetchall()
-    for key, _, findings in sorted(rows):
+    cycles = cursor.execute(f"SELECT user_key, cycle_start, findings FROM cycles WHERE {among(into)}").fetchall()
+    for key, _, findings in sorted(cycles):
         into[key].findings.append(findings)
 
 

@@ -142,7 +142,7 @@ def _estimates(cycle: Cycle, rows: list[Lane], estimates: list[Estimate]) -> lis
 
 def _forecasts(reviewed: ReviewedCycle, top: float, forecasts: Forecasts) -> tuple[list[Lane], list[dict]]:
     cycle, mornings, date = reviewed.cycle, forecasts.mornings, reviewed.ovulation_date
-    fertile = _fertile_chances(Estimate(date and cycle.day_of(date)), cycle.days) > 0
+    fertile = _fertile_chances(Estimate(cycle.day_of(date) if date else None), cycle.days) > 0
     free, named = ~mornings["fertile_avoid"], mornings["fertile_conceive"]
     wrong = {"avoid": free & fertile, "conceive": named & ~fertile & (date is not None or reviewed.anovulatory)}
     rows = []

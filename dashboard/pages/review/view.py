@@ -102,7 +102,7 @@ class Viewer:
 
     def _chart(self, analysis: Analysis, index: int, place: Place) -> dict:
         record, reviewed, panel = analysis.record, analysis.cycles[index], active_panel(self.store)
-        source = place.source if place.source in record.nights else reviewed.findings.estimates.source
+        source = place.source if place.source and place.source in record.nights else reviewed.findings.estimates.source
         scale = scale_for(record.nights[source], place.unit)
 
         def draw() -> dict:

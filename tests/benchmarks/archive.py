@@ -1,0 +1,211 @@
+"""Builds the whole simulated archive and times the product on it: python -m tests.benchmarks.archive FOLDER
+
+Figures are kept in FOLDER/results.json, and a second run does only the steps that have none. It needs 6 GB of disk.
+"""
+
+import argparse
+import datetime as dt
+import json
+import random
+import shutil
+import subprocess
+import threading
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import psutil
+from playwright.sync_api import sync_playwright
+
+from core.services.accounts import hash_password
+from core.services.demo import prepare_demo
+from core.services.imports import import_files
+from core.services.refresh import refresh
+from core.simulate import Settings, Timing, simulate_user
+from core.simulate.files import write_files
+from core.store.accounts import Account, save_account
+from core.store.database import Store
+from core.types import DAY, Role, User, no_progress
+from tests.benchmarks import stopwatch
+from tests.benchmarks.clinic import Ledger, Reviewer
+from tests.harness import COMMAND, PASSWORD, ROOT, Server, chromium_path, sign_in
+
+USERS, ACTIVE_USERS, NIGHTS, REVIEWERS = 9400, 6000, 90, 20
+SEED = 7
+PAST = Settings(partly_worn_rate=0.45)
+ACTIVE = replace(PAST, ended_within_days=0)
+FIVE_YEARS = [Timing(28, 15)] * 66
+SCREENS = {"users": "/users", "cohort": "/cohort", "models": "/models", "5-year timeline": f"/users/S{SEED}-00001"}
+
+
+def archive():
+    yield simulate_user(1, SEED, replace(ACTIVE, thermometer_share=0, partly_worn_rate=0), FIVE_YEARS)
+    for number in range(2, USERS + 1):
+        yield simulate_user(number, SEED, ACTIVE if number <= ACTIVE_USERS else PAST)
+
+
+def nightly_files(folder):
+    """For each night after the archive's last, the files of all active users. They share 100 simulated bodies."""
+    later = Settings(last_date=PAST.last_date + NIGHTS * DAY, ended_within_days=0, thermometer_share=0)
+    bodies = [simulate_user(number, SEED + 1, later, [Timing(28, 15)] * 6) for number in range(100)]
+    for night in range(1, NIGHTS + 1):
+        date = PAST.last_date + night * DAY
+        days = [
+            replace(
+                body,
+                readings=body.readings.select(body.readings.times.astype("M8[D]") == np.datetime64(date)),
+                entries=[entry for entry in body.entries if entry.date == date],
+            )
+            for body in bodies
+        ]
+        people = (replace(days[n % 100], user=User(f"S{SEED}-{n:05d}")) for n in range(1, ACTIVE_USERS + 1))
+        yield write_files(people, folder, as_parquet=True)[:2]
+
+
+@contextmanager
+def measured(result, process=None):
+    """Adds the seconds taken, and the peak memory of the process with its workers."""
+    process, began, done = process or psutil.Process(), time.perf_counter(), threading.Event()
+
+    def watch():
+        while not done.wait(0.2):
+            with suppress(psutil.Error):
+                held = sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
+                result["MB"] = max(result.get("MB", 0), held // 10**6)
+
+    threading.Thread(target=watch, daemon=True).start()
+    yield
+    done.set()
+    result["seconds"] = round(time.perf_counter() - began, 1)
+
+
+@contextmanager
+def browsing(path):
+    with Server(path) as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium_path(playwright))
+        page = browser.new_page(viewport={"width": 1440, "height": 900}, base_url=server.url)
+        page.server = server
+        sign_in(page, server)
+        wait_for_jobs(page)
+        yield page
+
+
+def wait_for_jobs(page):
+    while not all(job["finished"] for job in page.request.get("/jobs").json()):
+        time.sleep(0.5)
+
+
+def review_loop(page):
+    stopwatch.open_queue(page)
+    return {"Enter": stopwatch.approvals(page, 40, 1), "Enter 3 a second": stopwatch.approvals(page, 60, 1 / 3)}
+
+
+class Steps:
+    """Each public method is one step. They run in this order."""
+
+    def __init__(self, folder, peer):
+        self._folder, self._store, self._peer = folder, folder / "store.duckdb", peer
+
+    def importing(self):
+        files, result = write_files(archive(), self._folder / "files", as_parquet=True), {}
+        process = psutil.Popen([*COMMAND, "import", *files, "--store", self._store], cwd=ROOT)
+        with measured(result, process):
+            assert process.wait() == 0
+        shutil.rmtree(self._folder / "files")
+        with Store(self._store) as store:
+            [(readings,)] = store.read().execute("SELECT count(*) FROM readings").fetchall()
+        return result | {"readings": readings, "bytes a reading": round(self._store.stat().st_size / readings, 2)}
+
+    def estimates(self):
+        with Store(self._store) as store, measured(result := {}):
+            refresh(store, forecasts=False)
+            [(result["cycles"],)] = store.read().execute("SELECT count(*) FROM cycles").fetchall()
+        return result
+
+    def forecasts(self):
+        with Store(self._store) as store, measured(result := {}):
+            refresh(store)
+        return result | {"store MB": self._store.stat().st_size // 10**6}
+
+    def label_studio(self):
+        return self._peer and float(subprocess.check_output(self._peer, shell=True).split()[-1])
+
+    def demo(self):
+        (path := self._folder / "demo.duckdb").unlink(missing_ok=True)
+        with Store(path) as store:
+            prepare_demo(store, no_progress)
+        with browsing(path) as page:
+            return review_loop(page)
+
+    def reviewing(self):
+        server, start = Server(self._store), {}
+        with measured(start):
+            server.start()
+        server.kill()
+        with browsing(self._store) as page:
+            result = {"server start": start["seconds"], **review_loop(page)}
+            return result | {"correction": stopwatch.corrections(page, 20), **stopwatch.looking(page)}
+
+    def screens(self):
+        with browsing(self._store) as page:
+            return stopwatch.screens(page, SCREENS)
+
+    def crowd(self):
+        """One reviewer in the browser, alone and then beside 19 who send what a browser sends."""
+        with Store(self._store) as store:
+            for number in range(REVIEWERS - 1):
+                save_account(store, Account(f"reviewer-{number}", Role.REVIEWER, password_hash=hash_password(PASSWORD)))
+        with browsing(self._store) as page:
+            stopwatch.open_queue(page)
+            result, done = {"alone": stopwatch.approvals(page, 40, 2)}, threading.Event()
+
+            def work(reviewer):
+                while not done.wait(random.uniform(1, 3)):
+                    reviewer.work()
+
+            ledger = Ledger(self._folder)
+            for number in range(REVIEWERS - 1):
+                threading.Thread(target=work, args=[Reviewer(page.server, number, ledger)], daemon=True).start()
+            with measured(result, psutil.Process(page.server.process.pid)):
+                result["among 20"] = stopwatch.approvals(page, 60, 2)
+            done.set()
+            time.sleep(1)
+            return result | {"others' decisions": len(ledger.saved)}
+
+    def nights(self):
+        """The first night and the last are timed. Those between are analysed together, before the last."""
+        result = {}
+        with Store(self._store) as store:
+            for night, files in enumerate(nightly_files(self._folder / "night"), 1):
+                if night == NIGHTS:
+                    refresh(store)
+                with measured(result.setdefault(f"night {night}", {}) if night in (1, NIGHTS) else {}):
+                    import_files(store, files)
+                    if night in (1, NIGHTS):
+                        refresh(store)
+        return result
+
+    def reviewing_after_nights(self):
+        with browsing(self._store) as page:
+            return review_loop(page)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--peer", help="a command that prints Label Studio's median in milliseconds")
+    parser.add_argument("--only", nargs="+", help="run just these steps, whether they have figures or not")
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    steps, kept = Steps(options.folder, options.peer), options.folder / "results.json"
+    results = json.loads(kept.read_text()) if kept.exists() else {}
+    for name in options.only or [name for name in vars(Steps) if name[0] != "_" and name not in results]:
+        results[name] = getattr(steps, name)()
+        kept.write_text(json.dumps(results, indent=2))
+        print(f"{dt.datetime.now():%H:%M} {name}: {results[name]}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
