@@ -82,7 +82,7 @@ def _too_few(title: str, has: int, kind: str) -> Finding:
 
 def _length(lengths: Sequence[int]) -> Finding:
     if len(lengths) < MIN_CYCLES:
-        return _too_few("Cycle length", len(lengths), "complete cycles")
+        return _too_few("Cycle length", len(lengths), "usable cycles")
     median, (low, high) = float(np.median(lengths)), NORMAL_LENGTH_DAYS
     detail = f"The median is {median:g} days. From {low} to {high} is usual."
     if low <= median <= high:
@@ -92,7 +92,7 @@ def _length(lengths: Sequence[int]) -> Finding:
 
 def _regularity(lengths: Sequence[int], age: float | None) -> Finding:
     if len(lengths) < MIN_CYCLES:
-        return _too_few("Regularity", len(lengths), "complete cycles")
+        return _too_few("Regularity", len(lengths), "usable cycles")
     limit = STEADY_VARIATION_DAYS if age and STEADY_AGES[0] <= int(age) <= STEADY_AGES[1] else VARIATION_DAYS
     detail = f"From {min(lengths)} to {max(lengths)} days. A difference of up to {limit} days is usual."
     if max(lengths) - min(lengths) <= limit:
@@ -103,7 +103,7 @@ def _regularity(lengths: Sequence[int], age: float | None) -> Finding:
 def _luteal_phase(luteal: Sequence[int]) -> Finding:
     short = sum(days <= SHORT_LUTEAL_DAYS for days in luteal)
     if short < REPEATED and len(luteal) < MIN_CYCLES:
-        return _too_few("Luteal phase", len(luteal), "complete cycles with an ovulation day")
+        return _too_few("Luteal phase", len(luteal), "usable cycles with an ovulation day")
     detail = f"It lasts more than {SHORT_LUTEAL_DAYS} days in {len(luteal) - short} of {len(luteal)} cycles."
     if short < REPEATED:
         return Finding(Outcome.USUAL, "No repeated short luteal phase", detail)

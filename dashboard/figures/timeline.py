@@ -17,6 +17,14 @@ from dashboard.figures.style import typed, typed_times
 
 DAY_MS = 86_400_000
 CURVE, STRIP = [0, 0.87], [0.89, 1]  # shares of the height
+TIME_TICKS = {
+    "showgrid": False,
+    "ticks": "outside",
+    "tickformatstops": [
+        {"dtickrange": [None, DAY_MS - 1], "value": "%H:%M\n%-d %b %Y"},
+        {"dtickrange": [DAY_MS, 15 * DAY_MS], "value": "%-d %b\n%Y"},
+    ],
+}
 STRIP_COLOURS = {"approved": "#cfe9d9", "suggested": "#fbe3b0", "other": "#e6e9ef"}
 
 
@@ -44,7 +52,7 @@ def timeline(analysis: Analysis, curves: list[dict], scale: Scale, window: DateR
     layout = style.layout(
         height=height,
         margin={"l": 52, "r": 8, "t": 2, "b": 34},
-        xaxis=style.axis(type="date", range=[str(window[0]), str(window[1] + DAY)], showgrid=False, ticks="outside"),
+        xaxis=style.axis(type="date", range=[str(window[0]), str(window[1] + DAY)]) | TIME_TICKS,
         yaxis=scale.axis(domain=CURVE),
         yaxis2=strip_axis,
         yaxis3=strip_axis | {"domain": CURVE, "overlaying": "y"},
@@ -54,6 +62,10 @@ def timeline(analysis: Analysis, curves: list[dict], scale: Scale, window: DateR
     )
     fevers = _bars(analysis.record.fevers, "y3", marker={"color": style.tint(style.FEVER, 0.2)}, name="Fever")
     bleeding = _bars(periods(analysis.record.entries), "y3", 0.025, marker={"color": style.MENSTRUATION}, name="Period")
+    if not curves:
+        curves = [{"name": "Readings", "x": [None], "y": [None]}]  # Plotly drops an axis that has no trace
+        note = {"text": "No readings on these days", "font": {"color": style.MUTED}, "showarrow": False}
+        layout["annotations"] = [note | {"xref": "paper", "yref": "paper"}]
     return {"data": [*curves, fevers, bleeding, *_cycle_traces(cycles)], "layout": layout}
 
 

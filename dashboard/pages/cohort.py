@@ -53,7 +53,7 @@ def totals(data: Cohort) -> html.Div:
         stat("Users", number(data.users), f"{data.cycles_per_user.total():,} with a usable cycle", "/users"),
         stat("Cycles", number(data.funnel.total()), usable, cycles_link()),
         stat("Readings", number(data.readings)),
-        stat("Median usable cycles per user", *quartiles(data.cycles_per_user)),
+        stat("Median cycles per user", *quartiles(data.cycles_per_user)),
         stat("Median cycle length", *quartiles(data.measures["length"], " days")),
         stat("Mean density", percent(data.mean_density), "of the expected readings"),
     ]

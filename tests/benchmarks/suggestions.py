@@ -14,6 +14,7 @@ import numpy as np
 
 from core.models.estimates import estimate_cycles
 from core.record import build_record
+from core.review.analysis import analyse, find
 from core.review.suggestions import examine
 from core.review.suggestions.faults import OFF_BODY
 from core.signal.days import summarise
@@ -125,8 +126,17 @@ def outcomes(one, record, examination):
         yield "pregnant found", bool(of_kind[Kind.PREGNANT])
 
 
+def queued(one, record):
+    """For each cycle: its priority, whether an error's date lies in it, and whether either boundary is wrong."""
+    true = {(cycle.start, cycle.last_day) for cycle in one.truth.cycles}
+    for reviewed in analyse(record, find(record)).cycles:
+        cycle = reviewed.cycle
+        holds = any(error.date in cycle for error in one.truth.errors)
+        yield reviewed.priority, holds, (cycle.start, cycle.last_day) not in true
+
+
 def measure(users):
-    met, cases, doubts, seconds = Counter(), Counter(), [], 0.0
+    met, cases, queue, seconds = Counter(), Counter(), [], 0.0
     for one, record in users:
         estimates = estimate_cycles(record)
         began = time.process_time()
@@ -135,12 +145,13 @@ def measure(users):
         for name, success in outcomes(one, record, examination):
             met[name] += success
             cases[name] += 1
-        true = {(cycle.start, cycle.last_day) for cycle in one.truth.cycles}
-        doubts += zip(examination.doubts, [(c.start, c.last_day) not in true for c in record.cycles], strict=True)
-    wrong = [is_wrong for _, is_wrong in sorted(doubts, key=lambda pair: -pair[0])]
-    name = "wrong cycles in the most doubted quarter"
-    met[name], cases[name] = sum(wrong[: len(wrong) // 4]), sum(wrong)
-    print(f"  {len(doubts)} cycles, {seconds / len(doubts) * 1000:.2f} ms each")
+        queue += queued(one, record)
+    queue.sort(key=lambda row: -row[0])
+    for column, name in enumerate(
+        ("first quarter: cycles holding an error", "first quarter: with a wrong boundary"), 1
+    ):
+        met[name], cases[name] = (sum(row[column] for row in rows) for rows in (queue[: len(queue) // 4], queue))
+    print(f"  {len(queue)} cycles, {seconds / len(queue) * 1000:.2f} ms each")
     for name in sorted(cases):
         print(f"  {name:42} {met[name] / max(cases[name], 1):6.1%} of {cases[name]}")
 

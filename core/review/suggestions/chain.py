@@ -38,7 +38,7 @@ def start_chances(phases: Phases, odds: np.ndarray, logged_lengths: np.ndarray) 
     forwards = _sum_chains(links, ending[:, :, -1] * outlasts)
     following = np.minimum(days[::-1, None] + LENGTHS, days[-1])
     backwards = _sum_chains(links[:, following, np.arange(len(LENGTHS))], outlasts)[:, ::-1]
-    total = np.logaddexp.reduce(forwards[:, ::-1] + np.log(outlasts + 1e-300), axis=1)
+    total = np.logaddexp.reduce(forwards[:, ::-1][:, outlasts > 0] + np.log(outlasts[outlasts > 0]), axis=1)
     total = np.logaddexp.reduce(total + np.log(USUAL_FALL_SHARE))
     return USUAL_FALL_SHARE @ np.exp(forwards + backwards - total)
 

@@ -12,7 +12,7 @@ SLIPS = np.arange(-10, 11)
 SLIP_SHARE = np.interp(np.abs(SLIPS), [0, 1, 2, 3, 4, 8, 10], [0.87, 0.008, 0.007, 0.008, 0.008, 0.007, 0.0005])
 UNLOGGED_SHARE = 0.035
 SPURIOUS_PER_DAY = 0.0012
-SAME_END_SHARE = 0.3  # of slipped starts, where the period's last day is still logged rightly
+SAME_END_SHARE = 0.5  # of slipped starts: the last day is still right, if she logs more than the first
 
 # By the number of days logged, up to the longest that is told apart.
 PERIOD_DAYS = np.arange(15)
@@ -31,7 +31,7 @@ def slip_odds(period_days: np.ndarray) -> np.ndarray:
     hers = (alike.sum(axis=0) - alike + ANY_PERIOD) / len(days)  # going by her other periods
     each = np.arange(len(days))[:, None]
     whole, same_end = hers[each, days[:, None]], hers[each, (days[:, None] - SLIPS).clip(1, PERIOD_DAYS[-1])]
-    likelihood = whole + SAME_END_SHARE * (same_end - whole)
+    likelihood = whole + SAME_END_SHARE * np.mean(days > 1) * (same_end - whole)
     return SLIP_SHARE * likelihood / (SPURIOUS_PER_DAY * SPURIOUS_PERIOD[days, None])
 
 

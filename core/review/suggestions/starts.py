@@ -2,20 +2,22 @@
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from core.cycles import DateRange, in_force, periods, start_placed, start_removed
 from core.record import Record
-from core.review.suggestions.chain import LUTEAL, start_chances
+from core.review.suggestions.chain import LONGEST_DAYS, LUTEAL, start_chances
 from core.review.suggestions.habits import SLIPS, UNLOGGED_SHARE, ring_out_odds, slip_odds
 from core.review.suggestions.phases import phases
 from core.review.suggestions.series import blurred
 from core.settings import MIN_START_SPACING_DAYS
+from core.signal.nights import Nights
 from core.types import DAY
 
 MARGIN_DAYS = int(SLIPS[-1]) + 2
+ENDING_DAYS = int(LUTEAL[-1]) + 2  # room for the open cycle to end
 CERTAIN = 1e30  # the odds of a start that a reviewer placed
 FIRST_START_ODDS = 1000
 SILENT_DAYS = 15  # with no reading for this long she has stopped, and may well have stopped logging too
@@ -23,9 +25,9 @@ SILENT_DAYS = 15  # with no reading for this long she has stopped, and may well 
 
 @dataclass(frozen=True)
 class Starts:
-    """Her effective starts, judged. Days count from `first`."""
+    """Her effective starts, judged. Days are positions in `dates`."""
 
-    first: dt.date
+    dates: np.ndarray
     logged: np.ndarray
     period_days: np.ndarray
     placed: np.ndarray  # [logged]: by a reviewer
@@ -36,7 +38,7 @@ class Starts:
     ring_out: np.ndarray  # [day]: see `ring_out_odds`
 
     def date(self, day: int) -> dt.date:
-        return self.first + int(day) * DAY
+        return self.dates[day].item()
 
     def doubts(self) -> list[float]:
         """For each cycle, the chance that either boundary is wrong or that a start is missing inside."""
@@ -47,17 +49,13 @@ class Starts:
 
 def judge_starts(record: Record, unreliable: Sequence[DateRange], pregnant: Sequence[DateRange]) -> Starts:
     """Nights in the `unreliable` and `pregnant` ranges say nothing of the phase."""
-    assert record.span
-    first, end = min(record.span[0], record.cycles[0].start) - MARGIN_DAYS * DAY, record.cycles[-1].last_day
-    last = end + (int(LUTEAL[-1]) + 2) * DAY  # room for the open cycle to end
-    sources = [nights.between(first, last).without((*unreliable, *pregnant)) for nights in record.nights.values()]
+    dates, sources = _days_to_judge(record, (*unreliable, *pregnant))
     seen = phases(sources)
-    logged = np.array([(cycle.start - first).days for cycle in record.cycles])
+    logged = np.searchsorted(dates, np.array([cycle.start for cycle in record.cycles], "M8[D]"))
     decisions = in_force(record.decisions)
-    placed = np.isin(logged, [(date - first).days for d in decisions if (date := start_placed(d))])
-    barred = np.zeros(len(seen.height), bool)
-    for day in [(date - first).days for d in decisions if (date := start_removed(d))]:
-        barred[max(day - MIN_START_SPACING_DAYS + 1, 0) : max(day + MIN_START_SPACING_DAYS, 0)] = True
+    placed = np.isin(dates[logged], np.array([start_placed(decision) for decision in decisions], "M8[D]"))
+    removed = np.isin(dates, np.array([start_removed(decision) for decision in decisions], "M8[D]"))
+    barred = blurred(removed, np.ones(2 * MIN_START_SPACING_DAYS - 1)) > 0
 
     period_days = np.fromiter(_period_days(record), int)
     slips = slip_odds(period_days)
@@ -65,7 +63,7 @@ def judge_starts(record: Record, unreliable: Sequence[DateRange], pregnant: Sequ
         slips[0] *= FIRST_START_ODDS * (SLIPS == 0)
     slips[placed] = CERTAIN * (SLIPS == 0)
     watched = blurred(np.isfinite(seen.height), np.ones(SILENT_DAYS)) > 0
-    watched[: (record.span[0] - first).days] = watched[(end - first).days :] = False
+    watched[:MARGIN_DAYS] = watched[-ENDING_DAYS - 1 :] = False
     unlogged = np.where(watched, UNLOGGED_SHARE, 0.5)
     odds = unlogged + np.bincount((logged[:, None] + SLIPS).ravel(), slips.ravel(), len(unlogged))
     ring_out = ring_out_odds(max(sources, key=lambda nights: nights.coverage.sum()), logged)
@@ -73,7 +71,21 @@ def judge_starts(record: Record, unreliable: Sequence[DateRange], pregnant: Sequ
     per_odds = start_chances(seen, odds * ring_out + 1e-12, np.diff(logged)) / (odds + 1e-12)
     slipped = per_odds[logged[:, None] + SLIPS] * slips
     missing = per_odds * unlogged * (watched & ~barred)
-    return Starts(first, logged, period_days, placed, slipped, missing, barred, seen.height, ring_out)
+    return Starts(dates, logged, period_days, placed, slipped, missing, barred, seen.height, ring_out)
+
+
+def _days_to_judge(record: Record, hidden: tuple[DateRange, ...]) -> tuple[np.ndarray, list[Nights]]:
+    """Years without a reading or a start, as after a mistyped date, are cut short: they cost time and say nothing."""
+    assert record.span
+    first = min(record.span[0], record.cycles[0].start) - MARGIN_DAYS * DAY
+    last = record.cycles[-1].last_day + ENDING_DAYS * DAY
+    sources = [nights.between(first, last).without(hidden) for nights in record.nights.values()]
+    active = np.any([nights.marked.any(axis=1) for nights in sources], axis=0)
+    active[[-1, 0, *((cycle.start - first).days for cycle in record.cycles)]] = True
+    kept = np.flatnonzero(blurred(active, np.ones(2 * LONGEST_DAYS + 1)))
+    series = [field.name for field in fields(Nights)[2:]]
+    cut = [replace(nights, **{name: getattr(nights, name)[kept] for name in series}) for nights in sources]
+    return np.datetime64(first) + kept, cut
 
 
 def _period_days(record: Record) -> Iterator[int]:

@@ -63,7 +63,7 @@ def details(store: Store, view: View) -> tuple[html.Section, list]:
 
 
 def _without_cycles(store: Store, view: View) -> list:
-    explanation = "She has no start of menstruation, and so no cycle yet. A reviewer can add a start."
+    explanation = "She has no start of menstruation, and so no cycle yet. A reviewer can click a reading to add one."
     return [notice(explanation, "info"), _timeline_card(store, view)]
 
 

@@ -75,13 +75,18 @@ def test_her_usual_ring_out_gap_finds_a_start_that_no_fall_shows():
     assert "taken out" in added[0].reason
 
 
-@pytest.mark.parametrize("lengths", [(28, 111, 28), (28, 22, 28), (28, 56, 28)])
+@pytest.mark.parametrize("lengths", [(28, 111, 28), (28, 150, 28), (28, 22, 28), (28, 56, 28)])
 def test_an_unusual_length_is_no_error(lengths):
     assert examined(ring(lengths), np.cumsum([1, *lengths[:-1]]).tolist()).suggestions == []
 
 
 def test_a_long_gap_suggests_nothing():
     assert examined(without(RING, (36, 105)), (1, 29, 113)).suggestions == []
+
+
+def test_an_entry_a_century_ago_changes_nothing():
+    examination = examined(starts=(-36_500, 1, 29, 62, 85, 113))
+    assert near(only(examination, Kind.MOVE_START).new_date, 57)
 
 
 def test_a_cycle_without_a_rise_is_anovulatory_and_keeps_its_starts():
@@ -185,3 +190,12 @@ def test_most_simulated_errors_are_found_and_most_suggestions_are_right():
     ]
     for measure, least in {"starts found": 0.85, "starts right": 0.8, "fever found": 0.9, "fever right": 0.9}.items():
         assert np.mean([met for name, met in results if name == measure]) >= least, measure
+
+
+def test_a_thermometer_fills_in_for_the_ring_and_a_shared_fever_is_suggested_once():
+    body = warmed(RING, 8, 10, 1.5)
+    mornings = thermometer(body.centi[72::288] / 100 - 0.3)
+    record = record_of(without(body, (40, 140)), mornings, entries=menstruation(1, 29, 57, 113))
+    added, fever = examine(record, estimate_cycles(record)).suggestions
+    assert added.kind is Kind.ADD_START and near(added.date, 85)
+    assert (fever.kind, fever.date) == (Kind.FEVER, on(8))
