@@ -113,7 +113,8 @@
     if (response?.status !== 401) return pollIn(IDLE_POLL_MS);
     // Nobody is there, so the health data leaves the screen too.
     byId("react-entry-point").hidden = true;
-    alarm("signed-out", "Signed out.", "Your sign-in has ended.");
+    const isSaid = byId("alarm").matches(":popover-open") && !byId("alarm-action").hidden;
+    if (!isSaid) alarm("signed-out", "Signed out.", "Your sign-in has ended.");
   }
 
   function pollIn(delayMs) {

@@ -65,7 +65,7 @@ def _flask(store: Store, https: bool) -> Flask:
 
 def _dash(server: Flask) -> Dash:
     dash = Dash(
-        server=server,
+        server=server,  # type: ignore[arg-type]
         assets_folder=str(shipped("assets")),
         suppress_callback_exceptions=True,
         update_title=None,

@@ -1,6 +1,7 @@
 """Every failure gets an answer that its caller can show: a page, or JSON for scripts."""
 
 from flask import Flask, Response, jsonify, make_response, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, SecurityError
 
 from core.faults import explain_fault
@@ -38,7 +39,7 @@ def _refused(refusal: Refusal) -> Response:
     return response
 
 
-def _denied(error: HTTPException) -> object:
+def _denied(error: HTTPException) -> ResponseReturnValue:
     if isinstance(error, SecurityError):
         return Response("This server does not answer to that name. See --public-url.\n", 400, mimetype="text/plain")
     if error.code == 401 and request.path.startswith("/api/"):

@@ -75,4 +75,6 @@ def check_password(store: Store, name: str, password: str) -> Account | None:
     if account is None:
         generate_password_hash(password)  # takes as long as a check, so the delay does not tell which names exist
         return None
-    return account if check_password_hash(account.password_hash, password) and not account.disabled else None
+    is_right = check_password_hash(account.password_hash, password)
+    # The check is slow enough for an admin to have changed the account meanwhile.
+    return account if is_right and not account.disabled and account == find_account(store, name) else None

@@ -40,7 +40,7 @@ def filters(text: str, event: str) -> list:
         dcc.Input(event, name="event", type="hidden"),
         html.Button("Search", className="button"),
     ]
-    links = {link(PATH, q=text, event=value): name for value, name in {"": "All", **EVENTS}.items()}
+    links = {link(PATH, q=text, event=value): name for value, name in [("", "All"), *EVENTS.items()]}
     form = html.Form(search, action=PATH, method="get", className="row bottom", role="search")
     return [form, tabs("Events", links, link(PATH, q=text, event=event))]
 

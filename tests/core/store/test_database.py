@@ -6,6 +6,7 @@ import duckdb
 import pytest
 
 from core.store import database, migrations
+from core.store.copies import copy_store
 from core.store.database import Store
 from core.store.files import StoreHeld
 from core.types import Refusal
@@ -129,3 +130,14 @@ def test_a_migration_that_fails_leaves_the_store_as_it_was(store, monkeypatch):
         Store(store.path)
     with Store(store.path) as same:
         assert rows(same) == 0
+
+
+@pytest.mark.parametrize("room_bytes", [20_000, 300_000, 600_000])
+def test_a_backup_that_runs_out_of_room_leaves_the_store_working(store, tmp_path, room_bytes):
+    with store.write() as cursor:
+        cursor.execute(ADD_MANY, [1000])
+    with no_file_may_pass(room_bytes), pytest.raises(Exception, match="File too large"):
+        copy_store(store, tmp_path / "copy.duckdb")
+    store.set_setting("after", "1")
+    assert rows(store) == 1000
+    copy_store(store, tmp_path / "again.duckdb")
