@@ -50,6 +50,7 @@ FLOW = {
     **_each("2 3 4 5 xx xxx ++ +++ light medium moderate normal heavy verylight veryheavy", EntryKind.MENSTRUATION),
     **_each("leicht schwach wenig mittel stark sehrleicht sehrschwach sehrstark start", EntryKind.MENSTRUATION),
     **_each("menstruation menses period bleeding periode blutung regel", EntryKind.MENSTRUATION),
+    **{f"{day}{number}": EntryKind.MENSTRUATION for day in ("day", "tag") for number in range(1, 10)},
     **_each("spotting spot spots schmierblutung schmierblutungen zwischenblutung sb", EntryKind.SPOTTING),
 }
 KIND = {
@@ -81,10 +82,17 @@ def tidy(text: str) -> str:
 
 
 def word(text: str, meanings: Mapping[str, T], what: str) -> T:
-    key = re.sub(r"[ _]|[.,]0$", "", tidy(text))
-    if key not in meanings:
+    if not is_word(text, meanings):
         raise ValueError(f"is not {what}")
-    return meanings[key]
+    return meanings[_key(text)]
+
+
+def is_word(text: str, meanings: Mapping[str, object]) -> bool:
+    return _key(text) in meanings
+
+
+def _key(text: str) -> str:
+    return re.sub(r"[ _]|(?<=[a-z])-|[.,]0$|\.$", "", tidy(text))
 
 
 def user_id(text: str) -> str:

@@ -1,6 +1,7 @@
 """Time zones. All times here are seconds since 1970."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ USUAL_ZONES = (
     *("Europe/London", "Europe/Berlin", "Europe/Helsinki", "Asia/Jerusalem"),
     *("America/New_York", "America/Santiago", "Australia/Sydney", "Pacific/Auckland"),
 )
+STEP_SECONDS = 1800  # clocks change on the hour or the half hour
 NEEDS_ZONE = (
     "The times are in UTC, and nights are counted on the user's own clock. "
     "Give her time zone, such as Europe/Berlin (--timezone)."
@@ -40,12 +42,18 @@ def wall_clock(
 
 def lived_twice(at: np.ndarray, zone: str | None) -> np.ndarray:
     """Which wall-clock times fall in the repeated autumn hour of this zone or, with none, of any usual zone."""
-    quarters, position = np.unique(at.astype(np.int64) // 900 * 900, return_inverse=True)
-    times = pa.array(quarters, pa.timestamp("s"))
-    result = np.zeros(len(quarters), bool)
-    for name in [zone] if zone else USUAL_ZONES:
-        first, second = (
-            pc.assume_timezone(times, name, ambiguous=which, nonexistent="latest") for which in ("earliest", "latest")
-        )
-        result |= pc.not_equal(first, second).to_numpy(zero_copy_only=False)
-    return result[position]
+    if not len(at):
+        return np.zeros(0, bool)
+    first, last = np.array([at.min(), at.max()], np.int64).astype("M8[s]").astype("M8[Y]")
+    zones = [zone] if zone else USUAL_ZONES
+    repeated = [_repeated_steps(each, year) for each in zones for year in np.arange(first, last + 1)]
+    return np.isin(at // STEP_SECONDS, np.concatenate(repeated), kind="table")
+
+
+@cache
+def _repeated_steps(zone: str, year: np.datetime64) -> np.ndarray:
+    times = np.arange(year, year + 1, np.timedelta64(STEP_SECONDS, "s"))
+    first, second = (
+        pc.assume_timezone(times, zone, ambiguous=which, nonexistent="latest") for which in ("earliest", "latest")
+    )
+    return times[pc.not_equal(first, second).to_numpy(zero_copy_only=False)].astype(np.int64) // STEP_SECONDS

@@ -5,13 +5,17 @@ from collections.abc import Sequence
 
 from core.importers import cells
 from core.importers.cells import tidy
-from core.importers.options import ColumnNames, Field, Options, Question
+from core.importers.options import DATE_FIELDS, ColumnNames, Field, Options, UnknownColumns
 from core.types import Source
 
 _PERSON = (
     "user|patient|patientin|participant|subject|woman|client|person|proband|probandin|teilnehmerin|nutzerin|benutzer"
 )
 _SITE = "basal|body|core|skin|wrist|waking|morning|oral|vaginal|koerper|kern|haut|aufwach|morgen|mess"
+_NOT_HERS = (
+    "ambient|room|air|out|env|raum|aussen|luft|"
+    "time|zeit|stempel|note|score|trend|unit|exclu|attempt|templ|count|sample|baseline"
+)
 
 # Matched against a heading's letters and digits, without its unit. Of two columns, the earlier pattern wins.
 HEADINGS = {
@@ -21,7 +25,11 @@ HEADINGS = {
         "(local)?(date(and)?time|timestamp)(local)?|datum(und)?(uhr)?zeit|zeitstempel",
         "(mess)?zeitpunkt|ts|(measured|recorded|taken)at",
     ],
-    Field.DATE: ["date|datum", "(measurement|reading|entry|calendar|mess)(date|datum)|dates", "day|tag"],
+    Field.DATE: [
+        "date|datum",
+        "(measurement|reading|entry|calendar|record|log|mess)(date|datum)|dates|messtag",
+        "day|tag",
+    ],
     Field.TIME: [
         "time|uhrzeit",
         "zeit|(mess|aufwach|weck)(uhr)?zeit|time(ofday|taken)|(measurement|wake|waking|temp|temperature|bbt)time",
@@ -31,7 +39,7 @@ HEADINGS = {
         "temperature?",
         f"({_SITE})*(temp|temperature?s?)(value|wert|reading)?|bbt|cbt|btt|tcore",
         "(temp|temperature?)?(deviation|delta|abweichung)",
-        "messwert|celsius|fahrenheit",
+        f"messwert|celsius|fahrenheit|(?!.*({_NOT_HERS})).*temp.*",
     ],
     Field.UNIT: ["(temp|temperature?)?(units?|einheit)"],
     Field.SOURCE: ["source", "quelle"],
@@ -80,7 +88,8 @@ def _chosen_names(header: Sequence[str], options: Options) -> ColumnNames:
     headings = {tidy(heading) for heading in header} | {""}
     saved = [names for names in options.saved_columns if {tidy(name) for name in names.values()} <= headings]
     given = {field: name for field, name in options.columns.items() if tidy(name) in headings}
-    return {**max(saved, key=len, default={}), **given}
+    fullest = max(saved or [{}], key=len)
+    return {**fullest, **given}
 
 
 def find_columns(header: Sequence[str], rows: Sequence[Sequence[str]], options: Options) -> dict[Field, int]:
@@ -88,7 +97,7 @@ def find_columns(header: Sequence[str], rows: Sequence[Sequence[str]], options: 
     names = _chosen_names(header, options)
     headings = [tidy(heading) for heading in header]
     result = {field: headings.index(tidy(name)) for field, name in names.items() if name}
-    is_dated = any(candidates(heading).keys() & {Field.TIMESTAMP, Field.DATE, Field.TIME} for heading in header)
+    is_dated = any(candidates(heading).keys() & DATE_FIELDS for heading in header)
     ranks: dict[Field, list[tuple[int, int]]] = {}
     for position, heading in enumerate(header):
         values = [tidy(row[position]) for row in rows if position < len(row) and row[position].strip()]
@@ -118,7 +127,7 @@ def _fits(field: Field, heading: str, values: list[str], is_dated: bool) -> bool
         return len(set(values)) < len(values)
     if heading in ("type", "art", "typ", "event", "entry", "source", "quelle"):
         meanings = cells.SOURCE if field == Field.SOURCE else cells.KIND
-        return not values or any(value.replace("_", "").replace(" ", "") in meanings for value in values)
+        return not values or any(cells.is_word(value, meanings) for value in values)
     if heading == "sex":
         return not {"f", "w", "female", "weiblich"} & set(values)
     if field in (Field.HEIGHT, Field.WEIGHT):
@@ -127,9 +136,17 @@ def _fits(field: Field, heading: str, values: list[str], is_dated: bool) -> bool
 
 
 def _only(field: Field, found: list[tuple[int, int]], header: Sequence[str]) -> int:
-    """Of two temperature columns, neither can be taken for granted."""
-    best = [position for rank, position in found if rank == min(found)[0] or field == Field.TEMPERATURE]
+    if field == Field.TEMPERATURE:
+        found = [(_temperature_rank(header[position], rank), position) for rank, position in found]
+    best = [position for rank, position in found if rank == min(found)[0]]
     if len(best) > 1:
         both = " and ".join(f"“{header[position]}”" for position in best)
-        raise Question(f"{both} could each be the {field}. Choose one (--column {field}=HEADING).", "columns", header)
+        message = f"{both} could each be the {field}. Choose one (--column {field}=HEADING)."
+        raise UnknownColumns(message, "columns", header)
     return best[0]
+
+
+def _temperature_rank(heading: str, rank: int) -> int:
+    """Body temperatures tie, so that the person chooses. Skin, deviations and Fahrenheit give way to them."""
+    is_lesser = rank > 1 or source_in(heading) in (Source.SKIN, Source.DEVIATION)
+    return 2 * is_lesser + (unit_in(heading) in ("f", "fahrenheit"))

@@ -10,11 +10,12 @@ import numpy as np
 from core.importers import cells, clock, dates
 from core.importers.options import DateOrder, Field
 from core.importers.tables import DETAILS, ENTRY, KINDS, NO_OFFSET, NO_SOURCE, READING, SOURCES, Chunk, Tables
-from core.importers.values import Column, Stamps, distinct, read_column, read_stamps, read_temperatures
+from core.importers.values import Column, Stamps, distinct, read_column, read_stamps, read_temperatures, rows_where
 from core.signal.quality import DAY_SECONDS, NOON_SECONDS
 from core.types import EntryKind, Source, User
 
 READABLE_CELSIUS = (-40, 60)  # wide, as a sensor off the body reads its surroundings
+NO_ID = f"the user's id is missing, or is not one line of at most {cells.MAX_ID_LENGTH} characters"
 FAHRENHEIT_ABOVE = 50
 FAHRENHEIT_RUN = 5  # so many such values of one user are another thermometer, and no slip of the finger
 
@@ -60,11 +61,11 @@ def convert(chunk: Chunk, context: Context) -> Tables:
         return Tables(user_ids, np.zeros(0, READING), np.zeros(0, ENTRY), users, unreadable)
     users = _zones(chunk, user_ids, user)
     stamps = _stamps(chunk, user_ids, user, users, context)
-    readings, bad_readings = _readings(chunk, user, stamps, context)
+    readings, bad_readings, blank = _readings(chunk, user, stamps, context)
     entries, bad_entries = _entries(chunk, user, stamps)
     unreadable = {"readings": _by_line(chunk, bad_readings), "entries": _by_line(chunk, bad_entries)}
     unreadable["readings" if Field.TEMPERATURE in chunk.cells else "entries"] |= chunk.broken
-    return Tables(user_ids, readings, entries, users, unreadable)
+    return Tables(user_ids, readings, entries, users, unreadable, blank)
 
 
 def _by_line(chunk: Chunk, errors: dict[int, str]) -> dict[int, str]:
@@ -114,8 +115,8 @@ def _placed(
 ) -> tuple[np.ndarray, np.ndarray, dict[int, str]]:
     """Who and when for every row, which of the rows are good, and why the others that hold something are not."""
     errors = {row: cause for row, cause in (errors | at.errors).items() if given[row]}
-    errors |= dict.fromkeys(np.flatnonzero(given & ~at.given), "the date is missing")
-    errors |= dict.fromkeys(np.flatnonzero(given & ~user.given), "the user's id is missing, or is not one short line")
+    errors |= dict.fromkeys(rows_where(given & ~at.given), "the date is missing")
+    errors |= dict.fromkeys(rows_where(given & ~user.given), NO_ID)
     good = given.copy()
     good[list(errors)] = False
     rows = np.zeros(len(good), dtype)
@@ -123,9 +124,10 @@ def _placed(
     return rows, good, errors
 
 
-def _readings(chunk: Chunk, user: Column, stamps: Stamps, context: Context) -> tuple[np.ndarray, dict[int, str]]:
+def _readings(chunk: Chunk, user: Column, stamps: Stamps, context: Context) -> tuple[np.ndarray, dict[int, str], int]:
+    """The good rows, why others are not, and how many have a date but no temperature."""
     if Field.TEMPERATURE not in chunk.cells:
-        return np.zeros(0, READING), {}
+        return np.zeros(0, READING), {}, 0
     usual = SOURCES.index(context.source) if context.source else NO_SOURCE
     source = _optional(chunk, Field.SOURCE, _source, usual)
     disturbed = _optional(
@@ -136,7 +138,8 @@ def _readings(chunk: Chunk, user: Column, stamps: Stamps, context: Context) -> t
     rows, good, errors = _placed(chunk, user, stamps.at, centi.given, errors, READING)
     rows["centi"], rows["offset"] = centi.values, stamps.offset
     rows["source"], rows["disturbed"] = source.values, disturbed.values
-    return rows if good.all() else rows.compress(good), errors
+    blank = stamps.at.given & ~centi.given & ~_optional(chunk, Field.KIND, str, "").given
+    return rows if good.all() else rows.compress(good), errors, int(np.count_nonzero(blank))
 
 
 def _source(text: str) -> int:
@@ -155,7 +158,7 @@ def _centi(chunk: Chunk, user: Column, is_deviation: np.ndarray, context: Contex
     readable = (celsius >= READABLE_CELSIUS[0]) & (celsius <= READABLE_CELSIUS[1])
     wild = {
         row: f"{number.values[row]:g} is no temperature in °{'F' if fahrenheit[row] else 'C'} that a sensor would read"
-        for row in np.flatnonzero(number.given & ~readable)
+        for row in rows_where(number.given & ~readable)
     }
     # The nudge rounds a half away from zero, even one that a 32-bit float holds as slightly less.
     centi = np.rint(np.where(readable, celsius, 0) * 100.00001).astype(np.int16)
@@ -172,14 +175,15 @@ def _seems_fahrenheit(number: Column, user: np.ndarray) -> np.ndarray:
 
 
 def _entries(chunk: Chunk, user: Column, stamps: Stamps) -> tuple[np.ndarray, dict[int, str]]:
-    tables, all_errors = [np.zeros(0, ENTRY)], {}
+    tables = [np.zeros(0, ENTRY)]
+    all_errors: dict[int, str] = {}
     for field in sorted(chunk.cells.keys() & ENTRY_WORDS.keys()):
         kind = read_column(chunk.cells[field], partial(_kind, field), -1)
         given = kind.values >= 0
         given[list(kind.errors)] = True
         errors = kind.errors
         if field == Field.KIND and Field.TEMPERATURE not in chunk.cells:
-            errors = errors | dict.fromkeys(np.flatnonzero(stamps.at.given & ~kind.given), "the kind is missing")
+            errors = errors | dict.fromkeys(rows_where(stamps.at.given & ~kind.given), "the kind is missing")
             given |= stamps.at.given
         rows, good, errors = _placed(chunk, user, stamps.at, given, errors, ENTRY)
         rows["at"] += NOON_SECONDS - rows["at"] % DAY_SECONDS
@@ -199,9 +203,9 @@ def _details(chunk: Chunk, user_ids: list[str], user: Column) -> tuple[dict[int,
     columns = {field: _optional(chunk, field, DETAIL_READERS[field], None) for field in DETAILS}
     errors = {row: cause for column in columns.values() for row, cause in column.errors.items()}
     given = np.any([column.given for column in columns.values()], axis=0)
-    errors |= dict.fromkeys(np.flatnonzero(given & ~user.given), "the user's id is missing, or is not one short line")
+    errors |= dict.fromkeys(rows_where(given & ~user.given), NO_ID)
     values = list(zip(*(column.values.tolist() for column in columns.values()), strict=True))
-    rows = np.flatnonzero(user.given)
+    rows = rows_where(user.given)
     return {int(chunk.lines[row]): User(user_ids[user.values[row]], *values[row]) for row in rows}, errors
 
 

@@ -20,6 +20,8 @@ STAMP = (
     r"\s*(?P<offset>Z|(?:UTC|GMT)?(?:[+-]\d\d?(?::?\d\d)?)?))?\s*$"
 )
 
+SERIAL = r"\s*[3-5]\d{4}(?:[.,]\d+)?\s*"
+
 _MONTH_NAMES = (
     "january januar jänner|february februar|march märz maerz mrz|april|may mai|june juni|july juli|august|"
     "september sept|october oktober|november|december dezember"
@@ -49,6 +51,15 @@ def days(text: str, order: DateOrder) -> int:
         return (dt.date(full_year, int(month), int(day)) - EPOCH).days
     except (ValueError, OverflowError):
         raise ValueError("is not a date in the calendar") from None
+
+
+def from_serial(text: str) -> str:
+    """A spreadsheet counts days from the end of 1899, and shows that number once a cell loses its format."""
+    if not re.fullmatch(SERIAL, text):
+        return text
+    whole, _, fraction = text.strip().replace(",", ".").partition(".")
+    moment = dt.datetime(1899, 12, 30) + dt.timedelta(int(whole), round(float(f"0.{fraction}0") * 86_400))
+    return str(moment if moment.time() != dt.time() else moment.date())
 
 
 def seconds(text: str) -> int:
@@ -86,7 +97,7 @@ def needs_order(text: str) -> bool:
 def settle_order(texts: Iterable[str]) -> DateOrder:
     """The one order in which all the dates of a file make sense, a few mistyped ones aside."""
     open_texts = sorted(filter(needs_order, texts))
-    day_first, month_first = (_readable(open_texts, order) for order in DateOrder)
+    day_first, month_first = (readable(open_texts, order) for order in DateOrder)
     if day_first == month_first:
         return DateOrder.DAY_FIRST
     only_day, only_month = day_first.keys() - month_first.keys(), month_first.keys() - day_first.keys()
@@ -104,7 +115,7 @@ def settle_order(texts: Iterable[str]) -> DateOrder:
 
 def _refuse_year_first(read: dict[str, int]) -> None:
     """24-01-08, 24-01-09 and 24-01-10 are three days in a row rather than three years."""
-    as_year_first = _readable(
+    as_year_first = readable(
         [f"20{text}" for text in read if re.fullmatch(r"\d\d\D\d\d\D\d\d", text)], DateOrder.DAY_FIRST
     )
     if len(as_year_first) == len(read):
@@ -113,7 +124,7 @@ def _refuse_year_first(read: dict[str, int]) -> None:
             raise Refusal(f"“{min(read)}” seems to begin with its year. Write years with four digits.")
 
 
-def _readable(texts: list[str], order: DateOrder) -> dict[str, int]:
+def readable(texts: list[str], order: DateOrder) -> dict[str, int]:
     result = {}
     for text in texts:
         try:

@@ -38,7 +38,8 @@ def gather(paths: Sequence[Path], scratch: Path) -> tuple[list[File], list[str]]
     packed = [member for members in zips.values() for member in members]
     check_limit(len(found) + len(packed), MAX_FILES, "files")
     check_limit(sum(member.file_size for member in packed), MAX_UNPACKED_BYTES, "bytes once unpacked")
-    files, passed_over = [], []
+    files: list[File] = []
+    passed_over = []
     for file in found:
         if file in zips:
             files += _unpacked(file, [member for member in zips[file] if _is_wanted(member.filename)], scratch)

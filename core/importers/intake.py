@@ -6,7 +6,8 @@ import numpy as np
 
 from core.importers import reading
 from core.importers.files import MAX_ROWS, check_limit
-from core.importers.options import Field, Options
+from core.importers.formats import apple_health
+from core.importers.options import Field, Options, Question
 from core.importers.report import Outcome, Report
 from core.importers.roster import LEFT_OUT, Roster
 from core.importers.staging import Staging
@@ -25,12 +26,22 @@ class Intake:
         for file, understood in enumerate(self.report.files):
             with reading.naming(understood.name):
                 self._read(file, options, progress)
-        if not (self.readings.size or self.entries.size or self.report.total()):
+        if not (self.readings.size or self.entries.size) and self.report.is_empty:
             raise Refusal(f"{self.report.files[0].name}: It has a header, but no readings, entries or users below it.")
         if others := self.roster.settle_zones():
             self.report.notes.append(f"Users who already have another time zone keep it ({others:,}).")
-        if options.user and all(Field.USER in each.fields for each in self.report.files):
+        self._note_assumptions(options)
+
+    def _note_assumptions(self, options: Options) -> None:
+        without_ids = sum(Field.USER not in each.fields for each in self.report.files)
+        if options.user and not without_ids:
             self.report.notes.append("The files have their own user ids, so the id that was given is not used.")
+        if without_ids > 1:
+            self.report.notes.append(f"All {without_ids:,} tables with no ids are taken to be of {options.user}.")
+        if any(each.format == apple_health.FORMAT for each in self.report.files) and not self.roster.zone_of(
+            options.user or ""
+        ):
+            self.report.notes.append(apple_health.WITHOUT_ZONE)
 
     def _read(self, file: int, options: Options, progress: Progress) -> None:
         good, bad, first_cause = 0, 0, ""
@@ -43,13 +54,15 @@ class Intake:
             if bad > max(good, EARLY_VERDICT_ROWS):
                 break
         if bad > good:
-            raise Refusal(f"Most of it cannot be read ({bad:,} of {good + bad:,} rows). {first_cause}")
+            message = f"Most of it cannot be read ({bad:,} of {good + bad:,} rows). {first_cause}"
+            raise Question(message, "", self.report.files[file].headings)
 
     def _take(self, file: int, tables: Tables) -> int:
         """Says how many rows were good."""
         for table, causes in tables.unreadable.items():
             for line, cause in causes.items():
                 self.report.leave_out(table, Outcome.UNREADABLE, file, line, cause)
+        self.report.count("readings", Outcome.BLANK, tables.blank_readings)
         for line, user in tables.users.items():
             self._take_user(file, line, user, is_counted=line not in tables.unreadable.get("users", [line]))
         for table, rows, staging in (

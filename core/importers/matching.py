@@ -55,7 +55,7 @@ def _sources(rows: np.ndarray, stored: np.ndarray, her_sources: Callable[[], set
 def _is_from_logger(at: np.ndarray) -> bool:
     steps = np.diff(at)
     steps = steps[steps > 0]
-    days = 1 + np.count_nonzero(np.diff(at // DAY_SECONDS))
+    days = 1 + int(np.count_nonzero(np.diff(at // DAY_SECONDS)))
     return len(steps) >= MAX_SPOT_READINGS * days or (len(steps) > 1 and steps.max() <= LOGGER_STEP_SECONDS)
 
 

@@ -37,6 +37,8 @@ class Field(StrEnum):
     TIMEZONE = "timezone"
 
 
+DATE_FIELDS = {Field.TIMESTAMP, Field.DATE, Field.TIME}
+
 # The heading of the column that holds each field. An empty heading says that no column does.
 ColumnNames = Mapping[Field, str]
 
@@ -53,7 +55,7 @@ class Options:
 
 
 class Question(Refusal):
-    """A refusal that one of the Options would lift."""
+    """A refusal that one of the Options would lift. `option` names it, and is empty if that is not certain."""
 
     def __init__(self, message: str, option: str, headings: Sequence[str] = ()) -> None:
         super().__init__(message)

@@ -19,7 +19,8 @@ from core.importers.convert import Context, convert
 from core.importers.files import File
 from core.importers.formats import apple_health, drip, fitbit, ibutton, natural_cycles, oura, table
 from core.importers.options import DateOrder, Field, NotATable, Options, Question
-from core.importers.sheets import Sheet, open_sheets
+from core.importers.sheets import open_sheets
+from core.importers.sheets.sheet import Sheet
 from core.importers.tables import Tables, Understood
 from core.importers.values import split_stamps
 from core.types import Refusal
@@ -59,14 +60,14 @@ def understand(files: list[File], options: Options, zone: str | None) -> tuple[l
     if missing := [name for name in options.columns.values() if name and tidy(name) not in headings]:
         raise Question(f"No table has a column “{missing[0]}”.", "columns", found[0][1].headings)
     exports = {file.inside for file, each in found if file.inside and each.format in WHOLE_EXPORTS}
-    beside = [each for file, each in found if file.inside in exports and _is_anonymous_table(each)]
+    beside = [each for file, each in found if file.inside in exports and _is_foreign(each)]
     notes = [*map(str, unknown), *(f"{each.name}: It is another part of a device's export." for each in beside)]
-    kept = [each for file, each in found if not (file.inside in exports and _is_anonymous_table(each))]
+    kept = [each for file, each in found if not (file.inside in exports and _is_foreign(each))]
     return sorted(kept, key=lambda each: each.date_field is not None), notes
 
 
-def _is_anonymous_table(understood: Understood) -> bool:
-    return understood.format == table.FORMAT and Field.USER not in understood.fields
+def _is_foreign(understood: Understood) -> bool:
+    return understood.format == table.FORMAT and understood.columns.get(Field.USER) != Field.USER
 
 
 def _tables(file: File, options: Options, zone: str | None) -> tuple[list[Understood], list[NotATable]]:

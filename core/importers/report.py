@@ -3,7 +3,7 @@
 import datetime as dt
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Self
+from typing import Self, SupportsInt
 
 import numpy as np
 
@@ -20,7 +20,11 @@ class Outcome(StrEnum):
     KNOWN = "already there"
     CONFLICTING = "conflicting"
     UNREADABLE = "unreadable"
+    BLANK = "with no value"
     ERASED = "of erased users"
+
+
+SELDOM = (Outcome.BLANK, Outcome.ERASED)  # named only where there are any
 
 
 @dataclass(frozen=True, order=True)
@@ -65,7 +69,7 @@ class Report:
     sample: Sample | None = None
     import_id: int | None = None  # None if nothing was stored
 
-    def count(self, table: str, outcome: Outcome, rows: int = 1) -> None:
+    def count(self, table: str, outcome: Outcome, rows: SupportsInt = 1) -> None:
         self.counts[table][outcome] += int(rows)
 
     def leave_out(self, table: str, outcome: Outcome, file: int, line: int, cause: str) -> None:
@@ -76,11 +80,15 @@ class Report:
     def total(self, *outcomes: Outcome) -> int:
         return sum(counts[outcome] for counts in self.counts.values() for outcome in outcomes or Outcome)
 
+    @property
+    def is_empty(self) -> bool:
+        return self.total() == self.total(Outcome.BLANK)
+
     def summary(self) -> list[str]:
         """A line for each table that had rows."""
         return [
             f"{table}: {sum(counts.values()):,} read, "
-            + ", ".join(f"{rows:,} {outcome}" for outcome, rows in counts.items() if rows or outcome != Outcome.ERASED)
+            + ", ".join(f"{rows:,} {outcome}" for outcome, rows in counts.items() if rows or outcome not in SELDOM)
             for table, counts in self.counts.items()
             if any(counts.values())
         ]

@@ -26,8 +26,8 @@ class Roster:
         erased = self._erased_among([each for each in wanted.values() if each not in self._numbers])
         for position, user_id in wanted.items():
             if user_id not in self._numbers:
-                self._numbers[user_id] = LEFT_OUT if user_id in erased else len(self.users)
-                self.users += [] if user_id in erased else [User(user_id)]
+                self.users += [] if user_id in erased else [User(user_id)]  # first: zone_of runs on another thread
+                self._numbers[user_id] = LEFT_OUT if user_id in erased else len(self.users) - 1
             result[position] = self._numbers[user_id]
         self.met |= set(result.tolist()) - {LEFT_OUT}
         return result

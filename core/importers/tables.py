@@ -75,3 +75,4 @@ class Tables:
     entries: np.ndarray
     users: dict[int, User]  # by line
     unreadable: dict[str, dict[int, str]]  # by table and line, the cause
+    blank_readings: int = 0  # dated rows with no temperature

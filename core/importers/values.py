@@ -30,6 +30,10 @@ class Stamps:
     offset: np.ndarray
 
 
+def rows_where(which: np.ndarray) -> list[int]:
+    return np.flatnonzero(which).tolist()
+
+
 def read_column(column: pa.Array, parse: Callable[[str], Any], blank: Any, blanks: set[str] = cells.BLANK) -> Column:
     texts, codes = distinct(column)
     values, causes = [blank] * len(texts), {}
@@ -39,7 +43,7 @@ def read_column(column: pa.Array, parse: Callable[[str], Any], blank: Any, blank
             values[code] = parse(texts[code])
         except ValueError as error:
             causes[code] = f"“{texts[code][:SHOWN_CHARACTERS]}” {error}"
-    rows = np.flatnonzero(np.isin(codes, list(causes))) if causes else []
+    rows = rows_where(np.isin(codes, list(causes))) if causes else []
     return Column(np.array(values).take(codes, axis=0), given[codes], {row: causes[codes[row]] for row in rows})
 
 
@@ -63,6 +67,9 @@ def read_stamps(column: pa.Array, time: pa.Array | None, order: Callable[[], Dat
     """From a column of dates or of dates with times, and perhaps a second one of times."""
     if time is None and (stamps := _iso_stamps(column)):
         return stamps
+    column = _texts(column)
+    if pc.any(pc.match_substring_regex(column, f"^{dates.SERIAL}$")).as_py():
+        column = pa.array(map(dates.from_serial, column.to_pylist()), pa.string())
     date, own_time, offset = split_stamps(column)
     if time is not None:
         _, apart, its_offset = split_stamps(pc.binary_join_element_wise("", _texts(time), " "), whole_is_time=True)
@@ -107,6 +114,6 @@ def _iso_stamps(column: pa.Array) -> Stamps | None:
     if column.type.tz:
         local = pc.local_timestamp(pa.array(at, pa.timestamp("s", column.type.tz))).cast(pa.int64()).to_numpy()
         at, offset = local, ((local - at) // 60).astype(np.int16)
-    mistyped = np.flatnonzero((at < _FIRST - DAY_SECONDS) | (at >= _LAST))
+    mistyped = rows_where((at < _FIRST - DAY_SECONDS) | (at >= _LAST))
     errors = {row: f"“{np.datetime64(int(at[row]), 's')}” has a mistyped year" for row in mistyped}
     return Stamps(Column(at, given, errors), offset)

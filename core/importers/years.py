@@ -20,31 +20,32 @@ def mistyped_years(rows: np.ndarray, today: dt.date) -> np.ndarray:
     at = rows["at"]
     edges = [0, *(np.flatnonzero(np.diff(at) > APART_DAYS * DAY_SECONDS) + 1), len(rows)]
     small = [np.arange(start, end) for start, end in pairwise(edges) if end - start <= MAX_STRAY_ROWS]
-    strays = [island for island in small if _is_stray(rows, island, (today - EPOCH).days)]
+    strays = [island for island in small if _is_stray(rows, island, np.diff(edges), (today - EPOCH).days)]
     return np.concatenate([np.zeros(0, np.int64), *strays])
 
 
-def _is_stray(rows: np.ndarray, island: np.ndarray, today: int) -> bool:
+def _is_stray(rows: np.ndarray, island: np.ndarray, sizes: np.ndarray, today: int) -> bool:
+    """`sizes` are those of all her stretches of rows, this island among them."""
     days = rows["at"].astype(np.int64) // DAY_SECONDS
-    day, others = days[island[0]], np.delete(days, island)
+    is_larger = np.repeat(sizes, sizes) > len(island)
+    day, others = days[island[0]], days[is_larger]
     if day > today + YEAR_DAYS:
         return True
     if len(others) < 3 * len(island):
         return False
     if day > today + SLACK_DAYS >= others.min() or np.abs(others - day).min() > 10 * YEAR_DAYS:
         return True
-    return _fits_between(day, _neighbours(rows, days, island))
+    return _fits_between(day, _neighbours(rows, days, rows[island[0]], is_larger))
 
 
-def _neighbours(rows: np.ndarray, days: np.ndarray, island: np.ndarray) -> np.ndarray:
-    """The days of her rows just above and just below the island's first row in its file, if that is out of order."""
-    own = rows[island[0]]
+def _neighbours(rows: np.ndarray, days: np.ndarray, own: np.void, trusted: np.ndarray) -> np.ndarray:
+    """The days of the trusted rows just above and just below this one, if its file is out of order."""
     in_file = np.flatnonzero(rows["file"] == own["file"])
     in_file = in_file[np.argsort(rows["line"][in_file], kind="stable")]
     steps = np.diff(days[in_file])
     if (steps >= 0).all() or (steps <= 0).all():
         return days[:0]
-    others = in_file[~np.isin(in_file, island)]
+    others = in_file[trusted[in_file]]
     place = np.searchsorted(rows["line"][others], own["line"])
     return days[others[max(place - 1, 0) : place + 1]]
 

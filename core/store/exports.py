@@ -58,9 +58,10 @@ def chosen_starts(cursor: Cursor, chosen: CycleFilter) -> dict[int, list]:
 def rows(cursor: Cursor, table: str, keys: Sequence[int], chosen: CycleFilter) -> Iterator[pa.RecordBatch]:
     """Of these users, in their chosen cycles."""
     columns, source, date, order = QUERIES[table]
-    within, parameters = "", []
-    if not is_of_whole_users(chosen):
-        where, parameters = chosen.where()
+    where, parameters = chosen.where()
+    if is_of_whole_users(chosen):
+        within, parameters = "", []
+    else:
         within = f"""
             SEMI JOIN (SELECT user_key AS key, cycle_start AS first, last_day FROM cycles WHERE {where}) chosen
             ON key = own.user_key AND {date} BETWEEN first AND chosen.last_day"""

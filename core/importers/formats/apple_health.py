@@ -14,6 +14,11 @@ from core.importers.options import Field, Question
 from core.importers.tables import Understood
 from core.types import DAY, EntryKind, Refusal, Source
 
+FORMAT = "Apple Health"
+WITHOUT_ZONE = (
+    "Apple Health writes every time with the offset of the day of export, so those of another season can be an hour "
+    "off. Her time zone sets that right (--timezone)."
+)
 HEAD_BYTES = 1 << 16
 BLOCK_BYTES = 8 << 20
 MAX_PERIOD_DAYS = 31
@@ -46,7 +51,7 @@ _ZONE = re.compile(rb'key="HKTimeZone"\s+value="([^"]*)"')
 def understand(file: File, zone: str | None) -> Understood | None:
     if b"<HealthData" not in file.head(HEAD_BYTES):
         return None
-    return Understood(file.name, "Apple Health", FIELDS, partial(chunked, partial(_rows, file, zone), FIELDS))
+    return Understood(file.name, FORMAT, FIELDS, partial(chunked, partial(_rows, file, zone), FIELDS))
 
 
 def _rows(file: File, zone: str | None) -> Iterator[Translated]:

@@ -2,26 +2,30 @@
 
 from core.importers.formats.named import Cells, Row, headings, is_yes, named
 from core.importers.options import Field
-from core.importers.sheets import Sheet
+from core.importers.sheets.sheet import Sheet
 from core.importers.tables import Understood
 from core.types import Source
 
 
 def understand(sheet: Sheet) -> Understood | None:
     names = set(headings(sheet))
-    if "date" in names and names & {"temperature.value", "bleeding.value", "sex.partner"}:
+    if (
+        "date" in names
+        and names & {"temperature_value", "bleeding_value", "sex_partner"}
+        and not names & {"time", "unit"}
+    ):
         return named(sheet, "drip", _translate, Source.BASAL)
     return None
 
 
 def _translate(row: Row) -> Cells:
-    flow = row.get("bleeding.value", "").strip()
-    is_spotting = flow in ("0", "0.0") or (flow and is_yes(row.get("bleeding.exclude", "")))
+    flow = row.get("bleeding_value", "").strip()
+    is_spotting = flow in ("0", "0.0") or (flow and is_yes(row.get("bleeding_exclude", "")))
     return {
         Field.DATE: row["date"],
-        Field.TIME: row.get("temperature.time", ""),
-        Field.TEMPERATURE: row.get("temperature.value", ""),
-        Field.DISTURBED: row.get("temperature.exclude", ""),
+        Field.TIME: row.get("temperature_time", ""),
+        Field.TEMPERATURE: row.get("temperature_value", ""),
+        Field.DISTURBED: row.get("temperature_exclude", ""),
         Field.MENSTRUATION: "spotting" if is_spotting else flow,
-        Field.INTERCOURSE: row.get("sex.partner", ""),
+        Field.INTERCOURSE: row.get("sex_partner", ""),
     }

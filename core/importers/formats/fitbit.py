@@ -4,7 +4,7 @@ import re
 
 from core.importers.formats.named import Cells, Row, headings, named
 from core.importers.options import Field
-from core.importers.sheets import Sheet
+from core.importers.sheets.sheet import Sheet
 from core.importers.tables import Understood
 from core.types import Source
 

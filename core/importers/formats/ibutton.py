@@ -1,35 +1,39 @@
 """An iButton's mission as OneWireViewer saves it. The file does not say where the logger was worn."""
 
 import re
-from contextlib import suppress
+
+import numpy as np
 
 from core.importers import dates
 from core.importers.formats.named import Cells, Row, headings, named
 from core.importers.options import DateOrder, Field
-from core.importers.sheets import Sheet
+from core.importers.sheets.sheet import Sheet
 from core.importers.tables import Understood
+from core.importers.values import split_stamps
 from core.types import Source
 
 MISSION_START = re.compile(r"Mission Start:\W*\w+ (\w+ +\d+) .*(\d{4})", re.IGNORECASE)
 
 
 def understand(sheet: Sheet) -> Understood | None:
-    if headings(sheet)[:3] == ["date/time", "unit", "value"]:
+    if headings(sheet)[:3] == ["date_time", "unit", "value"]:
         return named(sheet, "iButton", _translate, Source.SKIN, _date_order(sheet), splits_decimals=True)
     return None
 
 
 def _translate(row: Row) -> Cells:
-    return {Field.TIMESTAMP: row["date/time"], Field.UNIT: row["unit"], Field.TEMPERATURE: row["value"]}
+    return {Field.TIMESTAMP: row["date_time"], Field.UNIT: row["unit"], Field.TEMPERATURE: row["value"]}
 
 
 def _date_order(sheet: Sheet) -> DateOrder | None:
-    """The one order, if there is just one, that puts the first reading on the day when the mission started."""
-    start = MISSION_START.search("\n".join(" ".join(row) for row in sheet.above))
-    first = next((row[0].split()[0] for row in sheet.sample if row and row[0].strip()), "")
-    fitting = []
-    for order in DateOrder:
-        with suppress(ValueError):
-            if start and 0 <= dates.days(first, order) - dates.days(" ".join(start.groups()), order) <= 1:
-                fitting.append(order)
+    """A logger skips no day. Where that holds in both orders, the day on which its mission started decides."""
+    stamps = (stamp for block in sheet.blocks([0]) for stamp in split_stamps(block.columns[0])[0].to_pylist())
+    texts = list(dict.fromkeys(filter(dates.needs_order, stamps)))
+    days = {order: list(dates.readable(texts, order).values()) for order in DateOrder}
+    fitting = [order for order in DateOrder if len(days[order]) == len(texts) > 0 and (np.diff(days[order]) == 1).all()]
+    if len(fitting) != 1 and (start := MISSION_START.search("\n".join(" ".join(row) for row in sheet.above))):
+        started = dates.readable([" ".join(start.groups())], DateOrder.DAY_FIRST).values()
+        fitting = [
+            order for order in DateOrder if any(0 <= first - day <= 1 for first in days[order][:1] for day in started)
+        ]
     return fitting[0] if len(fitting) == 1 else None

@@ -1,6 +1,7 @@
 """What the exports of apps and devices share: each row is put into the words of a plain table."""
 
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
@@ -9,20 +10,21 @@ import pyarrow as pa
 
 from core.importers import cells
 from core.importers.options import DateOrder, Field
-from core.importers.sheets import OVERLONG, Sheet
+from core.importers.sheets.sheet import OVERLONG, Sheet
 from core.importers.tables import Chunk, Understood
 from core.types import Source
 
 CHUNK_ROWS = 50_000
 
-Row = dict[str, str]  # by heading, in lower case
+Row = dict[str, str]  # by its `headings`
 Cells = dict[Field, str]
 # Its line, its cells or why it has none, and how much of the file has been read.
 Translated = tuple[int, Cells | str, float]
 
 
 def headings(sheet: Sheet) -> list[str]:
-    return [cells.tidy(heading) for heading in sheet.header]
+    """In lower case with underscores, however a spreadsheet or a newer version of the app spells them."""
+    return [re.sub(r"\W+", "_", cells.tidy(heading)).strip("_") for heading in sheet.header]
 
 
 def is_yes(text: str) -> bool:

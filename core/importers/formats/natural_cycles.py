@@ -2,26 +2,26 @@
 
 from core.importers.formats.named import Cells, Row, headings, is_yes, named
 from core.importers.options import Field
-from core.importers.sheets import Sheet
+from core.importers.sheets.sheet import Sheet
 from core.importers.tables import Understood
 from core.types import Source
 
 
 def understand(sheet: Sheet) -> Understood | None:
     names = set(headings(sheet))
-    if names >= {"date", "temperature", "menstruation"} and names & {"data flag", "menstruation quantity", "had sex"}:
+    if names >= {"date", "temperature", "menstruation"} and names & {"data_flag", "menstruation_quantity", "skipped"}:
         return named(sheet, "Natural Cycles", _translate, Source.BASAL)
     return None
 
 
 def _translate(row: Row) -> Cells:
-    sex = row.get("had sex", "")
+    sex = row.get("had_sex", "")
     return {
         Field.DATE: row["date"],
         Field.TEMPERATURE: row["temperature"],
-        Field.DISTURBED: str("DEVIATION" in row.get("data flag", "").upper() or is_yes(row.get("skipped", ""))),
+        Field.DISTURBED: str("DEVIATION" in row.get("data_flag", "").upper() or is_yes(row.get("skipped", ""))),
         Field.MENSTRUATION: row["menstruation"],
         Field.INTERCOURSE: "yes" if sex.strip().upper() in ("YES_PROTECTED", "YES_UNPROTECTED") else sex,
-        Field.LH_TEST: row.get("lh test", ""),
-        Field.PREGNANCY_TEST: row.get("pregnancy test", ""),
+        Field.LH_TEST: row.get("lh_test", ""),
+        Field.PREGNANCY_TEST: row.get("pregnancy_test", ""),
     }

@@ -6,11 +6,11 @@ from functools import partial
 from core.importers.columns import unit_in
 from core.importers.formats.named import Cells, Row, headings, named
 from core.importers.options import Field
-from core.importers.sheets import Sheet
+from core.importers.sheets.sheet import Sheet
 from core.importers.tables import Understood
 from core.types import Source
 
-DEVIATION = re.compile(r"(readiness[ _.])?temperature[ _]deviation( ?\(.*\))?")
+DEVIATION = re.compile(r"temperature_deviation(_[cf])?")
 
 
 def understand(sheet: Sheet) -> Understood | None:

@@ -6,8 +6,8 @@ from functools import partial
 from core.importers import cells
 from core.importers.columns import find_columns, source_in, unit_in
 from core.importers.convert import ENTRY_WORDS
-from core.importers.options import Field, Options, UnknownColumns
-from core.importers.sheets import OVERLONG, Sheet
+from core.importers.options import Field, NotATable, Options, UnknownColumns
+from core.importers.sheets.sheet import OVERLONG, Sheet, holds_a_date
 from core.importers.tables import DETAILS, Chunk, Understood
 
 FORMAT = "Table"
@@ -15,6 +15,8 @@ CONTENT = {Field.TEMPERATURE, *ENTRY_WORDS}
 
 
 def understand(sheet: Sheet, options: Options) -> Understood:
+    if holds_a_date(sheet.header):
+        raise NotATable("It has no header. Add a first row that names the columns, such as date and temperature.")
     positions = _usable(sheet, find_columns(sheet.header, sheet.sample, options))
     columns = {field: sheet.header[position] for field, position in positions.items()}
     temperature = columns.get(Field.TEMPERATURE, "")
@@ -33,7 +35,11 @@ def understand(sheet: Sheet, options: Options) -> Understood:
 
 def _usable(sheet: Sheet, found: dict[Field, int]) -> dict[Field, int]:
     """A table is of dated readings and entries, or of users. It keeps the columns that belong to its kind."""
-    if Field.TIME in found and not found.keys() & {Field.DATE, Field.TIMESTAMP}:
+    if (
+        Field.TIME in found
+        and not found.keys() & {Field.DATE, Field.TIMESTAMP}
+        and _has_dates(sheet, found[Field.TIME])
+    ):
         found[Field.TIMESTAMP] = found.pop(Field.TIME)
     if Field.TIMESTAMP in found:
         found.pop(Field.DATE, None)
@@ -48,6 +54,13 @@ def _usable(sheet: Sheet, found: dict[Field, int]) -> dict[Field, int]:
     shown = ", ".join(f"“{heading[:30]}”" for heading in sheet.header[:12])
     message = f"No column of {missing} was recognised among {shown}. Map the columns (--column {example}=HEADING)."
     raise UnknownColumns(message, "columns", sheet.header)
+
+
+def _has_dates(sheet: Sheet, position: int) -> bool:
+    """A column called time may hold the date too."""
+    return any(
+        len(cell) > len("12:30:00 PM") or holds_a_date([cell]) for row in sheet.sample for cell in row[position:][:1]
+    )
 
 
 def _chunks(sheet: Sheet, positions: dict[Field, int]) -> Iterator[Chunk]:

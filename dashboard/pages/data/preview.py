@@ -5,7 +5,7 @@ import re
 from dash import html
 
 from core.importers.options import Question
-from core.importers.report import Outcome, Report
+from core.importers.report import SELDOM, Outcome, Report
 from core.importers.tables import Understood
 from dashboard.components.basics import badge, card, empty_state, graph, notice, table
 from dashboard.components.wording import count, number
@@ -34,7 +34,7 @@ def upload_view(upload: Upload) -> list:
         return [card(title, waiting_for(job), note=note, actions=[discard])]
     if isinstance(job.result, Report):
         return _done(upload, job.result) if upload.is_confirmed else _preview(upload, job.result, discard)
-    is_question = isinstance(job.result, Question)
+    is_question = isinstance(job.result, Question) and job.result.option
     cause = notice(_without_options(str(job.result or job.error)), "warn" if is_question else "danger")
     title = f"A question about {upload.name}" if is_question else f"{upload.name} was not imported"
     form = None if upload.is_confirmed else questions.form(upload)
@@ -63,7 +63,7 @@ def _again(kind: str = "") -> html.A:
 
 
 def _counts(report: Report) -> list:
-    outcomes = [each for each in Outcome if each != Outcome.ERASED or report.total(each)]
+    outcomes = [each for each in Outcome if each not in SELDOM or report.total(each)]
     rows = [
         [name.capitalize(), number(sum(counts.values())), *(number(counts[each]) for each in outcomes)]
         for name, counts in report.counts.items()
@@ -93,7 +93,7 @@ def _problems(upload: Upload, report: Report) -> html.Section | None:
 
 
 def _files(report: Report) -> html.Section:
-    lines = [*map(_file, report.files[:SHOWN_FILES])]
+    lines: list = [*map(_file, report.files[:SHOWN_FILES])]
     if len(report.files) > SHOWN_FILES:
         lines.append(html.P(f"and {count(len(report.files) - SHOWN_FILES, 'more table')}", className="muted"))
     if report.passed_over:

@@ -1,6 +1,7 @@
 """The form for what a file does not say: whose it is, its time zone, its date order and its columns."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from dash import dcc, html
 
@@ -41,11 +42,11 @@ def form(upload: Upload) -> html.Section:
     options, result = upload.options, upload.job.result
     asked = result.option if isinstance(result, Question) else ""
 
-    def text(name: str, value: str | None, **props: str) -> dcc.Input:
+    def text(name: str, value: str | None, **props: Any) -> dcc.Input:
         is_asked = name == asked
         return dcc.Input(
             name=name, value=value or "", autoFocus=is_asked, required=is_asked, autoComplete="off", **props
-        )  # type: ignore[arg-type]
+        )
 
     order = select(ORDER_NAMES, options.date_order or "", name="date_order", autoFocus=asked == "date_order")
     sources = {"": "As the file shows", **{str(source): name for source, name in SOURCE_NAMES.items()}}
@@ -89,6 +90,8 @@ def _mappable(upload: Upload) -> tuple[Sequence[str], ColumnNames]:
 def columns_from(values: Mapping[str, str], upload: Upload) -> ColumnNames:
     """Only a change makes a mapping. A recognised column that she sets to "Not read" has to be said to be so."""
     headings, before = _mappable(upload)
+    if not headings:
+        return upload.options.columns
     picked = ((values.get(f"column-{position}", ""), heading) for position, heading in enumerate(headings))
     after = {Field(each): heading for each, heading in picked if each in FIELD_NAMES}
     was_asked = getattr(upload.job.result, "option", "") == "columns"

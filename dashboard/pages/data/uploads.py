@@ -84,7 +84,7 @@ class Uploads:
         try:
             return import_files(self._site.store, upload.paths, options, account, progress)
         except Refusal as refusal:
-            return refusal
+            return refusal.with_traceback(None)
 
     def _import(self, upload: Upload, account: str, progress: Progress) -> Report:
         store = self._site.store
