@@ -1,6 +1,6 @@
 """Times the import command against a bare DuckDB read_csv, on simulated readings.
 
-python tests/benchmarks/imports.py [--rows N] [--parquet] [--shuffled]
+python -m tests.benchmarks.imports [--rows N] [--parquet] [--shuffled]
 """
 
 import argparse
@@ -11,14 +11,13 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from subprocess import DEVNULL
 
 import duckdb
 
-ROOT = Path(__file__).parents[2]
-sys.path.insert(0, str(ROOT))
-
-from core.simulate import Settings, simulate_user  # noqa: E402
-from core.simulate.files import write_files  # noqa: E402
+from core.simulate import Settings, simulate_user
+from core.simulate.files import write_files
+from tests.harness import ROOT
 
 BARE = "import duckdb, sys; duckdb.connect(sys.argv[2]).execute('CREATE TABLE t AS FROM read_csv(?)', [sys.argv[1]])"
 
@@ -34,7 +33,7 @@ def simulated(rows):
 def timed(*arguments):
     """Seconds and peak megabytes of a whole Python process, start-up included."""
     start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], cwd=ROOT, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], cwd=ROOT, stdout=DEVNULL, stderr=DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     return time.perf_counter() - start, usage.ru_maxrss / 1024
