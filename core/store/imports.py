@@ -177,7 +177,5 @@ def _rows(found: dict[str, np.ndarray], keys: np.ndarray, dtype: np.dtype) -> np
 
 
 def _run(cursor: Cursor, batch: pa.Table, query: str, parameters: list | None = None) -> dict[str, np.ndarray]:
-    cursor.register("batch", batch)
-    result = cursor.execute(query, parameters).fetchnumpy()
-    cursor.unregister("batch")
-    return result
+    """DuckDB finds `batch` by its name. Registered as a view, every batch would stay in memory until the commit."""
+    return cursor.execute(query, parameters).fetchnumpy()

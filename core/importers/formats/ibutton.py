@@ -22,7 +22,9 @@ def understand(sheet: Sheet) -> Understood | None:
 
 
 def _translate(row: Row) -> Cells:
-    return {Field.TIMESTAMP: row["date_time"], Field.UNIT: row["unit"], Field.TEMPERATURE: row["value"]}
+    # A decimal comma is not quoted, and after a spreadsheet the decimals are in a column with no heading.
+    value = f"{row['value']},{row.get('', '')}".replace(" ", "").strip(",")
+    return {Field.TIMESTAMP: row["date_time"], Field.UNIT: row["unit"], Field.TEMPERATURE: value}
 
 
 def _date_order(sheet: Sheet) -> DateOrder | None:

@@ -84,8 +84,9 @@ def test_an_ibutton_mission_settles_its_date_order(store, started, date):
     assert readings(store, "source") == [f"{date} 13:14:00 36.92 core", f"{date} 14:14:00 37 core"]
 
 
-def test_the_ibutton_example(store):
-    load(store, EXAMPLES / "ibutton.csv", user="A")
+@pytest.mark.parametrize("header_end", ["Value", "Value,"])
+def test_the_ibutton_example(store, header_end):
+    load(store, (EXAMPLES / "ibutton.csv").read_text().replace("Value", header_end), user="A")
     assert readings(store, "source")[::11] == ["2025-03-03 22:00:01 21.56 skin", "2025-03-04 03:30:01 34.5 skin"]
 
 
