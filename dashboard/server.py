@@ -1,7 +1,9 @@
 """Running the dashboard under waitress: one process, since DuckDB lets no second one in."""
 
+import ctypes
 import gc
 import logging
+import platform
 import signal
 import socket
 import sys
@@ -19,6 +21,7 @@ from dashboard.app import create_site
 from dashboard.sessions import Sessions
 
 THREADS = 12
+M_ARENA_MAX = -8  # from malloc.h
 # A request gives up the interpreter at every query, and by default waits 5 ms each time for a busy job to hand it back.
 SWITCH_SECONDS = 0.0005
 
@@ -56,11 +59,12 @@ class Address:
 def run(store: Store, address: Address, ready: Callable[[str], None], idle_minutes: int = IDLE_MINUTES) -> None:
     """Serves until interrupted. `ready` is given the URL once requests can be made."""
     listener = address.listen()
+    _tune_process()
     site = create_site(store, address.names, bool(address.public_url), Sessions(idle_minutes))
     server = create_server(site.dash.server, sockets=[listener], **_settings(address))
     url = (address.public_url or f"http://{address.name}:{listener.getsockname()[1]}").rstrip("/")
     store.files.server_url.write_text(url)
-    _tune_process()
+    gc.freeze()  # full collections would otherwise walk every imported module in the middle of a request
     try:
         site.refresh()
         ready(url)
@@ -86,4 +90,5 @@ def _tune_process() -> None:
     logging.getLogger("waitress").setLevel(logging.CRITICAL)  # it logs paths, and those name users
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.setswitchinterval(SWITCH_SECONDS)
-    gc.freeze()  # full collections would otherwise walk every imported module in the middle of a request
+    if platform.libc_ver()[0] == "glibc":  # which would give every thread a heap that stays at its largest
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)

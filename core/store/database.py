@@ -19,7 +19,7 @@ __all__ = ["Cursor", "Store", "utc_now"]
 
 # DuckDB's share of memory. It spills to the scratch folder beyond that, and each thread needs a part of it.
 COMMAND_MEMORY_MB = 2000
-SERVER_MEMORY_MB = 640
+SERVER_MEMORY_MB = 480
 MAX_THREADS = 4
 
 CHECKPOINT_BYTES = 16 * 2**20
