@@ -125,7 +125,7 @@ class Store:
         return self.setting("demo") == "true"
 
     def _connect(self) -> Cursor:
-        limits = {
+        limits: dict = {
             "memory_limit": f"{self._memory_mb}MB",
             "threads": min(os.cpu_count() or 1, MAX_THREADS),
             "temp_directory": str(self.temp_dir / "spill"),
