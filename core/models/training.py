@@ -75,6 +75,9 @@ class Training:
         with TemporaryDirectory(dir=path.parent) as scratch:
             weights = self._fit(card, Path(scratch))
         write_weights(path, weights, card)
+        return self.calibrated(card, path)
+
+    def calibrated(self, card: Card, path: Path) -> Panel:
         mornings = labelled_mornings(Panel(path, card), self._users(self.split.tuning, "Choosing the combination"))
         card = replace(card, shares=choose_shares(*mornings))
         said, fertile = labelled_mornings(Panel(path, card), self._users(self.split.tuning, "Setting thresholds"))

@@ -46,7 +46,7 @@ def test_an_admin_trains_a_version_and_makes_it_active(server, visit):
     page = visit(server, "/models")
     page.get_by_role("button", name="Train on this store").click()
     expect(page.get_by_text("that neither saw")).to_be_visible(timeout=90_000)
-    expect(page.locator(".version", has_text="Shipped")).to_contain_text("Active")
+    expect(page.locator(".version", has=page.get_by_role("heading", name="Shipped"))).to_contain_text("Active")
     page.get_by_role("button", name="Make active").click()
     expect(page.get_by_text("Left out: 6 users")).to_be_visible()
     expect(page.locator(".page-header")).to_contain_text("users of this store")

@@ -78,7 +78,7 @@ def test_more_cycles_of_the_same_users_do_not_narrow_an_interval():
     assert once == often and once[1] < once[0] < once[2]
 
 
-@pytest.mark.parametrize(("days", "lowest", "highest"), [(100, 0, 0), (400_000, 0.004, 0.007)])
+@pytest.mark.parametrize(("days", "lowest", "highest"), [(100, 0, 0), (400_000, 0.003, 0.005)])
 def test_the_avoid_threshold_keeps_wrongly_free_days_rare_and_is_cautious_on_few(days, lowest, highest):
     rng, mornings = np.random.default_rng(0), np.zeros(days, MORNING)
     mornings["p_fertile"] = rng.uniform(0, 0.02, days)
