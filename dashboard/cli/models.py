@@ -37,7 +37,7 @@ def simulate(
 @app.command()
 def train(
     seed: SeedOption = 0,
-    epochs: Annotated[int, typer.Option(min=1, max=200, help="At most; it stops when it no longer gains.")] = 8,
+    epochs: Annotated[int, typer.Option(min=1, max=200, help="The most passes over a store's cycles.")] = 8,
     simulated: Annotated[
         Path | None, typer.Option(help="Train on the simulator, not on a store, and write this file.", dir_okay=False)
     ] = None,

@@ -25,6 +25,10 @@ class Column:
         joint = " to " if "−" in low else "–"
         return "" if low == high else f"{low.removesuffix('%')}{joint}{high}"
 
+    def with_interval(self, measure: Measure) -> str:
+        interval = self.interval(measure)
+        return self.write(measure[0]) + (f" ({interval})" if interval else "")
+
 
 _days, _share = partial(number, decimals=2), partial(percent, decimals=1)
 
@@ -131,11 +135,7 @@ def _report_parts(report: Report) -> Iterator[str]:
 def _table(
     title: str, models: Sequence[str], measures: Mapping[str, Mapping[str, Measure]], columns: Sequence[Column]
 ) -> str:
-    def cell(column: Column, measure: Measure) -> str:
-        interval = column.interval(measure)
-        return column.write(measure[0]) + (f" ({interval})" if interval else "")
-
-    rows = [[model, *(cell(column, measures[model][column.measure]) for column in columns)] for model in models]
+    rows = [[model, *(each.with_interval(measures[model][each.measure]) for each in columns)] for model in models]
     return f"{title}\n{_aligned(['Model', *(column.title for column in columns)], rows)}"
 
 

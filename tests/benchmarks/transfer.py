@@ -95,9 +95,8 @@ def print_tables(groups):
     print_table(
         ["Data", *(column.title for column in columns)],
         [
-            [name, *(f"{each.write(m[each.measure][0])} ({each.interval(m[each.measure])})" for each in columns)]
+            [name, *(column.with_interval(group.measures[Panel.recommended][column.measure]) for column in columns)]
             for name, group in groups.items()
-            for m in [group.measures[Panel.recommended]]
         ],
     )
     print_table(
@@ -105,6 +104,7 @@ def print_tables(groups):
         [
             [f"`{model}`", *(" / ".join(cells(group.measures[model], columns[:2])) for group in groups.values())]
             for model in MODELS
+            if model != Panel.recommended
         ],
     )
     print_table(

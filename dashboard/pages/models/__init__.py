@@ -104,7 +104,7 @@ def _scoring_state(report: Report | None, job: Job | None) -> html.Div | html.Se
         action = html.Div("A reviewer can start the scoring.", className="muted")
     failure = notice(f"Scoring stopped. {job.error}", "danger") if job and job.error else None
     if report is None:
-        explanation = "Every model’s forecasts are held against the ovulation days that this store knows."
+        explanation = "Each model is held against the ovulation days that this store knows."
         return card("Scores", failure, empty_state("Not scored yet", explanation, action))
     stale = f"Out of date: the data, the decisions or the models have changed since {moment(report.made_at)}."
     return html.Div([failure or notice(stale, "warn"), action], className="models-stale")

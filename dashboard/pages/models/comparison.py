@@ -57,13 +57,14 @@ def comparison(store: Store, report: Report, query: Query) -> list[Any]:
             "Forecasts",
             _scores_table(group, list(group.measures), scores.FORECAST_COLUMNS, choice),
             note=f"Scored against {AGAINST[choice.against]} on {moment(report.made_at)}: {scores.extent(group)}. "
-            f"Over all days of the ovulatory cycles, with 95% intervals over users. {scores.left_out(report)}",
+            f"Over all days of the ovulatory cycles, with 95% intervals over users. "
+            f"A model that could not keep wrongly free days rare calls no day free. {scores.left_out(report)}",
         ),
         html.Div(_curve_cards(group, choice.model), className="grid models-curves"),
         card(
             "Estimates",
             _scores_table(group, scores.estimators(group), scores.ESTIMATE_COLUMNS, choice),
-            note="Where ovulation was, judged with the whole cycle in view",
+            note="Where ovulation was, with the whole cycle in view. A wrongly logged start adds error until corrected",
         ),
         card(
             f"Worst cycles: {name}",

@@ -1,0 +1,18 @@
+from core.models.panel import MODELS
+from core.models.training import split_users, train_on_simulator
+from core.types import no_progress
+
+
+def test_no_user_is_in_two_parts_and_the_seed_decides():
+    user_ids = [f"U{number}" for number in range(100)]
+    split = split_users(user_ids, seed=0)
+    assert sorted([*split.fitting, *split.tuning, *split.testing]) == sorted(user_ids)
+    assert (len(split.tuning), len(split.testing)) == (15, 15)
+    assert split == split_users(user_ids[::-1], seed=0) != split_users(user_ids, seed=1)
+
+
+def test_training_on_the_simulator_leaves_one_file_that_describes_itself(tmp_path):
+    card = train_on_simulator(tmp_path / "weights.safetensors", no_progress, users=8).card
+    assert [path.name for path in tmp_path.iterdir()] == ["weights.safetensors"]
+    assert (card.trained_on, card.fitted_users, card.tested_users) == ("simulated cycles only", 6, 1)
+    assert tuple(card.thresholds) == tuple(card.scores) == MODELS
