@@ -227,6 +227,7 @@
       jobFinished(job) {
         // A cycle on the screen is left as it is: a decision on it is refused if it has changed.
         if (job?.name === "Analysis" && view && !view.cycle && !sent) actions.first();
+        return window.dash_clientside.no_update; // the output only ties this callback to this page
       },
     },
   };

@@ -57,7 +57,7 @@ def register(site: Site, desk: Desk) -> None:
     site.clientside("review.prepare", Input("review-ahead", "data"))
     site.clientside("review.paint", Input("review-seen", "data"), prevent_initial_call=False)
     site.clientside("review.paint", Input("review-done", "data"))
-    site.clientside("review.jobFinished", Input(JOB_FINISHED, "data"), Input("review-idle", "id"))
+    site.clientside("review.jobFinished", Output("review-empty", "title"), Input(JOB_FINISHED, "data"))
 
 
 def frame(view: dict) -> html.Div:
