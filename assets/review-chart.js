@@ -24,13 +24,16 @@ window.cycleChart = (() => {
 
   // ---- Drawing
 
-  function load(settings) {
+  function start(settings) {
     config = settings;
-    const script = document.createElement("script");
-    script.src = window._dashPlotlyJSURL; // the copy that dcc.Graph would load
-    document.head.append(script);
-    new ResizeObserver(() => shown.figure && ((spare.key = null), redraw())).observe(byId("cycle-chart"));
-    return new Promise((loaded) => script.addEventListener("load", loaded));
+    let size;
+    new ResizeObserver(([{ contentRect }]) => {
+      if (size && shown.figure) {
+        spare.key = null;
+        redraw();
+      }
+      size = contentRect;
+    }).observe(byId("cycle-chart"));
   }
 
   function draw(slot, zoom) {
@@ -140,7 +143,7 @@ window.cycleChart = (() => {
   }, true);
 
   return {
-    state, hooks, load, prepare, show, choose, zoomBy, dateOf, startDays,
+    state, hooks, start, prepare, show, choose, zoomBy, dateOf, startDays,
     inHand: () => [shown, spare].filter(({ key }) => key).map(({ key, figure }) => ({ key, figure })),
     replay(morning) {
       state.morning = morning;

@@ -217,9 +217,9 @@
     ...window.dash_clientside,
     review: {
       paint(next) {
-        if (view) return paint(next);
-        const start = () => (byId("review-help") ? chart.load(next.config).then(() => paint(next)) : requestAnimationFrame(start));
-        start();
+        if (!byId("review-help")) return void requestAnimationFrame(() => window.dash_clientside.review.paint(next));
+        if (!view) chart.start(next.config);
+        paint(next);
       },
       prepare(ahead) {
         if (ahead?.figure && view.chart && !sent) chart.prepare(ahead);

@@ -7,8 +7,10 @@ import platform
 import signal
 import socket
 import sys
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from urllib.parse import urlsplit
 
 from waitress import create_server
@@ -68,9 +70,17 @@ def run(store: Store, address: Address, ready: Callable[[str], None], idle_minut
     try:
         site.refresh()
         ready(url)
+        threading.Thread(target=_warm_up, daemon=True).start()
         server.run()
     finally:
         site.jobs.stop()
+
+
+def _warm_up() -> None:
+    """Loads the slow libraries while the first person signs in, and not in her first cycle or correction."""
+    for name in ("statsmodels.nonparametric.smoothers_lowess", "pyarrow.dataset", "core.models.networks"):
+        import_module(name)
+    gc.freeze()
 
 
 def _settings(address: Address) -> dict:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+import plotly
 from dash import dcc, html
 from flask import g, render_template, request
 from plotly.io.json import to_json_plotly
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 # Its data becomes the job's summary each time a background job ends.
 JOB_FINISHED = "job-finished"
+PLOTLY_SCRIPT = f"/_dash-component-suites/plotly/package_data/plotly.min.js?m={plotly.__version__}"
+UNUSED_SCRIPTS = "/dash_table/"  # Dash always lists its table, which would slow every page
 
 SCREENS = {
     "/review": ("Review", Role.VIEWER),
@@ -36,7 +39,7 @@ def top_bar() -> dict:
     return {"account": account, "screens": screens, "section": "/" + request.path.split("/")[1]}
 
 
-def document(site: "Site", title: str, layout: Any) -> str:
+def document(site: "Site", title: str, layout: Any, charts: bool) -> str:
     # shell.js answers Dash's first two requests from this, which saves two round trips.
     embedded = {
         "layout": html.Div([layout, dcc.Store(id=JOB_FINISHED)], className="screen"),
@@ -44,6 +47,7 @@ def document(site: "Site", title: str, layout: Any) -> str:
     }
     g.page = {
         "title": title,
+        "plotly": PLOTLY_SCRIPT if charts else None,
         "embedded": to_json_plotly(embedded),  # escapes < and >, so no text can close the script element
         "dependencies": site.dash.dependencies().get_data(as_text=True),
     }
@@ -52,4 +56,5 @@ def document(site: "Site", title: str, layout: Any) -> str:
 
 def render_page(**parts: str) -> str:
     """Stands in for Dash's own index template."""
-    return render_template("page.html", parts=parts, **g.page)
+    scripts = [tag for tag in parts["scripts"].splitlines() if UNUSED_SCRIPTS not in tag]
+    return render_template("page.html", parts=parts | {"scripts": "\n".join(scripts)}, **g.page)

@@ -37,12 +37,15 @@ class Site:
         self.is_demo = store.is_demo
         self._visits: dict[tuple[str, int], float] = {}
 
-    def page(self, path: str, role: Role, title: str) -> Callable[[F], F]:
-        """For a function of the query and the path's variables that returns the page's layout."""
+    def page(self, path: str, role: Role, title: str, charts: bool = False) -> Callable[[F], F]:
+        """For a function of the query and the path's variables that returns the page's layout.
+
+        With `charts`, Plotly loads beside Dash and not only once a graph has asked for it.
+        """
 
         def register(layout: F) -> F:
             def view(**variables: str) -> str:
-                return document(self, title, layout(request.args, **variables))
+                return document(self, title, layout(request.args, **variables), charts)
 
             self.route(path, role)(view)
             return layout

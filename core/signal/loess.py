@@ -18,7 +18,7 @@ MIN_PIECE_DAYS = 1
 MIN_POINTS = 6  # in each local fit, which widens the span for once-a-day data
 RHYTHM_SLOTS = 96
 ROBUST_PASSES = 2
-CHUNK_POINTS = 1500  # the cost of one call to lowess grows with the square of its length
+CHUNK_SPANS = 24  # the cost of one call to lowess grows with the square of its length
 
 
 def is_logger(readings: Readings) -> bool:
@@ -72,10 +72,10 @@ def _fit(days: np.ndarray, celsius: np.ndarray, span_days: float) -> np.ndarray:
     from statsmodels.nonparametric.smoothers_lowess import lowess
 
     points = max(span_days * (len(days) - 1) / (days[-1] - days[0]), MIN_POINTS)
-    overlap, fitted = int(2 * points), []
-    for first in range(0, len(days), CHUNK_POINTS):
-        part = slice(max(first - overlap, 0), first + CHUNK_POINTS + overlap)
+    size, overlap, fitted = int(CHUNK_SPANS * points), int(2 * points), []
+    for first in range(0, len(days), size):
+        part = slice(max(first - overlap, 0), first + size + overlap)
         x, y = days[part] - days[0], celsius[part]
         fit = lowess(y, x, min(points / len(x), 1), ROBUST_PASSES, span_days / 16, is_sorted=True, return_sorted=False)
-        fitted.append(fit[first - part.start :][:CHUNK_POINTS])
+        fitted.append(fit[first - part.start :][:size])
     return np.concatenate(fitted)

@@ -54,8 +54,8 @@ class Scale:
         return np.asarray(celsius) * 1.8 + (0 if self.source is Source.DEVIATION else 32)
 
     @property
-    def limits(self) -> list[float]:
-        return [float(self(self.low_celsius)), float(self(self.high_celsius))]
+    def limits(self) -> tuple[float, float]:
+        return float(self(self.low_celsius)), float(self(self.high_celsius))
 
     def axis(self, **settings: object) -> dict:
         title = f"{SOURCE_NAMES[self.source]}, °{self.unit}"

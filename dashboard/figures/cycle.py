@@ -11,7 +11,7 @@ from core.types import DAY, Suggestion, SuggestionKind
 from dashboard.figures import style
 from dashboard.figures.curves import Scale
 from dashboard.figures.lanes import lanes
-from dashboard.figures.shapes import area, band, ms, points, rule
+from dashboard.figures.shapes import band, blocks, ms, points, rule
 from dashboard.figures.style import tint
 
 NEIGHBOUR_DAYS = 7
@@ -80,10 +80,8 @@ def menses(record: Record) -> Iterator[DateRange]:
 
 def _veil(cycle: Cycle, shown: Cycle, scale: Scale) -> dict:
     """Dims the neighbouring cycles."""
-    low, high = scale.limits
-    sides = (ms(shown.start), ms(cycle.start)), (ms(cycle.last_day, 1), ms(shown.last_day, 1))
-    corners = [point for a, b in sides for point in ((a, low), (b, low), (b, high), (a, high), (None, None))]
-    return area(corners, "rgba(243,244,247,0.55)")
+    sides = (shown.start, cycle.start - DAY), (cycle.last_day + DAY, shown.last_day)
+    return blocks(sides, *scale.limits, "rgba(243,244,247,0.55)")
 
 
 def _ovulation(reviewed: ReviewedCycle) -> Iterator[Overlay]:

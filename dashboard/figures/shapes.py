@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from core.cycles import DateRange
+
 DAY_MS = 86_400_000
 EPOCH = dt.date(1970, 1, 1)
 
@@ -34,6 +36,13 @@ def points(rows: Iterable[Sequence], *columns: str, **settings: Any) -> dict:
 def area(outline: Iterable[Sequence], colour: str, **settings: Any) -> dict:
     """Filled polygons, each ending in (None, None). However many there are, they make one path."""
     return points(outline, mode="none", fill="toself", fillcolor=colour, **settings)
+
+
+def blocks(ranges: Iterable[DateRange], low: float, high: float, colour: str, **settings: Any) -> dict:
+    """A rectangle over each range of whole days."""
+    sides = [(ms(first), ms(last, 1)) for first, last in ranges]
+    corners = [point for a, b in sides for point in ((a, low), (b, low), (b, high), (a, high), (None, None))]
+    return area(corners, colour, **settings)
 
 
 def skyline(first_ms: float, heights: np.ndarray, floor: float) -> list[tuple[float | None, float | None]]:

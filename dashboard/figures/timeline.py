@@ -13,9 +13,9 @@ from core.signal.nights import Nights
 from core.types import DAY, Readings
 from dashboard.figures import style
 from dashboard.figures.curves import Scale
+from dashboard.figures.shapes import DAY_MS, blocks, ms, points
 from dashboard.figures.style import typed, typed_times
 
-DAY_MS = 86_400_000
 CURVE, STRIP = [0, 0.87], [0.89, 1]  # shares of the height
 TIME_TICKS = {
     "showgrid": False,
@@ -25,6 +25,7 @@ TIME_TICKS = {
         {"dtickrange": [DAY_MS, 15 * DAY_MS], "value": "%-d %b\n%Y"},
     ],
 }
+CHARACTERS_ACROSS = 170  # of the strip, on a small screen
 STRIP_COLOURS = {"approved": "#cfe9d9", "suggested": "#fbe3b0", "other": "#e6e9ef"}
 
 
@@ -58,21 +59,20 @@ def timeline(analysis: Analysis, curves: list[dict], scale: Scale, window: DateR
         yaxis3=strip_axis | {"domain": CURVE, "overlaying": "y"},
         barmode="overlay",
         hovermode="closest",
-        uniformtext={"mode": "hide", "minsize": 8},
     )
-    fevers = _bars(analysis.record.fevers, "y3", marker={"color": style.tint(style.FEVER, 0.2)}, name="Fever")
-    bleeding = _bars(periods(analysis.record.entries), "y3", 0.025, marker={"color": style.MENSTRUATION}, name="Period")
+    fevers = blocks(analysis.record.fevers, 0, 1, style.tint(style.FEVER, 0.2), yaxis="y3", name="Fever")
+    bleeding = blocks(periods(analysis.record.entries), 0, 0.025, style.MENSTRUATION, yaxis="y3", name="Period")
     if not curves:
         curves = [{"name": "Readings", "x": [None], "y": [None]}]  # Plotly drops an axis that has no trace
         note = {"text": "No readings on these days", "font": {"color": style.MUTED}, "showarrow": False}
         layout["annotations"] = [note | {"xref": "paper", "yref": "paper"}]
-    return {"data": [*curves, fevers, bleeding, *_cycle_traces(cycles)], "layout": layout}
+    return {"data": [*curves, fevers, bleeding, *_cycle_traces(cycles), _labels(cycles, window)], "layout": layout}
 
 
-def _bars(ranges: Sequence[DateRange], axis: str, height: float = 1, **looks: object) -> dict:
+def _bars(ranges: Sequence[DateRange], axis: str, **looks: object) -> dict:
     widths = np.array([(last - first).days + 1 for first, last in ranges]) * DAY_MS
     middles = np.array([first for first, _ in ranges], "M8[ms]") + (widths // 2).astype("m8[ms]")
-    shape = {"x": typed_times(middles), "width": typed(widths, "f8"), "y": [height] * len(ranges), "yaxis": axis}
+    shape = {"x": typed_times(middles), "width": typed(widths, "f8"), "y": [1] * len(ranges), "yaxis": axis}
     return {"type": "bar", "hoverinfo": "skip", **shape, **looks}
 
 
@@ -83,11 +83,6 @@ def _cycle_traces(cycles: Sequence[ReviewedCycle]) -> list[dict]:
         "y2",
         name="Cycles",
         marker={"color": [STRIP_COLOURS[_state(each)] for each in cycles], "line": {"color": "#fff", "width": 1.5}},
-        text=[_label(reviewed) for reviewed in cycles],
-        textposition="inside",
-        insidetextanchor="middle",
-        textangle=0,
-        textfont={"size": 10, "color": style.INK},
         hoverinfo="text",
         hovertext=[_describe(reviewed) for reviewed in cycles],
     )
@@ -110,9 +105,16 @@ def _state(reviewed: ReviewedCycle) -> str:
     return "approved" if reviewed.status is Status.APPROVED else "suggested" if reviewed.suggestions else "other"
 
 
-def _label(reviewed: ReviewedCycle) -> str:
-    sign = {"approved": "✓", "suggested": "?", "other": ""}[_state(reviewed)]
-    return f"{reviewed.cycle.length_days or 'open'} {sign}".strip()
+def _labels(cycles: Sequence[ReviewedCycle], window: DateRange) -> dict:
+    """Each cycle's length and state, or as much of that as fits. Text in bars would be slow to draw."""
+    rows = []
+    for reviewed in cycles:
+        cycle, sign = reviewed.cycle, {"approved": "✓", "suggested": "?", "other": ""}[_state(reviewed)]
+        first, last = ms(max(cycle.start, window[0])), ms(min(cycle.last_day, window[1]), 1)
+        room = CHARACTERS_ACROSS * (last - first) / (ms(window[1], 1) - ms(window[0]))
+        fitting = (text for text in (f"{cycle.length_days or 'open'} {sign}".strip(), sign) if len(text) <= room)
+        rows.append(((first + last) / 2, 0.5, next(fitting, "")))
+    return points(rows, "text", name="Lengths", mode="text", yaxis="y2", textfont={"size": 10, "color": style.INK})
 
 
 def _describe(reviewed: ReviewedCycle) -> str:

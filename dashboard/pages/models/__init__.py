@@ -24,7 +24,7 @@ SCORED_UNASKED_USERS = 300  # up to here scoring takes seconds
 
 
 def register(site: Site) -> None:
-    @site.page("/models", Role.VIEWER, "Models")
+    @site.page("/models", Role.VIEWER, "Models", charts=True)
     def layout(query: Query) -> html.Div:
         report, panel = kept_report(site.store), active_panel(site.store)
         current = report is not None and is_current(site.store, report)

@@ -27,7 +27,7 @@ def register(site: Site, desk: Desk) -> None:
     def viewer(in_hand: Collection[str] = ()) -> Viewer:
         return Viewer(site, desk, current_account(), in_hand)
 
-    @site.page("/review", Role.VIEWER, "Review")
+    @site.page("/review", Role.VIEWER, "Review", charts=True)
     def layout(query: Query) -> html.Div:
         remembered = {} if query else dict(parse_qsl(last_place(site.store, current_account().name)))
         place = Place.parse({"unit": request.cookies.get("unit", ""), **remembered, **query})

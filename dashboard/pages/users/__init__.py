@@ -37,7 +37,7 @@ def register(site: Site) -> None:
     def users_page(query: Query) -> html.Div:
         return user_page(query, query["user"]) if "user" in query else listing(site.store, query)
 
-    @site.page("/users/<text:user_id>", Role.VIEWER, "User")
+    @site.page("/users/<text:user_id>", Role.VIEWER, "User", charts=True)
     def user_page(query: Query, user_id: str) -> html.Div:
         try:
             find_user(site.store, user_id)
