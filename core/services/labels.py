@@ -17,6 +17,7 @@ from core.store.database import Store
 from core.types import Flag, Refusal
 
 TRUTH_COLUMNS = ("user_id", "cycle_start", "ovulation_date")
+AS_WRITTEN = {"keep_default_na": False, "skip_blank_lines": False, "index_col": False}
 KEPT_TRUTH = "simulated_truth"
 
 Truth = Mapping[str, int]  # the ovulation day by `truth_key`
@@ -42,14 +43,23 @@ def truth_key(user_id: str, start: dt.date) -> str:
 
 
 def read_truth(path: Path) -> Truth:
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        rows = csv.DictReader(file, restval="")
+    import pandas as pd
+
+    try:
+        table = pd.read_csv(path, sep=None, engine="python", encoding="utf-8-sig", dtype=str, **AS_WRITTEN)
+    except (ValueError, csv.Error) as error:
+        raise Refusal(f"{path} cannot be read as a table: {error}") from error
+    table = table.rename(columns=lambda heading: heading.strip().lower())
+    if not set(TRUTH_COLUMNS) <= set(table.columns):
+        raise Refusal(f"{path} must be a CSV file with the columns {', '.join(TRUTH_COLUMNS)}.")
+    cells = table[list(TRUTH_COLUMNS)].fillna("").map(str.strip)
+    truth = []
+    for row, *values in cells[cells.any(axis=1)].itertuples():
         try:
-            if not set(TRUTH_COLUMNS) <= set(rows.fieldnames or ()):
-                raise Refusal(f"{path} must be a CSV file with the columns {', '.join(TRUTH_COLUMNS)}.")
-            return dict(_truth_row(*(row[name].strip() for name in TRUTH_COLUMNS)) for row in rows)
-        except (ValueError, csv.Error) as error:
-            raise Refusal(f"{path}, line {rows.line_num}: {error}.") from error
+            truth.append(_truth_row(*values))
+        except ValueError as error:
+            raise Refusal(f"{path}, line {row + 2}: {error}. Dates are written 2026-03-12.") from error
+    return dict(truth)
 
 
 def keep_truth(store: Store, users: Iterable[SimulatedUser]) -> None:

@@ -157,8 +157,8 @@ def _remove_empty_users(cursor: Cursor) -> None:
         RETURNING user_key
     """
     keys = [row[0] for row in cursor.execute(query).fetchall()]
-    for cache in ("pending", "days", "cycles", "forecasts"):
-        cursor.execute(f"DELETE FROM {cache} WHERE user_key IN (SELECT unnest(?::INTEGER[]))", [keys])
+    for table in ("pending", "days", "cycles", "forecasts", "places"):
+        cursor.execute(f"DELETE FROM {table} WHERE user_key IN (SELECT unnest(?::INTEGER[]))", [keys])
 
 
 def _batch(rows: np.ndarray, keys: np.ndarray, *fields: str) -> pa.Table:

@@ -14,8 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from core.importers.columns import candidates
 from core.importers.files import File
-from core.importers.options import NotATable
+from core.importers.options import Field, NotATable
 from core.importers.sheets.sheet import SAMPLE_ROWS, Block, Sheet, header_row, sheet_from
 from core.types import Refusal
 
@@ -30,8 +31,19 @@ def open_delimited(file: File) -> Sheet:
     delimiter = max(splits, key=lambda delimiter: header_row(list(splits[delimiter].values()))[0])
     last_lines, rows = list(splits[delimiter]), list(splits[delimiter].values())
     _, position = header_row(rows)
+    if delimiter == ",":
+        _check_decimal_commas(rows[position], rows[position + 1 :])
     blocks = partial(_parsed, file, encoding, delimiter, last_lines[position], len(rows[position]))
     return sheet_from(file.name, rows, position, blocks)
+
+
+def _check_decimal_commas(header: list[str], rows: list[list[str]]) -> None:
+    """An unquoted 36,5 can fill a row exactly, and would then pass for 36 and a 5 in the next column."""
+    for column in (at for at, heading in enumerate(header[:-1]) if Field.TEMPERATURE in candidates(heading)):
+        pairs = [",".join(row[column : column + 2]) for row in rows if "".join(row[column : column + 1]).strip()]
+        split = [pair for pair in pairs if re.fullmatch(r"\s*\d\d,\d\d?\s*", pair)]
+        if len(split) * 2 > len(pairs):
+            raise Refusal(f"“{split[0]}” may be one temperature or two cells. Use decimal points, or semicolons.")
 
 
 def _decoded_head(file: File) -> tuple[str, str]:

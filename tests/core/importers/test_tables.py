@@ -144,6 +144,11 @@ def test_a_refused_file_leaves_the_store_as_it_was(store, content, cause):
     assert rows(store, "users", "user_id") == readings(store) == []
 
 
+def test_a_decimal_comma_that_fills_the_row_is_not_read_as_bleeding(store):
+    with pytest.raises(Refusal, match="“36,5” may be one temperature or two cells"):
+        load(store, "date,temperature,bleeding\n2025-03-01,36,5\n2025-03-02,36,4\n", user="U")
+
+
 def test_the_date_order_can_be_given(store):
     load(store, "date,temp\n01/02/2024,36.5\n", user="A", date_order=DateOrder.MONTH_FIRST)
     assert readings(store) == ["2024-01-02 06:00:00 36.5"]

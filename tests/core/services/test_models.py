@@ -79,6 +79,12 @@ def test_a_bad_truth_file_is_refused_with_its_cause(tmp_path, text, cause):
         read_truth(tmp_path / "truth.csv")
 
 
+def test_a_truth_file_may_come_from_a_spreadsheet(tmp_path):
+    text = "\ufeffUser_ID;Cycle_Start;Ovulation_Date\r\n007;2025-03-01;2025-03-15\r\n;;\r\n\r\nNA;2025-03-01;\r\n"
+    (tmp_path / "truth.csv").write_bytes(text.encode())
+    assert read_truth(tmp_path / "truth.csv") == {truth_key("007", on(1)): 15, truth_key("NA", on(1)): 0}
+
+
 def test_a_free_day_is_never_carried_to_a_day_without_data(store):
     add_user(store, "U", ring().select(during(ring(), 1, 78)), menstruation(1, 29, 57))
     add_user(store, "U", ring().select(during(ring(), 81, 81)))

@@ -1,10 +1,12 @@
 import pytest
 
+from core.services.imports import take_back
 from core.services.queue import Desk
 from core.services.refresh import refresh
-from core.store.queue import CycleFilter, counts, items
+from core.store.queue import CycleFilter, counts, items, last_place, remember_place
 from core.types import Action, Flag, Refusal
 from tests.factories import act, add_user, menstruation, on, ring
+from tests.importing import load
 
 TODO = CycleFilter(status="todo")
 
@@ -78,3 +80,11 @@ def test_a_sheet_holds_only_unremarkable_cycles_that_nobody_else_has(store):
         ("clean", on(29)),
     ]
     assert desk.sheet(TODO, "b", None, True) == []
+
+
+def test_a_place_is_forgotten_with_a_user_whose_import_is_taken_back(store):
+    report = load(store, "date,kind\n2025-03-01,menstruation\n", user="mistake")
+    remember_place(store, "a", "mistake", "user=mistake")
+    assert last_place(store, "a") == "user=mistake"
+    take_back(store, report.import_id, "admin")
+    assert last_place(store, "a") == ""
