@@ -47,7 +47,9 @@ YES_OR_NO = {
 }
 FLOW = {
     **{word: EntryKind.MENSTRUATION if yes else None for word, yes in YES_OR_NO.items()},
-    **_each("2 3 4 5 xx xxx ++ +++ light medium moderate normal heavy verylight veryheavy", EntryKind.MENSTRUATION),
+    **_each(
+        "2 3 4 5 6 7 8 9 xx xxx ++ +++ light medium moderate normal heavy verylight veryheavy", EntryKind.MENSTRUATION
+    ),
     **_each("leicht schwach wenig mittel stark sehrleicht sehrschwach sehrstark start", EntryKind.MENSTRUATION),
     **_each("menstruation menses period bleeding periode blutung regel", EntryKind.MENSTRUATION),
     **{f"{day}{number}": EntryKind.MENSTRUATION for day in ("day", "tag") for number in range(1, 10)},
@@ -93,6 +95,11 @@ def is_word(text: str, meanings: Mapping[str, object]) -> bool:
 
 def _key(text: str) -> str:
     return re.sub(r"[ _]|(?<=[a-z])-|[.,]0$|\.$", "", tidy(text))
+
+
+def is_disturbed(text: str) -> bool:
+    """Diaries give the reason in place of a yes."""
+    return YES_OR_NO.get(_key(text), True)
 
 
 def user_id(text: str) -> str:

@@ -130,11 +130,9 @@ def _readings(chunk: Chunk, user: Column, stamps: Stamps, context: Context) -> t
         return np.zeros(0, READING), {}, 0
     usual = SOURCES.index(context.source) if context.source else NO_SOURCE
     source = _optional(chunk, Field.SOURCE, _source, usual)
-    disturbed = _optional(
-        chunk, Field.DISTURBED, lambda text: cells.word(text, cells.YES_OR_NO, "true or false"), False
-    )
+    disturbed = _optional(chunk, Field.DISTURBED, cells.is_disturbed, False)
     centi = _centi(chunk, user, source.values == SOURCES.index(Source.DEVIATION), context)
-    errors = source.errors | disturbed.errors | centi.errors
+    errors = source.errors | centi.errors
     rows, good, errors = _placed(chunk, user, stamps.at, centi.given, errors, READING)
     rows["centi"], rows["offset"] = centi.values, stamps.offset
     rows["source"], rows["disturbed"] = source.values, disturbed.values

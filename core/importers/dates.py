@@ -4,12 +4,16 @@ import datetime as dt
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 from core.importers.cells import tidy
 from core.importers.options import DateOrder, Question
 from core.types import Refusal
 
 EPOCH = dt.date(1970, 1, 1)
 YEARS = range(1971, 2100)
+SLIPS = 2  # so few dates may all be slips of the pen
+NEAR_DAYS = 7
 MORNING_SECONDS = 6 * 3600  # where a date with no time lands
 
 # Splits a cell into its date, its time of day and its offset, the last two of which may be empty.
@@ -33,6 +37,7 @@ _MONTHS = {
     for spelling in (name, name[:3])
 }
 _WEEKDAY = r"^(?:mo|tu|we|th|fr|sa|su|di|mi|do|so)[a-z]*\.?,? "
+_ROUGHLY = r"^(?:ca\.?|about|approx\.?|gegen|~) ?"
 _EITHER_ORDER = re.compile(r"(\d\d?)[./ -]+(\d\d?)[./ -]+(\d+)\.?")
 _YEAR_FIRST = re.compile(r"(\d{3,5})[./ -]+(\d\d?)[./ -]+(\d\d?)\.?|(\d{4})(\d\d)(\d\d)")
 _NAMED_MONTH = re.compile(
@@ -64,7 +69,8 @@ def from_serial(text: str) -> str:
 
 def seconds(text: str) -> int:
     """Since midnight."""
-    match = _TIME.fullmatch(tidy(text))
+    # A spreadsheet keeps 6.30 as the number 6.3.
+    match = _TIME.fullmatch(re.sub(r"^(\d\d?)[.,]([0-5])$", r"\1:\g<2>0", re.sub(_ROUGHLY, "", tidy(text))))
     if not match:
         raise ValueError("is not a time of day")
     hour, minute, second = (int(part or 0) for part in match.groups()[:3])
@@ -107,10 +113,33 @@ def settle_order(texts: Iterable[str]) -> DateOrder:
         message = f"“{example}” could have the day or the month first, and no other date settles it."
         raise Question(f"{message} Give the date order (--date-order dmy or mdy).", "date_order")
     if fewer * 4 > more:
-        raise Refusal(f"The dates mix day first (“{min(only_day)}”) and month first (“{min(only_month)}”).")
-    order, read = (DateOrder.DAY_FIRST, day_first) if len(only_day) == more else (DateOrder.MONTH_FIRST, month_first)
+        message = f"The dates mix day first (“{min(only_day)}”) and month first (“{min(only_month)}”)."
+        raise Refusal(f"{message} Write them all one way.")
+    order = DateOrder.DAY_FIRST if len(only_day) == more else DateOrder.MONTH_FIRST
+    read, other = (day_first, month_first) if order == DateOrder.DAY_FIRST else (month_first, day_first)
+    if more <= SLIPS and _span(read, other) > 3 * _span(other, read):
+        message = f"Only “{min(read.keys() - other.keys())}” settles day and month, and it may be mistyped."
+        raise Question(f"{message} Give the date order (--date-order dmy or mdy).", "date_order")
     _refuse_year_first(read)
     return order
+
+
+def _span(read: dict[str, int], other: dict[str, int]) -> int:
+    """The days that the dates which can be read both ways cover, when read the first way."""
+    both = [read[text] for text in read.keys() & other.keys()]
+    return max(both, default=0) - min(both, default=0)
+
+
+def swapped(days: np.ndarray) -> np.ndarray:
+    """Rows of an ordered diary that are far from both neighbours, but between them with day and month swapped."""
+    months = days.astype("M8[D]").astype("M8[M]")
+    day, month = days - months.astype("M8[D]").astype(int), months.astype(int) % 12  # from 0
+    mended = ((months + (day - month)).astype("M8[D]").astype(int) + month)[1:-1]
+    low, high = np.minimum(days[:-2], days[2:]), np.maximum(days[:-2], days[2:])
+    is_far = np.abs(np.diff(days)) > NEAR_DAYS
+    fits = (day[1:-1] < 12) & (low <= mended) & (mended <= high) & (high - low <= NEAR_DAYS)
+    rows = np.flatnonzero(fits & is_far[:-1] & is_far[1:]) + 1
+    return rows if is_far.sum() - 2 * len(rows) <= len(days) / 10 else rows[:0]
 
 
 def _refuse_year_first(read: dict[str, int]) -> None:

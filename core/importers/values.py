@@ -80,7 +80,8 @@ def read_stamps(column: pa.Array, time: pa.Array | None, order: Callable[[], Dat
     )
     second = read_column(own_time, dates.seconds, dates.MORNING_SECONDS)
     minutes = read_column(offset, dates.offset_minutes, NO_OFFSET)
-    errors = minutes.errors | second.errors | day.errors
+    slips = {row: f"“{date[row]}” seems to have day and month swapped" for row in dates.swapped(day.values).tolist()}
+    errors = minutes.errors | second.errors | slips | day.errors
     return Stamps(Column(day.values * DAY_SECONDS + second.values, day.given, errors), minutes.values)
 
 

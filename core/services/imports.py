@@ -49,7 +49,7 @@ def import_files(
         intake = Intake(report, roster, Path(scratch))
         intake.read_all(options, progress)
         _Merge(cursor, intake, options.dry_run).run(account, progress)
-    report.problems.sort()
+    report.problems = sorted(set(report.problems))  # a bad date costs a row both its reading and its entry
     if not options.dry_run:
         log_access(store, account, Event.IMPORT, "; ".join(report.summary()))
     return report

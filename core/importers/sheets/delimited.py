@@ -22,6 +22,7 @@ from core.types import Refusal
 
 SAMPLE_BYTES = 1 << 20
 BLOCK_BYTES = 4 << 20
+WHOLE_DEGREES, DECIMALS = r"^\s*\d\d$", r"^\d\d?\s*$"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -31,19 +32,34 @@ def open_delimited(file: File) -> Sheet:
     delimiter = max(splits, key=lambda delimiter: header_row(list(splits[delimiter].values()))[0])
     last_lines, rows = list(splits[delimiter]), list(splits[delimiter].values())
     _, position = header_row(rows)
-    if delimiter == ",":
-        _check_decimal_commas(rows[position], rows[position + 1 :])
-    blocks = partial(_parsed, file, encoding, delimiter, last_lines[position], len(rows[position]))
+    watched = _open_to_decimal_commas(rows[position], rows[position + 1 :]) if delimiter == "," else []
+    blocks = partial(_parsed, file, encoding, delimiter, last_lines[position], len(rows[position]), watched)
     return sheet_from(file.name, rows, position, blocks)
 
 
-def _check_decimal_commas(header: list[str], rows: list[list[str]]) -> None:
-    """An unquoted 36,5 can fill a row exactly, and would then pass for 36 and a 5 in the next column."""
+def _open_to_decimal_commas(header: list[str], rows: list[list[str]]) -> list[int]:
+    """An unquoted 36,5 can fill a row exactly, and pass for 36 with a 5 in the next column.
+
+    Returns the columns of temperatures where that shows, because the next column holds no numbers otherwise.
+    """
+    result = []
     for column in (at for at, heading in enumerate(header[:-1]) if Field.TEMPERATURE in candidates(heading)):
-        pairs = [",".join(row[column : column + 2]) for row in rows if "".join(row[column : column + 1]).strip()]
-        split = [pair for pair in pairs if re.fullmatch(r"\s*\d\d,\d\d?\s*", pair)]
+        pairs = [row[column : column + 2] for row in rows if len(row) > column + 1 and row[column].strip()]
+        before_number = [first for first, second in pairs if re.match(DECIMALS, second)]
+        split = [first for first in before_number if re.match(WHOLE_DEGREES, first)]
         if len(split) * 2 > len(pairs):
-            raise Refusal(f"“{split[0]}” may be one temperature or two cells. Use decimal points, or semicolons.")
+            raise Refusal("Its decimal commas cannot be told from those between cells. Use points, or semicolons.")
+        if split == before_number and not candidates(header[column + 1]):
+            result.append(column)
+    return result
+
+
+def _without_split_decimals(batch: pa.RecordBatch, column: int) -> tuple[pa.RecordBatch, dict[int, list[str]]]:
+    """Such rows are set aside like overlong ones."""
+    is_whole = pc.match_substring_regex(batch.column(column), WHOLE_DEGREES)
+    split = pc.and_(is_whole, pc.match_substring_regex(batch.column(column + 1), DECIMALS))
+    rows = {at: [cells[at].as_py() for cells in batch.columns] for at in pc.indices_nonzero(split).to_pylist()}
+    return pa.record_batch([pc.if_else(split, "", cells) for cells in batch.columns], schema=batch.schema), rows
 
 
 def _decoded_head(file: File) -> tuple[str, str]:
@@ -70,7 +86,7 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def _parsed(
-    file: File, encoding: str, delimiter: str, skip: int, width: int, positions: Sequence[int]
+    file: File, encoding: str, delimiter: str, skip: int, width: int, watched: list[int], positions: Sequence[int]
 ) -> Iterator[Block]:
     ragged: dict[int, list[str]] = {}  # by the parser's count of rows
 
@@ -94,6 +110,9 @@ def _parsed(
         for count, batch in enumerate(itertools.chain(reader, [pa.RecordBatch.from_pylist([], reader.schema)]), 1):
             batch, overlong = _with_ragged(batch, ragged, row)
             heights = _heights(batch, delimiter, line)
+            for column in watched:
+                batch, split = _without_split_decimals(batch, column)
+                overlong |= split
             lines = line + np.cumsum(heights) - heights
             columns = {position: batch.column(position) for position in positions}
             share = min(1, count * BLOCK_BYTES / stream.size())

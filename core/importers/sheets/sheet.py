@@ -15,7 +15,7 @@ from core.importers.columns import candidates
 from core.importers.options import DATE_FIELDS
 
 SAMPLE_ROWS = 60
-OVERLONG = "the row has more cells than the header: is there a comma outside quotes?"
+OVERLONG = "the cells do not match the header: is there a comma outside quotes?"
 
 Rows = list[list[str]]
 

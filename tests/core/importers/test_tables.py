@@ -94,7 +94,7 @@ def test_bad_rows_are_reported_by_line_and_the_rest_is_stored(store, monkeypatch
         "mistyped year",
         "not a temperature",
         "365 is no",
-        "more cells",
+        "do not match",
         "mistyped",
         "mistyped",
         "date is missing",
@@ -145,8 +145,29 @@ def test_a_refused_file_leaves_the_store_as_it_was(store, content, cause):
 
 
 def test_a_decimal_comma_that_fills_the_row_is_not_read_as_bleeding(store):
-    with pytest.raises(Refusal, match="“36,5” may be one temperature or two cells"):
+    with pytest.raises(Refusal, match="decimal commas cannot be told"):
         load(store, "date,temperature,bleeding\n2025-03-01,36,5\n2025-03-02,36,4\n", user="U")
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"), [("11/01/2024,36.4,", "day and month swapped"), ("01/11/2024,36,8", "comma outside quotes")]
+)
+def test_a_slip_in_one_row_is_left_out_and_not_misread(store, row, cause):
+    report = load(store, f"date,temp,notes\n30/10/2024,36.5,\n31/10/2024,36.5,ok\n{row}\n02/11/2024,37,\n", user="U")
+    assert [(each.line, cause in each.cause) for each in report.problems] == [(4, True)]
+    assert len(readings(store)) == 3
+
+
+def test_one_mistyped_date_does_not_settle_day_and_month(store):
+    days = ["01/03", "02/03", "03/03", "04/03", "07/13", "08/03"]
+    with pytest.raises(Question, match="Only “07/13/2024” settles"):
+        load(store, "date,temp\n" + "".join(f"{day}/2024,36.4\n" for day in days), user="U")
+
+
+def test_a_diarys_rough_times_and_reasons_for_disturbance_are_kept(store):
+    load(store, "Datum;Uhrzeit;Temperatur;Störung\n13.03.2025;6.3;36,4;nein\n14.03.2025;ca. 7;36,9;Alkohol\n", user="U")
+    stored = store.read().execute("SELECT strftime(taken_at, '%H:%M'), disturbed FROM readings ORDER BY 1").fetchall()
+    assert stored == [("06:30", False), ("07:00", True)]
 
 
 def test_the_date_order_can_be_given(store):
