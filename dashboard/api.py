@@ -16,12 +16,14 @@ from core.services.backups import back_up
 from core.services.imports import import_files
 from core.services.jobs import Job, State
 from core.services.outlook import current_forecast
+from core.store.queue import CycleFilter
 from core.types import Refusal, Role
 from dashboard.pages.admin.backups import BACKUP_JOB
 from dashboard.pages.data.transfer import download, options_from, save_uploads
 from dashboard.pages.data.uploads import IMPORT_JOB
 from dashboard.site import Site, current_account
 
+IMPORT_FIELDS = ["user", "timezone", "date_order", "source", "dry_run"]
 LISTED_PROBLEMS = 1000
 
 
@@ -29,6 +31,12 @@ def as_json(value: object) -> Response:
     return Response(
         orjson.dumps(value, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE), mimetype="application/json"
     )
+
+
+def only(names: list[str]) -> None:
+    """A misspelt filter must not export everyone, nor a misspelt dry run store anything."""
+    if unknown := set(request.values) - set(names):
+        raise Refusal(f"There is no parameter “{min(unknown)}”. Choose from {', '.join(names)}.")
 
 
 def outcome(job: Job) -> Any:
@@ -54,6 +62,7 @@ def register(site: Site) -> None:
 
     @site.route("/api/import", Role.ADMIN, "POST", MAX_BYTES)
     def import_() -> Response:
+        only(IMPORT_FIELDS)
         options, by = options_from(request.values), current_account().name
         with TemporaryDirectory(dir=store.temp_dir) as folder:
             paths = save_uploads(request.files.getlist("file"), Path(folder))
@@ -65,7 +74,8 @@ def register(site: Site) -> None:
 
     @site.route("/api/export/<table>", Role.ADMIN)
     def export(table: str) -> Response:
-        return download(store, table, request.args, current_account().name)
+        only([*CycleFilter.model_fields, "user", "usable", "corrected"])
+        return download(store, table, {"of_user": request.args.get("user", ""), **request.args}, current_account().name)
 
     @site.route("/api/backup", Role.ADMIN, "POST")
     def backup() -> Response:

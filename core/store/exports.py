@@ -27,7 +27,9 @@ QUERIES = {
     "entries": ("user_id, date, kind", "entries", "date", "date, kind"),
     "cycles": (
         """user_id, cycle_start, length_days, density, status, flags, ovulation_date,
-        round(p_anovulatory, 4) AS p_anovulatory, ovulation_by,
+        round(p_anovulatory, 4) AS p_anovulatory,
+        CASE WHEN ovulation_by != 'model' OR coalesce(p_anovulatory >= 0.5, false) OR ovulation_date IS NOT NULL
+            THEN ovulation_by END AS ovulation_by,
         unusable IS NULL AS usable, unusable AS unusable_because""",
         "cycles",
         "cycle_start",

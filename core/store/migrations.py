@@ -25,7 +25,7 @@ def read_format(path: Path) -> int:
     except (duckdb.Error, ValueError) as error:
         if "lock" in str(error).split():
             raise StoreHeld(path, None) from None
-        raise Refusal(f"{path} is not a Cyclescope store, or cannot be read: {str(error).splitlines()[0]}") from None
+        raise Refusal(f"{path} is not a Cyclescope store, or cannot be read.") from None
     if found > current_format():
         raise Refusal(
             f"{path} was written by a newer release (format {found}; this one reads up to {current_format()}). "

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
+from urllib.parse import urlencode
 
 import typer
 
@@ -45,7 +46,8 @@ def import_command(
     with ExitStack() as stack:
         if dry_run and not (store or default_store()).exists():
             store = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "empty.duckdb"
-        instead = f"Import at {{url}}/data, or with\n  {CURL} -F file=@FILE {{url}}/api/import"
+        fields = {"user": user, "timezone": timezone, "date_order": date_order, "source": source, "dry_run": dry_run}
+        instead = f"Import at {{url}}/data, or with\n  {CURL} -F file=@FILE '{{url}}/api/import{_query(fields)}'"
         opened = stack.enter_context(open_store(store, create=True, instead=instead))
         with progress_bar() as progress:
             result = imports.import_files(opened, files, options, operator(), progress)
@@ -101,13 +103,20 @@ def export_command(
     wanted = Export(table, chosen, corrected, parquet=out is not None and out.suffix.lower() == ".parquet")
     if out:
         _check_target(out, store)
-    instead = f"Export at {{url}}/data, or with\n  {CURL} -O {{url}}/api/export/{table}.csv"
+    address = f"/api/export/{table}.{'parquet' if wanted.parquet else 'csv'}"
+    address += _query(chosen.model_dump(mode="json", exclude_defaults=True) | {"corrected": corrected})
+    instead = f"Export at {{url}}/data/export, or with\n  {CURL} -OJ '{{url}}{address}'"
     with open_store(store, instead=instead) as opened, progress_bar() as progress:
         pieces = export(opened, wanted, operator(), progress)
         if out:
             _write(out, pieces)
         else:
             sys.stdout.buffer.writelines(pieces)
+
+
+def _query(values: dict) -> str:
+    given = urlencode({name: value for name, value in values.items() if value is not None and value is not False})
+    return f"?{given}" if given else ""
 
 
 def _pairs(texts: list[str] | None, option: str, names: list) -> dict:
@@ -120,6 +129,8 @@ def _pairs(texts: list[str] | None, option: str, names: list) -> dict:
 def _check_target(target: Path, store: Path | None, *inputs: Path) -> None:
     if target.resolve() in [path.resolve() for path in (store or default_store(), *inputs)]:
         raise Refusal(f"Writing to {target} would overwrite the store or a file that is being imported.")
+    if target.suffix.lower() in (".duckdb", ".wal", ".xlsx", ".xls"):
+        raise Refusal(f"Cannot write {target}: give it a name that ends in .csv or .parquet.")
     if target.is_dir() or not target.parent.is_dir():
         raise Refusal(f"Cannot write {target}: it must be a file in a folder that exists.")
 
