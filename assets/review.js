@@ -13,6 +13,8 @@
   let fading;
   const trail = []; // the cycles that she came through, oldest first
   const painted = {};
+  const drafts = new Map();
+  const nameOf = ({ query }) => `${query.start} ${query.user}`;
 
   function day(iso, withYear) {
     const [month, date, year] = dateText.format(new Date(iso)).split(/,? /);
@@ -132,7 +134,8 @@
   }
 
   function paintTrail() {
-    const rows = [...trail.slice(-TRAIL_SHOWN), ...(view.cycle ? [{ query: view.query, current: true }] : [])];
+    const others = new Map(trail.filter((each) => nameOf(each) !== nameOf(view)).map((each) => [nameOf(each), each]));
+    const rows = [...[...others.values()].slice(-TRAIL_SHOWN), ...(view.cycle ? [{ query: view.query, current: true }] : [])];
     byId("review-trail").replaceChildren(...rows.map(({ query, status, current }) => {
       const row = Object.assign(document.createElement("a"), { className: `review-item ${status ?? ""}`, href: address(query) });
       row.append(Object.assign(document.createElement("b"), { textContent: query.user }));
@@ -184,6 +187,16 @@
     if (step) setTimeout(step);
   }
 
+  // Text that she has not saved stays with its cycle.
+  function keepDraft(before, stay) {
+    const box = byId("review-reason");
+    if (view.saved) box.value = "";
+    if (stay || !before) return;
+    drafts.set(nameOf(before), box.value);
+    box.value = drafts.get(nameOf(view)) ?? "";
+    drafts.delete(nameOf(view));
+  }
+
   function afterPaint() {
     if (!waiting) setProps("review-idle", { data: request({ next: view.next }) });
     settle();
@@ -192,9 +205,9 @@
   function paint(next) {
     const [before, how] = [view, sent ?? {}];
     view = next;
-    const same = before?.query.user === view.query.user && before?.query.start === view.query.start;
+    const same = before && nameOf(before) === nameOf(view);
     const stay = Boolean(before?.cycle && (same || view.stay || how.stay));
-    if (view.undone && trail.at(-1)?.query.user === view.query.user && trail.at(-1).query.start === view.query.start) {
+    if (view.undone && trail.length && nameOf(trail.at(-1)) === nameOf(view)) {
       view.query = trail.pop().query;
     } else if (before?.cycle && !stay && !how.untrailed) {
       trail.push({ query: before.query, status: view.left ?? before.cycle.status });
@@ -209,7 +222,7 @@
     if (view.chart) chart.show(how.charts?.find(({ key }) => key === view.chart.key) ?? view.chart, view.cycle, stay);
     if (view.saved) say(`Saved. ${view.saved}.`, "saved");
     if (view.conflict) say("", "hint"), window.cyclescope.alarm(view.conflict);
-    if (byId("review-reason") && (view.saved || !stay)) byId("review-reason").value = "";
+    if (byId("review-reason")) keepDraft(before, stay);
     requestAnimationFrame(() => setTimeout(afterPaint));
   }
 
@@ -219,7 +232,9 @@
       paint(next) {
         if (!byId("review-help")) return void requestAnimationFrame(() => window.dash_clientside.review.paint(next));
         if (!view) chart.start(next.config);
+        const knownDay = !view && Number(new URLSearchParams(location.search).get("known_day")); // in a link from /models
         paint(next);
+        if (knownDay && view.cycle) chart.choose(knownDay), say(`The models were scored against ovulation on day ${knownDay}.`, "hint");
       },
       prepare(ahead) {
         if (ahead?.figure && view.chart && !sent) chart.prepare(ahead);
@@ -281,6 +296,7 @@
     if (target.id === "review-morning") chart.replay(target.value === target.max ? null : Number(target.value));
   });
 
+  listen(window, "beforeunload", (event) => [byId("review-reason")?.value, ...drafts.values()].some(Boolean) && event.preventDefault());
   listen(window, "popstate", () => open(Object.fromEntries(new URLSearchParams(location.search)), { popped: true, untrailed: true }));
   listen(window, "cyclescope:failed", () => {
     say("", "hint");

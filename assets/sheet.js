@@ -12,6 +12,15 @@
     window.dash_clientside.set_props("sheet-do", { data });
   }
 
+  // Opening a cycle leaves the page. The tab remembers what she unticked, by each cycle's state, which names nobody.
+  const markOf = (box) => `unticked ${box.dataset.state}`;
+
+  function noteTick({ target }) {
+    if (target.checked) sessionStorage.removeItem(markOf(target));
+    else sessionStorage.setItem(markOf(target), "yes");
+    countTicked();
+  }
+
   function countTicked() {
     const count = ticked().length;
     if (!approveButton()) return;
@@ -23,6 +32,7 @@
     if (!document.getElementById("sheet")) return void requestAnimationFrame(() => paint(next));
     view = next;
     document.getElementById("sheet").innerHTML = view.html;
+    for (const box of document.querySelectorAll("#sheet input")) box.checked = !sessionStorage.getItem(markOf(box));
     history.replaceState(null, "", `/review/sheet?${new URLSearchParams(view.query)}`);
     if (view.conflict) window.cyclescope.alarm(view.conflict);
     countTicked();
@@ -32,7 +42,7 @@
   window.dash_clientside = { ...window.dash_clientside, sheet: { paint } };
 
   window.addEventListener("cyclescope:failed", () => (busy = false));
-  document.addEventListener("change", () => view && countTicked());
+  document.addEventListener("change", (event) => view && noteTick(event));
   document.addEventListener("click", ({ target }) => {
     if (target.closest("#sheet-approve")) send({ approve: ticked() });
     if (target.closest("#sheet [data-undo]")) send({ undo: target.closest("[data-undo]").dataset.undo });

@@ -1,6 +1,6 @@
 // What every page shares: its embedded layout, the alarm for failed requests, job progress and dialogs.
 (() => {
-  const REFUSAL_MS = 5000;
+  const REFUSAL_MS = 2000;
   const BUSY_POLL_MS = 1000;
   const IDLE_POLL_MS = 20000;
 

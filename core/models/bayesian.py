@@ -22,6 +22,7 @@ FEVER_CELSIUS = 37.9
 FEVER_ABOVE_MEDIAN = {Source.CORE: 0.85, Source.BASAL: 0.85, Source.SKIN: 1.3, Source.DEVIATION: 1.1}
 MIN_NIGHTS, MIN_NIGHTS_EACH_SIDE, MIN_LATE_NIGHTS = 6, 2, 4
 CLEAR_SHIFT = 0.6  # an open cycle is dated once the rise is this likely to have come
+MIN_SHIFT_CELSIUS = 0.08
 SEEN_DAYS = MAX_USABLE_DAYS + 20
 
 
@@ -152,5 +153,7 @@ def _conclude(fit: _Fit, cycle: CycleView, measured: np.ndarray, origin: float, 
         return Estimate(None, "no sustained rise", None, (), round(p_none, 3), None, *sizes)
     if min(np.count_nonzero(measured <= day + 1), np.count_nonzero(measured > day + 1)) < MIN_NIGHTS_EACH_SIDE:
         return too_few
+    if fit.shift < MIN_SHIFT_CELSIUS:  # the day would come from the calendar alone
+        return Estimate(reason="no clear shift")
     likely = tuple((int(d), round(float(chances[d - 1]), 3)) for d in DAYS[chances >= 0.01])
     return Estimate(day, "", (low, high), likely, round(p_none, 3), None, *sizes)

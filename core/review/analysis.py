@@ -22,6 +22,7 @@ FLAG_FOR = {
 }
 NOT_ABOUT_STARTS = (SuggestionKind.FEVER, *FLAG_FOR)
 SLIGHT_DOUBT = 0.05  # about a start: in the queue, any more than this outranks a fever or a fault
+UNREMARKABLE_DENSITY = 0.7
 UNREMARKABLE_PRIORITY = 0.012  # below it the models agree to within a few days, and nothing hints at an error
 
 
@@ -126,7 +127,8 @@ class ReviewedCycle:
     @property
     def unremarkable(self) -> bool:
         untouched = self.status is Status.UNREVIEWED and self.label is Label.MODEL and not self.flags
-        return untouched and not self.unusable and self.priority < UNREMARKABLE_PRIORITY
+        well_recorded = not self.unusable and self.findings.density >= UNREMARKABLE_DENSITY
+        return untouched and well_recorded and self.priority < UNREMARKABLE_PRIORITY
 
     def _disagreement(self) -> float:
         """From 0 to 1."""

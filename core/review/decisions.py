@@ -87,6 +87,8 @@ def _about_cycle(reviewed: ReviewedCycle, draft: Decision) -> list[Decision]:
             return [replace(decision, estimated_date=reviewed.estimated_date)]
         case Action.FLAG | Action.UNFLAG if draft.subject not in set(Flag):
             raise Refusal(f"The flags are: {', '.join(Flag)}.")
+        case Action.FLAG if {Flag.ANOVULATORY, Flag.PREGNANT} <= {draft.subject, *reviewed.verdict.flags}:
+            raise Refusal("A cycle cannot be both anovulatory and pregnant. Remove the other flag first.")
         case Action.NOTE | Action.SECOND_LOOK if not draft.reason.strip():
             raise Refusal("Write the note or question first.")
     return [decision]

@@ -56,8 +56,8 @@ class CycleFilter(BaseModel, frozen=True):
         if self.suggestion in ("any", "none"):
             conditions.append(("(suggested != '') = ?", self.suggestion == "any"))
         else:
-            conditions.append(("contains(suggested, ?)", self.suggestion))
-        conditions.append(("contains(flags, ?)", self.flag))
+            conditions.append(("list_contains(split(suggested, ';'), ?)", self.suggestion))
+        conditions.append(("list_contains(split(flags, ';'), ?)", self.flag))
         conditions.append(("coalesce(unusable, 'usable') = ?", self.funnel))
         conditions.append(("user_key = (SELECT user_key FROM users WHERE user_id = ?)", self.of_user))
         for name, measure in MEASURES.items():

@@ -21,7 +21,7 @@ def forecast_card(outlook: Outlook | None) -> html.Section:
         notice(_cannot_tell(outlook), "warn") if outlook.cannot_tell else None,
         html.Dl(facts, className="forecast-facts"),
         html.P([html.Strong(outlook.warning), f" {outlook.training_note}"], className="muted small"),
-        note=f"Day {outlook.cycle_day} of the cycle from {day(outlook.cycle_start)}, by the recommended forecaster",
+        note=f"By the recommended forecaster. Her last logged start was on {day(outlook.cycle_start)}",
     )
 
 

@@ -44,3 +44,7 @@ def link(path: str, **query: object) -> str:
 def user_link(user_id: str) -> str:
     """Browsers drop the path segments . and .., so those ids go in the query."""
     return f"/users/{quote(user_id, safe='')}" if user_id.strip(".") else link("/users", user=user_id)
+
+
+def cycle_link(user_id: str, start: dt.date | None = None) -> str:
+    return link("/review", user=user_id, start=start, of_user=user_id, status="all", order="user")

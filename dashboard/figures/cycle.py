@@ -11,7 +11,7 @@ from core.types import DAY, Suggestion, SuggestionKind
 from dashboard.figures import style
 from dashboard.figures.curves import Scale
 from dashboard.figures.lanes import lanes
-from dashboard.figures.shapes import band, blocks, ms, points, rule
+from dashboard.figures.shapes import DAY_MS, band, blocks, ms, points, rule
 from dashboard.figures.style import tint
 
 NEIGHBOUR_DAYS = 7
@@ -19,8 +19,8 @@ LANE_SHARE = 0.025  # of the chart's height
 SUGGESTED = "#7c3fc4"
 GHOST = "#8f4a55"
 DATE_FORMATS = [
-    {"dtickrange": [None, 86_399_999], "value": "%H:%M<br>%-d %b"},
-    {"dtickrange": [86_400_000, None], "value": "%-d %b"},
+    {"dtickrange": [None, DAY_MS - 1], "value": "%H:%M<br>%-d %b"},
+    {"dtickrange": [DAY_MS, None], "value": "%-d %b"},
 ]
 TIME_AXIS: dict = {"type": "date", "anchor": "y", "showline": True, "tickformatstops": DATE_FORMATS, "tickangle": 0}
 
@@ -87,7 +87,7 @@ def _veil(cycle: Cycle, shown: Cycle, scale: Scale) -> dict:
 def _ovulation(reviewed: ReviewedCycle) -> Iterator[Overlay]:
     if date := reviewed.ovulation_date:
         first, last = date - FERTILE_DAYS_BEFORE * DAY, date + FERTILE_DAYS_AFTER * DAY
-        yield band(first, last, tint(style.FERTILE, 0.11)), ms(first), 0, "fertile", "#1c7041"
+        yield band(first, last, tint(style.FERTILE, 0.11)), ms(first), 1, "fertile", "#1c7041"
         yield rule(ms(date, 0.5), style.OVULATION, width=2), ms(date, 0.5), 0, "ovulation", style.OVULATION
 
 
@@ -95,11 +95,11 @@ def _logged(record: Record, shown: Cycle, bleeding: list[DateRange]) -> Iterator
     for first, last in bleeding:
         yield band(first, last, tint(style.MENSTRUATION, 0.11)), ms(first), 0, "menses", "#b3222f"
     for first, last in filter(shown.overlaps, record.fevers):
-        yield band(first, last, tint(style.FEVER, 0.2)), ms(first), 1, "fever", "#80500a"
+        yield band(first, last, tint(style.FEVER, 0.2)), ms(first), 2, "fever", "#80500a"
     starts = {cycle.start for cycle in record.cycles}
     for first, _ in periods(record.entries):
         if first in shown and first not in starts:
-            yield rule(ms(first), tint(GHOST, 0.5), "dash", 1), ms(first), 1, "as logged", GHOST
+            yield rule(ms(first), tint(GHOST, 0.5), "dash", 1), ms(first), 2, "as logged", GHOST
 
 
 def _dated(suggestions: tuple[Suggestion, ...]) -> list[Suggestion]:
@@ -111,9 +111,9 @@ def _preview(suggestion: Suggestion) -> Overlay:
     if suggestion.end_date:
         outline = {"color": SUGGESTED, "width": 1.5, "dash": "dash"}
         name = "fever?" if suggestion.kind is SuggestionKind.FEVER else "fault?"
-        return band(date, suggestion.end_date, tint(SUGGESTED, 0.06), line=outline), ms(date), 2, name, SUGGESTED
+        return band(date, suggestion.end_date, tint(SUGGESTED, 0.06), line=outline), ms(date), 3, name, SUGGESTED
     name = "only spotting?" if suggestion.kind is SuggestionKind.REMOVE_START else "start here?"
-    return rule(ms(date), SUGGESTED, "dash", 2.5), ms(date), 2, name, SUGGESTED
+    return rule(ms(date), SUGGESTED, "dash", 2.5), ms(date), 3, name, SUGGESTED
 
 
 def _names(overlays: list[Overlay], scale: Scale) -> dict:

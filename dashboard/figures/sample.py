@@ -9,6 +9,7 @@ from core.signal.nights import nights
 from core.types import EntryKind, Readings
 from dashboard.figures import style
 from dashboard.figures.curves import Unit, scale_for, temperature_traces
+from dashboard.figures.cycle import DATE_FORMATS
 
 MAX_POINTS = 3000
 MARKERS = {EntryKind.MENSTRUATION: "circle", EntryKind.SPOTTING: "circle-open"}
@@ -29,7 +30,7 @@ def sample_figure(sample: Sample) -> dict:
         "layout": style.layout(
             height=280 if traces else 110,
             margin={"l": 60, "r": 12, "t": 8, "b": 36},
-            xaxis=style.axis(type="date", anchor="y2"),
+            xaxis=style.axis(type="date", anchor="y2", tickformatstops=DATE_FORMATS),
             yaxis=temperature,
             yaxis2=lane if traces else lane | {"domain": [0, 1]},
         ),

@@ -26,7 +26,7 @@ TIME_TICKS = {
     ],
 }
 CHARACTERS_ACROSS = 170  # of the strip, on a small screen
-STRIP_COLOURS = {"approved": "#cfe9d9", "suggested": "#fbe3b0", "other": "#e6e9ef"}
+STRIP_COLOURS = {"approved": "#cfe9d9", "suggested": "#e4d5f7", "other": "#e6e9ef"}
 
 
 def overview_traces(nights: Nights, scale: Scale) -> list[dict]:

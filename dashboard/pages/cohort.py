@@ -81,7 +81,7 @@ def distribution(data: Cohort, measure: str) -> html.Section:
 
     title, axis_title, first, last = DISTRIBUTIONS[measure]
     tally = data.measures[measure]
-    note = "Median {}, {}".format(*quartiles(tally)) if tally else "No cycles yet"
+    note = "Median {}, {}".format(*quartiles(tally)) if tally else "No usable cycle yet"
     return card(title, histogram(day_bars(tally, first, last, 5, href), axis_title), note=note)
 
 

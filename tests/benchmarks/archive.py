@@ -150,7 +150,10 @@ class Steps:
 
     def screens(self):
         with browsing(self._store) as page:
-            return stopwatch.screens(page, SCREENS)
+            with measured(scoring := {}, psutil.Process(page.server.process.pid)):
+                page.request.post("/models/score")
+                wait_for_jobs(page)
+            return {"scoring": scoring, **stopwatch.screens(page, SCREENS)}
 
     def crowd(self):
         """One reviewer in the browser, alone and then beside 19 who send what a browser sends."""

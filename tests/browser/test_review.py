@@ -102,6 +102,13 @@ def test_dragging_a_start_keeps_the_zoom_and_can_be_undone(visit, server):
     page.locator("#review-history").get_by_role("button", name="Undo").click()
     expect(page.locator("h1")).to_contain_text("29 Mar – 25 Apr")
     expect(page.locator(".review-line.undone")).to_contain_text("Undone by reviewer")
+    ready(page)
+    press(page, "0")
+    page.mouse.click(*spot(page, 59))
+    press(page, "m")
+    expect(page.locator("h1")).to_contain_text("29 Mar – 27 Apr")
+    press(page, "u")
+    expect(page.locator("h1")).to_contain_text("29 Mar – 25 Apr")
 
 
 def test_every_correction_by_keyboard(visit, server):
@@ -115,6 +122,7 @@ def test_every_correction_by_keyboard(visit, server):
     expect(page.locator("#review-verdict h2")).to_have_text("Anovulatory")
     press(page, "u", "n")
     page.keyboard.type(f"a jk {MARKUP}")
+    press(page, "Escape", "]", "[", "n")
     press(page, "Enter")
     expect(page.locator(".review-line p").first).to_have_text(f"a jk {MARKUP}")
     press(page, "]")
@@ -235,6 +243,10 @@ def test_a_sheet_is_approved_and_undone_as_one_step(visit, serve, tmp_path):
     expect(page.locator(".sheet-tile")).to_have_count(4)
     assert_accessible(page)
     page.get_by_role("checkbox").first.uncheck()
+    page.locator(".sheet-tile a").nth(1).click()
+    ready(page)
+    page.go_back()
+    expect(page.locator("#sheet-approve")).to_contain_text("Approve 3 cycles")
     page.keyboard.press("Enter")
     expect(page.get_by_role("status")).to_have_text("Saved. Approved 3 cycles.")
     page.keyboard.press("u")

@@ -15,7 +15,7 @@ from core.store.database import Store
 from dashboard.components import scores
 from dashboard.components.basics import attributes, badge, card, empty_state, graph, notice, table
 from dashboard.components.review_words import MODEL_NAMES
-from dashboard.components.wording import day, link, moment, number
+from dashboard.components.wording import cycle_link, day, link, moment, number
 from dashboard.figures.scores import calibration_figure, error_figure
 from dashboard.site import Query
 
@@ -131,7 +131,7 @@ def _worst_table(store: Store, misses: Sequence[Miss]) -> html.Table:
     user_ids = {user.key: user.user_id for user in records.users(store, [miss.user_key for miss in misses])}
     rows = [
         [
-            html.A(user_id, href=link("/review", user=user_id, start=miss.start, of_user=user_id, status="all")),
+            html.A(user_id, href=f"{cycle_link(user_id, miss.start)}&known_day={miss.ovulation_day}"),
             day(miss.start),
             miss.ovulation_day,
             badge(str(miss.wrongly_free_days), "danger") if miss.wrongly_free_days else "0",

@@ -2,7 +2,7 @@
 
 import datetime as dt
 
-from core.review.decisions import Conflict, accepting, dismissing
+from core.review.decisions import Conflict, accepting, dismissing, touched
 from core.services.analysis import analysis_of
 from core.services.review import decide, undo
 from core.types import Action, Decision, Refusal
@@ -61,6 +61,7 @@ def _undo(viewer: Viewer, place: Place, command: Command) -> dict:
     last = next(each for each in analysis.record.decisions if each.id == step[user_id][-1].undoes)
     undone = sum(map(len, step.values()))
     saved = f"Undone: {count(undone, 'approval') if last.action is Action.APPROVE and len(step) > 1 else deed(last)}"
-    here = user_id == place.user and place.start and (command.step or place.start in (last.date, last.new_date))
-    date = last.date if not here or place.start == last.new_date else place.start
-    return viewer.show(place.on(user_id, date)) | {"saved": saved, "stay": bool(here), "undone": True}
+    date = last.date if place.start is None or place.start == last.new_date else place.start
+    bears_on = [each.cycle for each in touched(analysis, last)]
+    here = user_id == place.user and (bool(command.step) or any(date in cycle for cycle in bears_on))
+    return viewer.show(place.on(user_id, date if here else last.date)) | {"saved": saved, "stay": here, "undone": True}

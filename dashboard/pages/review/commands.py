@@ -13,6 +13,8 @@ from dashboard.figures.curves import Unit
 
 Model = TypeVar("Model", bound=BaseModel)
 
+TO_REVIEW = CycleFilter(status="todo")
+
 
 def parsed(model: type[Model], values: object) -> Model:
     try:
@@ -32,7 +34,7 @@ class Place(BaseModel, frozen=True):
     span: float = Field(DEFAULT_SPAN_DAYS, ge=MIN_SPAN_DAYS, le=MAX_SPAN_DAYS)
     source: Source | None = None
     forecasts: bool = True
-    filter: CycleFilter = CycleFilter(status="todo")
+    filter: CycleFilter = TO_REVIEW
 
     @classmethod
     def parse(cls, query: Mapping[str, str]) -> Self:

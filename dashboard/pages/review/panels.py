@@ -85,6 +85,6 @@ def cycle(analysis: Analysis, index: int, place: Place, may_decide: bool, holder
     return {
         "empty": "",
         "header": parts.header(analysis, index, place.source or reviewed.findings.estimates.source),
-        "verdict": parts.verdict(reviewed, list(Flag), may_decide, holder),
+        "verdict": parts.verdict(reviewed, list(Flag), may_decide, holder, place.unit),
         "history": parts.history(history(analysis, index), may_decide),
     }

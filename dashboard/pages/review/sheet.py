@@ -17,7 +17,7 @@ from core.services.review import decide_together, undo
 from core.types import DAY, Action, Decision, Role
 from dashboard.components.wording import count, link
 from dashboard.figures.thumbnail import HEIGHT, NEIGHBOUR_DAYS, WIDTH, Thumbnail, thumbnail
-from dashboard.pages.review.commands import Place, parsed
+from dashboard.pages.review.commands import TO_REVIEW, Place, parsed
 from dashboard.pages.review.panels import macros
 from dashboard.pages.review.view import Viewer
 from dashboard.site import Query, Site, current_account
@@ -81,7 +81,17 @@ def sheet(viewer: Viewer, place: Place, saved: str = "", step: int | None = None
         "next": link("/review/sheet", **following),
         "first": link("/review/sheet", **place.placed(None).query),
     }
-    page = macros("sheet.html").sheet(tiles, links, place.at is not None, viewer.may_decide, saved, step, WIDTH, HEIGHT)
+    page = macros("sheet.html").sheet(
+        tiles,
+        links,
+        place.filter != TO_REVIEW,
+        place.at is not None,
+        viewer.may_decide,
+        saved,
+        step,
+        WIDTH,
+        HEIGHT,
+    )
     return {"query": place.query, "following": following, "html": page}
 
 

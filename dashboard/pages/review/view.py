@@ -13,7 +13,7 @@ from core.services.models import active_panel
 from core.services.queue import Desk
 from core.store.accounts import Account
 from core.store.database import Store
-from core.store.queue import Item, counts
+from core.store.queue import Item, Position, counts
 from core.types import DAY, Role
 from dashboard.figures.curves import scale_for, temperature_traces
 from dashboard.figures.cycle import cycle_figure, window
@@ -43,6 +43,8 @@ class Viewer:
         """The cycle that the place names, or else the first in its queue."""
         if place.user is None:
             return self.step(place.placed(None))
+        if place.at is None and place.start and place.filter.order == "user":  # a link into her cycles, by date
+            place = place.placed(Position(0, analysis_of(self.store, place.user).record.user.key, place.start))
         return self._view(place, self.desk.upcoming(place.filter, self.account.name, place.at))
 
     def resume(self, place: Place) -> dict:

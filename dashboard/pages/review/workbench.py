@@ -50,7 +50,8 @@ def register(site: Site, desk: Desk) -> None:
     def between_steps(data: object) -> dict | None:
         """Work that nobody waits for, once the view is painted."""
         idle = parsed(Idle, data)
-        if user_id := idle.query.get("user"):
+        # A look at one user, or at what a link from the cohort chose, is no place in the queue.
+        if (user_id := idle.query.get("user")) and "status" not in idle.query:
             remember_place(site.store, current_account().name, user_id, urlencode(Place.parse(idle.query).query))
         return viewer(idle.in_hand).chart(Place.parse(idle.next)) if idle.next else None
 

@@ -11,10 +11,11 @@ from core.services.analysis import analysis_of
 from core.services.review import decide
 from core.store.records import find_user
 from core.types import Action, Decision, Refusal, Role
+from dashboard.components.wording import cycle_link
 from dashboard.pages.users.listing import listing
 from dashboard.pages.users.person import details, person
 from dashboard.pages.users.report import report
-from dashboard.pages.users.view import View, cycle_link, parse_date, timeline_of, view_of
+from dashboard.pages.users.view import View, parse_date, timeline_of, view_of
 from dashboard.site import Query, Site, current_account
 
 
@@ -64,10 +65,17 @@ def register(site: Site) -> None:
     @site.callback(
         Role.REVIEWER,
         Output("start-added", "data"),
-        Input("start-add", "n_clicks"),
+        [Input("start-add", "n_clicks"), Input("start-date", "n_submit"), Input("start-reason", "n_submit")],
         [State("start-date", "value"), State("start-reason", "value"), State("user-shown", "data")],
     )
-    def add_start(_clicks: int, date: str | None, reason: str | None, shown: dict[str, Any]) -> str:
+    def add_start(
+        _clicks: int,
+        _date_entered: int,
+        _reason_entered: int,
+        date: str | None,
+        reason: str | None,
+        shown: dict[str, Any],
+    ) -> str:
         draft = Decision(Action.ADD_START, parse_date(date or ""), reason=reason or "")
         seen = {dt.date.fromisoformat(start): state for start, state in shown["seen"].items()}
         decide(site.store, current_account().name, shown["user"], draft, seen)

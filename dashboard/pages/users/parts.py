@@ -17,12 +17,16 @@ from core.review.portrait import (
     luteal_days,
     shift_celsius,
 )
-from dashboard.components.basics import Tone, badge, card, graph, stat, table
+from core.services.outlook import current_forecast
+from core.store.database import Store
+from core.types import Flag
+from dashboard.components.basics import Tone, badge, card, empty_state, graph, stat, table
+from dashboard.components.forecast import forecast_card
 from dashboard.components.review_words import FLAG_NAMES, LABEL_NAMES, STATUS_NAMES, STATUS_TONES
-from dashboard.components.wording import UNKNOWN, count, day, days, number, percent
+from dashboard.components.wording import UNKNOWN, count, cycle_link, day, days, number, percent
 from dashboard.figures.curves import Scale
 from dashboard.figures.overlays import daily_profile, overlay
-from dashboard.pages.users.view import View, cycle_link
+from dashboard.pages.users.view import View
 
 OUTCOMES: dict[Outcome, tuple[str, Tone]] = {
     Outcome.USUAL: ("Usual", "good"),
@@ -40,10 +44,22 @@ LEGEND = {
 LEFT_OUT = "Pregnancies, unusable cycles and those with a start in question are left out."
 
 
+def is_pregnant(analysis: Analysis) -> bool:
+    return any(Flag.PREGNANT in reviewed.verdict.flags for reviewed in analysis.cycles[-1:])
+
+
+def forecast(store: Store, analysis: Analysis) -> html.Section:
+    if is_pregnant(analysis):
+        return card("Forecast", empty_state("No forecast", "Her current cycle is flagged as a pregnancy."))
+    return forecast_card(current_forecast(store, analysis))
+
+
 def about(analysis: Analysis) -> str:
     user, span = analysis.record.user, analysis.record.span
     body = (user.age, "years"), (user.height_cm, "cm"), (user.weight_kg, "kg")
     known = [f"{value:.0f} {unit}" for value, unit in body if value]
+    if is_pregnant(analysis):
+        known.insert(0, f"Flagged as pregnant in her cycle from {day(analysis.cycles[-1].cycle.start)}")
     return " · ".join([*known, f"Recorded {days(*span)}" if span else "Nothing recorded"])
 
 

@@ -5,14 +5,15 @@ from collections.abc import Mapping
 from dash import dcc, html
 
 from core.review.decisions import seen_in
-from core.services.outlook import current_forecast, model_records
+from core.services.outlook import model_records
 from core.store.database import Store
 from core.types import DAY
 from dashboard.components.basics import attributes, card, empty_state, field, graph, notice, page, page_header
-from dashboard.components.forecast import forecast_card, records_card
+from dashboard.components.forecast import records_card
+from dashboard.components.wording import cycle_link
 from dashboard.figures.curves import SOURCE_NAMES, Unit
 from dashboard.pages.users import parts
-from dashboard.pages.users.view import View, cycle_link, timeline_of, whole_record
+from dashboard.pages.users.view import View, timeline_of, whole_record
 
 RANGES = {"3 months": 91, "1 year": 365}
 DETAILS_DELAY_MS = 250
@@ -59,7 +60,7 @@ def details(store: Store, view: View) -> tuple[html.Section, list]:
     analysis = view.analysis
     cycles = card("Cycles", parts.cycles_table(view, analysis.cycles), note="Lengths are in days")
     below = [parts.pattern_cards(view, 220), cycles, records_card(model_records(store, analysis))]
-    return forecast_card(current_forecast(store, analysis)), below
+    return parts.forecast(store, analysis), below
 
 
 def _without_cycles(store: Store, view: View) -> list:

@@ -6,10 +6,8 @@ from dataclasses import replace
 from dash import html
 
 from core.review.portrait import RECENT_CYCLES
-from core.services.outlook import current_forecast
 from core.store.database import Store
 from dashboard.components.basics import attributes, card, graph, page_header
-from dashboard.components.forecast import forecast_card
 from dashboard.components.wording import day, user_link
 from dashboard.pages.users import parts
 from dashboard.pages.users.view import View, timeline_of, whole_record
@@ -51,4 +49,4 @@ def _cycle_cards(store: Store, view: View) -> list:
     cycles = view.analysis.cycles
     note = f"The last {RECENT_CYCLES} of {len(cycles)}" if len(cycles) > RECENT_CYCLES else None
     listed = parts.cycles_table(view, cycles[-RECENT_CYCLES:])
-    return [card("Cycles", listed, note=note), forecast_card(current_forecast(store, view.analysis))]
+    return [card("Cycles", listed, note=note), parts.forecast(store, view.analysis)]

@@ -11,7 +11,6 @@ from core.services.analysis import readings_of
 from core.signal.nights import Nights
 from core.store.database import Store
 from core.types import DAY, Refusal
-from dashboard.components.wording import link
 from dashboard.figures.curves import Scale, Unit, scale_for, temperature_traces
 from dashboard.figures.timeline import overview_traces, timeline
 from dashboard.site import Query
@@ -59,10 +58,6 @@ def view_of(analysis: Analysis, query: Query) -> View:
         first, last = sorted(min(max(parse_date(query[end]), whole[0]), whole[1]) for end in ("from", "to"))
         window = first, last
     return View(analysis, nights, scale, window)
-
-
-def cycle_link(user_id: str, start: dt.date | None = None) -> str:
-    return link("/review", user=user_id, start=start, of_user=user_id, status="all", order="user")
 
 
 def timeline_of(store: Store, view: View, height: int = 330) -> dict:

@@ -49,6 +49,10 @@ def test_a_level_cycle_is_anovulatory():
     assert found.day is None
 
 
+def test_a_flat_cycle_too_short_to_judge_gets_no_day_from_the_calendar():
+    assert estimate(ring([10, 28], shift=0), entries=menstruation(1, 11)).day is None
+
+
 def test_missing_nights_are_cannot_tell_and_not_anovulatory():
     readings = ring()
     found = estimate(readings.select(~during(readings, 13, 29)))

@@ -46,6 +46,13 @@ def test_filters(store, values, expected):
     assert counts(store, CycleFilter.parse(values), "reviewer") == (len(expected), 1, 6, 0)
 
 
+def test_a_misplaced_start_is_not_confused_with_a_spurious_one(store):
+    add_user(store, "spotted", ring(noise=0.15), menstruation(1, 29, 41, 57))
+    refresh(store, forecasts=False)
+    assert {user for user, _ in listed(store, suggestion="remove_start")} == {"spotted"}
+    assert {user for user, _ in listed(store, suggestion="move_start")} == {"late"}
+
+
 def test_a_bad_filter_is_named():
     with pytest.raises(Refusal, match="min length cannot be “long”"):
         CycleFilter.parse({"min_length": "long"})

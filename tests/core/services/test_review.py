@@ -108,6 +108,12 @@ def test_what_makes_no_sense_is_refused(store, action, day, details, cause):
     assert not analysis_of(store, "U").record.decisions
 
 
+def test_a_pregnant_cycle_cannot_be_anovulatory(store):
+    act(store, "U", Action.FLAG, on(85), subject=Flag.PREGNANT)
+    with pytest.raises(Refusal, match="both anovulatory and pregnant"):
+        act(store, "U", Action.FLAG, on(85), subject=Flag.ANOVULATORY)
+
+
 def test_undo_waits_for_what_builds_on_it_and_for_others_work(store):
     [first] = act(store, "U", Action.MOVE_START, on(29), new_date=on(31))
     act(store, "U", Action.MOVE_START, on(31), new_date=on(33))
