@@ -19,8 +19,12 @@ CycleKey = tuple[int, dt.date]  # a user's key and a start
 @dataclass(frozen=True)
 class _Claim:
     cycles: frozenset[CycleKey]
-    user_keys: frozenset[int]  # theirs, and that of the cycle which comes next
+    following: CycleKey | None  # which her browser draws ahead of time
     until: float
+
+    @property
+    def user_keys(self) -> set[int]:
+        return {cycle[0] for cycle in (*self.cycles, self.following) if cycle}
 
 
 class Desk:
@@ -63,16 +67,20 @@ class Desk:
 
     def claim(self, account: str, cycles: Iterable[CycleKey], queued: list[Item]) -> None:
         """In place of whatever the account had."""
-        mine = frozenset(cycles)
-        user_keys = frozenset([*(key for key, _ in mine), *(item.user_key for item in queued[:1])])
+        following = queued[0].key if queued else None
         with self._lock:
-            self._claims[account] = _Claim(mine, user_keys, time.monotonic() + CLAIM_SECONDS)
+            self._claims[account] = _Claim(frozenset(cycles), following, time.monotonic() + CLAIM_SECONDS)
 
     def _free(self, account: str, queued: list[Item]) -> list[Item]:
-        """Neighbouring cycles share a start, so users whom others have open, or are about to, come last."""
+        """Neighbouring cycles share a start, so users whom others have open, or are about to, come last.
+
+        That order changes whenever anyone moves on, so among others she keeps the cycle that was to follow.
+        """
         held = self._held(account)
         busy = {key for claim in self._others(account).values() for key in claim.user_keys}
-        return sorted((item for item in queued if item.key not in held), key=lambda item: item.user_key in busy)
+        promised = self._claims[account].following if busy and account in self._claims else None
+        free = (item for item in queued if item.key not in held)
+        return sorted(free, key=lambda item: (item.key != promised, item.user_key in busy))
 
     def _held(self, account: str) -> set[CycleKey]:
         return {cycle for claim in self._others(account).values() for cycle in claim.cycles}

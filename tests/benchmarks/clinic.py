@@ -91,14 +91,14 @@ class Reviewer:
 
     def __init__(self, server, number, ledger):
         self.url, self.ledger, self.random = server.url, ledger, random.Random(number)
-        self.browser, self.seconds = requests.Session(), []
+        self.browser, self.seconds, self.in_hand = requests.Session(), [], []
         form = {"username": f"reviewer-{number}", "password": PASSWORD}
         assert self.browser.post(f"{self.url}/login", form, allow_redirects=False).status_code == 302
         self.dependencies = self.browser.get(f"{self.url}/_dash-dependencies").json()
         self.look("next", {})
 
     def _send(self, store, command):
-        body = callback_body(self.dependencies, f"{store}.data", {f"{store}.data": command})
+        body = callback_body(self.dependencies, f"{store}.data", {f"{store}.data": command | {"in_hand": self.in_hand}})
         response = self.browser.post(f"{self.url}/_dash-update-component", json=body)
         if response.status_code == 204:
             return None
@@ -118,7 +118,9 @@ class Reviewer:
         self.seconds.append(time.perf_counter() - began)
         is_saved = self.view.get("saved") not in (None, "Already approved")
         (self.ledger.saved if is_saved else self.ledger.denied).append(reason)
-        self._send("review-idle", {"query": self.view["query"], "next": self.view["next"]})
+        shown = [self.view["chart"]["key"]] if "chart" in self.view else []
+        ahead = self._send("review-idle", {"query": self.view["query"], "next": self.view["next"]})
+        self.in_hand = shown + ([ahead["key"]] if ahead else [])
         return is_saved
 
     def work(self):

@@ -91,6 +91,6 @@ def screens(page, paths):
         for _ in range(8):
             page.goto(path)
             times.append(page.evaluate("window.opened"))
-            page.wait_for_timeout(400)
+            page.wait_for_timeout(1500)  # for the page to finish what it loads later
         result[name] = {"first": round(times[0]), "median": spread(times[1:])["median"]}
     return result

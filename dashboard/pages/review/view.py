@@ -107,15 +107,19 @@ class Viewer:
         source = place.source if place.source and place.source in record.nights else reviewed.findings.estimates.source
         scale = scale_for(record.nights[source], place.unit)
 
-        def draw() -> dict:
-            first, last = window(reviewed)
-            found = [
-                each for each in readings_of(self.store, record.user, (first, last + DAY)) if each.source is source
-            ]
-            curves = temperature_traces(found[0], scale, place.span, MAX_POINTS) if found else [{"x": [], "y": []}]
-            forecasts = forecasts_of(self.store, analysis, [index], panel)[0] if place.forecasts else None
-            return cycle_figure(record, reviewed, curves, scale, forecasts)
+        first, last = window(reviewed)
 
-        cycle = (record.user.key, record.cycles, record.fevers, reviewed.state, reviewed.findings.estimates.key)
+        def curves() -> list[dict]:
+            readings = readings_of(self.store, record.user, (first, last + DAY))
+            found = [each for each in readings if each.source is source]
+            return temperature_traces(found[0], scale, place.span, MAX_POINTS) if found else [{"x": [], "y": []}]
+
+        def draw() -> dict:
+            traces = memoised(self.store, ("curves", record.user.key, first, last, scale, place.span), curves)
+            forecasts = forecasts_of(self.store, analysis, [index], panel)[0] if place.forecasts else None
+            return cycle_figure(record, reviewed, traces, scale, forecasts)
+
+        verdict = (reviewed.ovulation_date, reviewed.label, reviewed.anovulatory, reviewed.suggestions)
+        cycle = (record.user.key, record.cycles, record.fevers, reviewed.findings.estimates.key, verdict)
         key = digest(self.store.generation, cycle, scale, place.span, place.forecasts, panel.version)
         return {"key": key, "figure": None if key in self.in_hand else memoised(self.store, ("chart", key), draw)}

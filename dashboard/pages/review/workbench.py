@@ -4,6 +4,7 @@ One callback carries out each command and answers with the whole next view, whic
 travel as HTML from autoescaped templates, because a few hundred Dash components take longer to mount than the chart.
 """
 
+import threading
 from collections.abc import Collection
 from urllib.parse import parse_qsl, urlencode
 
@@ -24,6 +25,8 @@ CHART_CONFIG = {"scrollZoom": True, "doubleClick": False, "showAxisDragHandles":
 
 
 def register(site: Site, desk: Desk) -> None:
+    drawing_ahead = threading.Lock()  # one at a time, so that they leave the interpreter to those who wait
+
     def viewer(in_hand: Collection[str] = ()) -> Viewer:
         return Viewer(site, desk, current_account(), in_hand)
 
@@ -53,7 +56,8 @@ def register(site: Site, desk: Desk) -> None:
         # A look at one user, or at what a link from the cohort chose, is no place in the queue.
         if (user_id := idle.query.get("user")) and "status" not in idle.query:
             remember_place(site.store, current_account().name, user_id, urlencode(Place.parse(idle.query).query))
-        return viewer(idle.in_hand).chart(Place.parse(idle.next)) if idle.next else None
+        with drawing_ahead:
+            return viewer(idle.in_hand).chart(Place.parse(idle.next)) if idle.next else None
 
     site.clientside("review.prepare", Input("review-ahead", "data"))
     site.clientside("review.paint", Input("review-seen", "data"), prevent_initial_call=False)

@@ -75,6 +75,14 @@ def test_no_two_reviewers_are_handed_one_cycle(store):
     assert handed[6] == []
 
 
+def test_among_others_she_gets_the_cycle_that_was_to_follow(store):
+    desk = Desk(store)
+    desk.take("a", desk.upcoming(TODO, "a", None))
+    current, following, *_ = desk.take("b", desk.upcoming(TODO, "b", None))
+    desk.claim("a", [(following.user_key, on(500))], [])  # she moves on, which frees cycles that rank higher
+    assert desk.upcoming(TODO, "b", current.position)[0] == following
+
+
 def test_past_the_end_come_the_skipped_ones(store):
     everything = items(store, TODO, "a", None, 99)
     assert Desk(store).upcoming(TODO, "a", everything[-2].position) == [everything[-1], *everything[:-2]]
