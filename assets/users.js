@@ -9,8 +9,15 @@
     return url;
   }
 
-  // Plotly reports a time as text, or in milliseconds when it came from a typed array.
-  const dateOf = (x) => (typeof x === "number" ? new Date(x).toISOString() : x).slice(0, 10);
+  // Plotly's own click event needs a hovered point, so it misses gaps and any click that a redraw interrupts.
+  document.addEventListener("click", ({ target, clientX }) => {
+    if (!target.matches?.("#timeline .nsewdrag")) return;
+    const { left, width } = target.getBoundingClientRect();
+    const { range } = target.closest(".js-plotly-plot").layout.xaxis;
+    const [first, last] = range.map((time) => Date.parse(`${time.slice(0, 10)}T${time.slice(11, 16) || "00:00"}Z`));
+    const date = new Date(first + ((clientX - left) / width) * (last - first)).toISOString().slice(0, 10);
+    dash.set_props("timeline-click", { data: { date, at: Date.now() } });
+  });
 
   document.addEventListener("click", ({ target }) => {
     const { choice, option, from, to, prints } = target.closest?.(".page button")?.dataset ?? {};
@@ -25,14 +32,12 @@
 
     zoomed(change, query) {
       if (!change?.["xaxis.range[0]"] || !change["xaxis.range[1]"]) return dash.no_update;
-      const range = { from: dateOf(change["xaxis.range[0]"]), to: dateOf(change["xaxis.range[1]"]) };
+      const range = { from: change["xaxis.range[0]"].slice(0, 10), to: change["xaxis.range[1]"].slice(0, 10) };
       history.replaceState(null, "", withQuery(range));
       return { ...query, ...range };
     },
 
-    openCycle(click, shown) {
-      if (!click) return;
-      const date = dateOf(click.points[0].x);
+    openCycle({ date }, shown) {
       const start = Object.keys(shown.links).sort().findLast((each) => each <= date);
       if (start) return location.assign(shown.links[start]);
       const dialog = document.getElementById("start-dialog");

@@ -69,34 +69,32 @@ def timeline(analysis: Analysis, curves: list[dict], scale: Scale, window: DateR
     return {"data": [*curves, fevers, bleeding, *_cycle_traces(cycles), _labels(cycles, window)], "layout": layout}
 
 
-def _bars(ranges: Sequence[DateRange], axis: str, **looks: object) -> dict:
-    widths = np.array([(last - first).days + 1 for first, last in ranges]) * DAY_MS
-    middles = np.array([first for first, _ in ranges], "M8[ms]") + (widths // 2).astype("m8[ms]")
-    shape = {"x": typed_times(middles), "width": typed(widths, "f8"), "y": [1] * len(ranges), "yaxis": axis}
-    return {"type": "bar", "hoverinfo": "skip", **shape, **looks}
+def _strip(cycles: Sequence[ReviewedCycle]) -> dict:
+    widths = np.array([reviewed.cycle.days for reviewed in cycles]) * DAY_MS
+    middles = np.array([reviewed.cycle.start for reviewed in cycles], "M8[ms]") + (widths // 2).astype("m8[ms]")
+    colours = [STRIP_COLOURS[_state(reviewed)] for reviewed in cycles]
+    return {
+        "type": "bar",
+        "name": "Cycles",
+        "x": typed_times(middles),
+        "width": typed(widths, "f8"),
+        "y": [1] * len(cycles),
+        "yaxis": "y2",
+        "marker": {"color": colours, "line": {"color": "#fff", "width": 1.5}},
+        "hoverinfo": "text",
+        "hovertext": [_describe(reviewed) for reviewed in cycles],
+    }
 
 
 def _cycle_traces(cycles: Sequence[ReviewedCycle]) -> list[dict]:
-    ranges = [(reviewed.cycle.start, reviewed.cycle.last_day) for reviewed in cycles]
-    strip = _bars(
-        ranges,
-        "y2",
-        name="Cycles",
-        marker={"color": [STRIP_COLOURS[_state(each)] for each in cycles], "line": {"color": "#fff", "width": 1.5}},
-        hoverinfo="text",
-        hovertext=[_describe(reviewed) for reviewed in cycles],
-    )
-    # Unseen, so that a click anywhere in a cycle opens it, gaps included.
-    target = _bars(ranges, "y3", name="Target", marker={"color": "rgba(0,0,0,0)"}, hoverinfo="none")
     lines = {"mode": "lines", "line": {"color": style.MUTED, "width": 1, "dash": "dot"}, "name": "Starts"}
-    lines |= {"x": typed_times(np.repeat(np.array([first for first, _ in ranges], "M8[D]"), 3))}
+    lines |= {"x": typed_times(np.repeat(np.array([each.cycle.start for each in cycles], "M8[D]"), 3))}
     ovulations = [dt.datetime.combine(each.ovulation_date, dt.time(12)) for each in cycles if each.ovulation_date]
     marks = {"mode": "markers", "marker": {"symbol": "diamond", "size": 7, "color": style.OVULATION}}
     marks |= {"name": "Ovulation", "x": typed_times(np.array(ovulations, "M8[s]"))}
     return [
-        strip,
-        target,
-        lines | {"y": typed([0, 1, np.nan] * len(ranges)), "yaxis": "y3", "hoverinfo": "skip"},
+        _strip(cycles),
+        lines | {"y": typed([0, 1, np.nan] * len(cycles)), "yaxis": "y3", "hoverinfo": "skip"},
         marks | {"y": [0.025] * len(ovulations), "yaxis": "y3", "hoverinfo": "skip"},
     ]
 

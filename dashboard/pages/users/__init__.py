@@ -82,7 +82,7 @@ def register(site: Site) -> None:
         return cycle_link(shown["user"], draft.date)
 
     site.clientside("users.go", Input("start-added", "data"))
-    site.clientside("users.openCycle", Input("timeline", "clickData"), State("user-shown", "data"))
+    site.clientside("users.openCycle", Input("timeline-click", "data"), State("user-shown", "data"))
     site.clientside(
         "users.zoomed",
         Output("timeline-query", "data"),

@@ -64,7 +64,7 @@ def details(store: Store, view: View) -> tuple[html.Section, list]:
 
 
 def _without_cycles(store: Store, view: View) -> list:
-    explanation = "She has no start of menstruation, and so no cycle yet. A reviewer can click a reading to add one."
+    explanation = "She has no start of menstruation, and so no cycle yet. A reviewer can click the timeline to add one."
     return [notice(explanation, "info"), _timeline_card(store, view)]
 
 
@@ -77,9 +77,9 @@ def _timeline_card(store: Store, view: View) -> html.Section:
     ]
     description = "Her temperature over time, with the start of each cycle. The table below lists the same cycles."
     chart = graph(timeline_of(store, view), description, {"doubleClick": False}, id="timeline")
-    query = dcc.Store(id="timeline-query", data=view.choices)
+    stores = dcc.Store(id="timeline-query", data=view.choices), dcc.Store(id="timeline-click")
     note = "Drag across it to zoom in." + (" Click a cycle to open it." if view.analysis.cycles else "")
-    return card("Timeline", chart, parts.legend(), query, note=note, actions=actions)
+    return card("Timeline", chart, parts.legend(), *stores, note=note, actions=actions)
 
 
 def _ranges(view: View) -> html.Div:
