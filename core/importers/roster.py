@@ -16,6 +16,7 @@ class Roster:
         self.stored = stored
         self.users = stored.copy()  # with the details that this import adds
         self.met: set[int] = set()
+        self.stated: dict[str, set[int]] = {name: set() for name in DETAILS}  # of whom it gave the detail that holds
         self._numbers = {user.user_id: number for number, user in enumerate(stored)}
         self._erased_among, self._zone = erased_among, zone
 
@@ -42,6 +43,9 @@ class Roster:
         pairs = {str(name): (getattr(held, name), getattr(given, name)) for name in DETAILS}
         filled = {name: new for name, (old, new) in pairs.items() if old is None and new is not None}
         self.users[number] = replace(held, **filled)
+        for name, (old, new) in pairs.items():
+            if new is not None and old in (None, new):
+                self.stated[name].add(number)
         conflicts = [
             f"{name} is {new} here, and {old} is kept"
             for name, (old, new) in pairs.items()

@@ -12,6 +12,7 @@ from core.types import EntryKind, Source, User
 SOURCES = tuple(Source)
 KINDS = tuple(EntryKind)
 NO_SOURCE = len(SOURCES)
+VARIETIES = 16  # above the number of sources, and of kinds
 NO_OFFSET = np.iinfo(np.int16).min
 
 # `at` is in seconds since 1970 on her wall clock, `offset` in minutes east of UTC.
@@ -20,6 +21,11 @@ READING = np.dtype([*_PLACE, ("centi", "<i2"), ("offset", "<i2"), ("source", "u1
 ENTRY = np.dtype([*_PLACE, ("kind", "u1")])
 
 DETAILS = (Field.AGE, Field.HEIGHT, Field.WEIGHT, Field.TIMEZONE)
+
+
+def row_keys(rows: np.ndarray) -> np.ndarray:
+    """A number for each of one user's readings or entries, from its time and its source or kind."""
+    return rows["at"].astype(np.int64) * VARIETIES + rows["kind" if rows.dtype == ENTRY else "source"]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -15,10 +15,11 @@ from core.importers.intake import Intake
 from core.importers.options import ColumnNames, Field, Options
 from core.importers.report import Outcome, Report, Sample
 from core.importers.roster import Roster
-from core.importers.sifting import new_entries, new_readings
+from core.importers.sifting import Sifted, sift_entries, sift_readings
 from core.importers.staging import each_user, joined
-from core.importers.tables import DETAILS, ENTRY, READING
+from core.importers.tables import ENTRY, READING
 from core.store import imports as sql
+from core.store import takeback
 from core.store.access import Event, log_access
 from core.store.database import Cursor, Store
 from core.store.erasure import erasures
@@ -58,7 +59,7 @@ def import_files(
 def take_back(store: Store, import_id: int, account: str) -> None:
     """Decisions stay on the record."""
     with store.long_write() as cursor:
-        if not sql.take_back(cursor, import_id):
+        if not takeback.take_back(cursor, import_id):
             raise Refusal(f"There is no import {import_id}, or it has been taken back already.")
     log_access(store, account, Event.IMPORT, f"took back import {import_id}")
 
@@ -102,13 +103,11 @@ class _Merge:
 
     def run(self, account: str, progress: Progress) -> None:
         done = 0
-        for size, rows in reading.ahead(map(self._sift_readings, self.intake.readings.groups())):
-            if len(rows) and not self.dry_run:
-                sql.add_readings(self.cursor, rows, self.keys, self.import_id)
+        for size, sifted in reading.ahead(map(self._sift_readings, self.intake.readings.groups())):
+            self._store("readings", sifted, READING, sql.add_readings)
             progress("Checking" if self.dry_run else "Storing", done := done + size, self.intake.readings.size)
-        for rows in map(self._sift_entries, self.intake.entries.groups()):
-            if len(rows) and not self.dry_run:
-                sql.add_entries(self.cursor, rows, self.keys, self.import_id)
+        for sifted in map(self._sift_entries, self.intake.entries.groups()):
+            self._store("entries", sifted, ENTRY, sql.add_entries)
         self.report.sample = self._sample()
         if implausible := self.report.implausible:
             self.report.notes.append(
@@ -117,10 +116,10 @@ class _Merge:
         if not self.dry_run:
             self._record(account)
 
-    def _sift_readings(self, rows: np.ndarray) -> tuple[int, np.ndarray]:
+    def _sift_readings(self, rows: np.ndarray) -> tuple[int, dict[int, Sifted]]:
         """On a cursor of its own, beside the inserts: each user comes once, so it needs to see none of them."""
         of_stored = self._of_stored_users(rows)
-        parts = []
+        sifted = {}
         with self.cursor.cursor() as cursor:
             stored = each_user(sql.readings_at(cursor, of_stored, self.keys))
             sources = cache(lambda: sql.sources_by_user(cursor, *self.keys[of_stored["user"][[0, -1]]].tolist()))
@@ -130,19 +129,26 @@ class _Merge:
 
             for number, hers in each_user(rows).items():
                 zone = self.roster.users[number].timezone
-                parts.append(
-                    new_readings(hers, stored.get(number, rows[:0]), zone, partial(sources_of, number), self.report)
-                )
-                self._note("readings", number, parts[-1])
-        return len(rows), joined(parts, READING)
+                held = stored.get(number, rows[:0])
+                sifted[number] = sift_readings(hers, held, zone, partial(sources_of, number), self.report)
+        return len(rows), sifted
 
-    def _sift_entries(self, rows: np.ndarray) -> np.ndarray:
+    def _sift_entries(self, rows: np.ndarray) -> dict[int, Sifted]:
         stored = each_user(sql.entries_of(self.cursor, self._of_stored_users(rows), self.keys))
-        parts = []
-        for number, hers in each_user(rows).items():
-            parts.append(new_entries(hers, stored.get(number, rows[:0]), self.report))
-            self._note("entries", number, parts[-1])
-        return joined(parts, ENTRY)
+        return {
+            number: sift_entries(hers, stored.get(number, rows[:0]), self.report)
+            for number, hers in each_user(rows).items()
+        }
+
+    def _store(self, table: str, sifted: dict[int, Sifted], dtype: np.dtype, add: Callable) -> None:
+        for number, hers in sifted.items():
+            self._note(table, number, hers.new)
+        if self.dry_run:
+            return
+        if len(rows := joined([hers.new for hers in sifted.values()], dtype)):
+            add(self.cursor, rows, self.keys, self.import_id)
+        repeated = {int(self.keys[number]): hers.repeated for number, hers in sifted.items()}
+        takeback.note_repeats(self.cursor, self.import_id, table, repeated)
 
     def _of_stored_users(self, rows: np.ndarray) -> np.ndarray:
         return rows[: np.count_nonzero(rows["user"] < len(self.roster.stored))]
@@ -166,13 +172,11 @@ class _Merge:
         users = [replace(user, key=key) for user, key in zip(self.roster.users, self.keys.tolist(), strict=True)]
         changed = [user for user in users if user != before.get(user.key)]
         if not changed and not self.report.total(Outcome.NEW):
+            takeback.forget_repeats(self.cursor, self.import_id)
             return
         sql.save_users(self.cursor, changed, self.import_id)
-        filled = {
-            name: [user.key for user in changed if getattr(user, name) != getattr(before.get(user.key), name, None)]
-            for name in DETAILS
-        }
+        stated = {name: self.keys[sorted(numbers)].tolist() for name, numbers in self.roster.stated.items()}
         formats = sorted({each.format for each in self.report.files})
-        kept = {"counts": self.report.counts, "formats": formats, "users": len(self.roster.met), "filled": filled}
+        kept = {"counts": self.report.counts, "formats": formats, "users": len(self.roster.met), "stated": stated}
         sql.record_import(self.cursor, self.import_id, account, kept)
         self.report.import_id = self.import_id

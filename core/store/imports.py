@@ -1,4 +1,4 @@
-"""Rows going into the store, and coming out again when an import is taken back."""
+"""Rows going into the store."""
 
 import datetime as dt
 import json
@@ -123,42 +123,6 @@ def sources_by_user(cursor: Cursor, first_key: int, last_key: int) -> dict[int, 
         FROM (SELECT DISTINCT user_key, source FROM readings WHERE user_key BETWEEN ? AND ?) GROUP BY user_key
     """
     return {key: set(map(Source, sources)) for key, sources in cursor.execute(query, [first_key, last_key]).fetchall()}
-
-
-def take_back(cursor: Cursor, import_id: int) -> bool:
-    """Removes what an import added, and those of its users of whom nothing is left. False if there is none to."""
-    query = "UPDATE imports SET taken_back_at = ? WHERE id = ? AND taken_back_at IS NULL RETURNING report"
-    reports = cursor.execute(query, [utc_now(), import_id]).fetchall()
-    if not reports:
-        return False
-    spans = "SELECT user_key, min(taken_at), max(taken_at) FROM readings WHERE import_id = ? GROUP BY user_key"
-    cursor.execute(f"INSERT INTO pending (user_key, first_at, last_at) {spans}", [import_id])
-    cursor.execute(
-        "INSERT INTO pending (user_key) SELECT DISTINCT user_key FROM entries WHERE import_id = ?", [import_id]
-    )
-    for table in ("readings", "entries"):
-        cursor.execute(f"DELETE FROM {table} WHERE import_id = ?", [import_id])
-    for name in DETAILS:
-        keys = json.loads(reports[0][0]).get("filled", {}).get(name, [])
-        cursor.execute(f"UPDATE users SET {name} = NULL WHERE user_key IN (SELECT unnest(?::INTEGER[]))", [keys])
-        cursor.execute("INSERT INTO pending (user_key) SELECT unnest(?::INTEGER[])", [keys])
-    _remove_empty_users(cursor)
-    return True
-
-
-def _remove_empty_users(cursor: Cursor) -> None:
-    query = """
-        DELETE FROM users
-        WHERE import_id IN (SELECT id FROM imports WHERE taken_back_at IS NOT NULL)
-            AND age IS NULL AND height_cm IS NULL AND weight_kg IS NULL AND timezone IS NULL
-            AND user_key NOT IN (SELECT user_key FROM decisions)
-            AND user_key NOT IN (SELECT user_key FROM entries)
-            AND user_key NOT IN (SELECT user_key FROM readings)
-        RETURNING user_key
-    """
-    keys = [row[0] for row in cursor.execute(query).fetchall()]
-    for table in ("pending", "days", "cycles", "forecasts", "places"):
-        cursor.execute(f"DELETE FROM {table} WHERE user_key IN (SELECT unnest(?::INTEGER[]))", [keys])
 
 
 def _batch(rows: np.ndarray, keys: np.ndarray, *fields: str) -> pa.Table:

@@ -42,6 +42,14 @@ CREATE TABLE entries (
     import_id INTEGER NOT NULL
 );
 
+-- The stored readings or entries that a later import held too. See core.store.takeback.
+CREATE TABLE repeats (
+    user_key INTEGER NOT NULL,
+    import_id INTEGER NOT NULL,
+    of_table VARCHAR NOT NULL,
+    row_keys BLOB NOT NULL
+);
+
 -- Keys are never used twice, so nothing kept in memory for an erased user can pass for another's.
 CREATE SEQUENCE user_keys;
 

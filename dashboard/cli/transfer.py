@@ -66,12 +66,12 @@ def take_back_command(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
     store: StoreOption = None,
 ) -> None:
-    """Remove what one import added. Decisions stay."""
+    """Remove what one import added and no later one held too. Decisions stay."""
     from core.services.imports import take_back
 
     with open_store(store, instead="Take it back at {url}/data") as opened:
         if not yes:
-            typer.confirm(f"Remove all that import {number} added?", abort=True, err=True)
+            typer.confirm(f"Remove what import {number} added?", abort=True, err=True)
         take_back(opened, number, operator())
     say(f"Took back import {number}.")
 

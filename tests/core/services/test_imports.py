@@ -145,6 +145,26 @@ def test_new_readings_keep_decisions_and_taking_them_back_restores_the_record(st
         take_back(store, number, "test")
 
 
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_taking_back_keeps_what_another_import_held(store, tmp_path, order):
+    def files(number):
+        days = [dt.datetime(2025, 3, day, 22) for day in (1, 2 + number, 2 + (number + 1) % 3, 10 + number)]
+        return (
+            HEADER + "".join(line for day in days for line in night("007", day)),
+            "user_id,date,kind\n" + "".join(f"007,{day.date()},spotting\n" for day in days),
+            "user_id,age,height_cm\n007,30," + "170" * (number == 0),
+        )
+
+    numbers = [load(store, *files(number)).import_id for number in range(3)]
+    for step, gone in enumerate(order, 1):
+        take_back(store, numbers[gone], "test")
+        with Store(tmp_path / f"without-{step}.duckdb") as without:
+            for number in order[step:]:
+                load(without, *files(number))
+            for table in "readings", "entries", "users":
+                assert exported(store, table) == exported(without, table)
+
+
 def test_an_erased_user_does_not_come_back(store):
     load(store, *CLEAN)
     erase(store, "007", "test")
