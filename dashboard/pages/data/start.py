@@ -69,8 +69,9 @@ def _row(past: PastImport) -> list:
 def _take_back(past: PastImport, readings: int, entries: int) -> html.Div:
     name = f"take-back-{past.id}"
     warning = (
-        f"This removes {count(readings, 'reading')} and {count(entries, 'entry', 'entries')}, except those that a later "
-        "import held too. Decisions stay on the record, and reviewed cycles whose data changes return to the queue."
+        f"This removes {count(readings, 'reading')} and {count(entries, 'entry', 'entries')}, "
+        "except those that a later import held too. "
+        "Decisions stay on the record, and reviewed cycles whose data changes return to the queue."
     )
     buttons = [
         html.Button("Keep it", className="button", **attributes(data_closes="")),
