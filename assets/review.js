@@ -2,6 +2,7 @@
 (() => {
   const TRAIL_SHOWN = 3;
   const MESSAGE_MS = 6000;
+  const NOTE_MS = 300; // browsers limit how often the address may change
   const byId = (id) => document.getElementById(id);
   const setProps = (id, props) => window.dash_clientside.set_props(id, props);
   const chart = window.cycleChart;
@@ -10,7 +11,7 @@
   let view;
   let sent = null; // the command in flight: only one is, so that no decision lands on a cycle unseen
   let waiting = null; // a step that was asked for meanwhile
-  let fading;
+  let fading, noting;
   const trail = []; // the cycles that she came through, oldest first
   const painted = {};
   const drafts = new Map();
@@ -173,7 +174,24 @@
       : "Each day as forecast at its noon.";
     byId("review-replay").dataset.goal = goal;
     document.querySelectorAll("button[data-goal]").forEach((each) => each.setAttribute("aria-pressed", each.dataset.goal === goal));
+    clearTimeout(noting);
+    noting = setTimeout(noteReplay, NOTE_MS);
   };
+
+  // The server needs neither the morning nor the goal, so they live in the address's fragment.
+  function noteReplay() {
+    const { morning, goal } = chart.state;
+    const hash = String(new URLSearchParams({ ...(morning && { morning }), ...(goal !== "avoid" && { goal }) }));
+    if (hash !== location.hash.slice(1)) history.replaceState(null, "", Object.assign(new URL(location), { hash }));
+  }
+
+  function resume({ searchParams, hash }) {
+    const noted = new URLSearchParams(hash.slice(1));
+    const [morning, knownDay] = [noted.get("morning"), searchParams.get("known_day")].map((text) => parseInt(text));
+    if (noted.get("goal") === "conceive") chart.aimFor("conceive");
+    if (morning >= 1 && morning <= view.cycle.days) chart.replay(morning);
+    if (knownDay) chart.choose(knownDay), say(`The models were scored against ovulation on day ${knownDay}.`, "hint");
+  }
 
   chart.hooks.startDragged = moveStart;
 
@@ -232,9 +250,9 @@
       paint(next) {
         if (!byId("review-help")) return void requestAnimationFrame(() => window.dash_clientside.review.paint(next));
         if (!view) chart.start(next.config);
-        const knownDay = !view && Number(new URLSearchParams(location.search).get("known_day")); // in a link from /models
+        const opened = !view && new URL(location);
         paint(next);
-        if (knownDay && view.cycle) chart.choose(knownDay), say(`The models were scored against ovulation on day ${knownDay}.`, "hint");
+        if (opened && view.cycle) resume(opened);
       },
       prepare(ahead) {
         if (ahead?.figure && view.chart && !sent) chart.prepare(ahead);

@@ -82,6 +82,12 @@ def empty_state(title: str, explanation: Any = None, action: Any = None) -> html
     return html.Div([html.H2(title), html.P(explanation) if explanation else None, action], className="empty")
 
 
+def no_users(may_import: bool) -> html.Div:
+    if may_import:
+        return empty_state("No users yet", None, html.A("Import files", href="/data", className="button primary"))
+    return empty_state("No users yet", "An admin can import recordings.")
+
+
 def job_progress(job: Job) -> html.Div:
     """A bar that shell.js keeps up to date, with no callback."""
     bar = html.Progress(max="1", **attributes(aria_label=job.name))

@@ -7,7 +7,7 @@ import numpy as np
 from core.models.scoring import LEADS, GroupScores
 from core.settings import FERTILE_DAYS_AFTER, FERTILE_DAYS_BEFORE
 from dashboard.components.review_words import MODEL_NAMES
-from dashboard.figures.style import ACCENT, FERTILE, LINE, MUTED, axis, layout, tint, typed
+from dashboard.figures.style import ACCENT, FERTILE, LINE, MUTED, axis, layout, remark, tint, typed
 
 HEIGHT = 270
 FEWEST_DAYS = 20  # a point of calibration from fewer is noise
@@ -52,6 +52,7 @@ def calibration_figure(group: GroupScores, chosen: str) -> dict:
             xaxis=axis("Chance given", **shares),
             yaxis=axis("Days that were fertile", automargin=True, **shares),
             shapes=[diagonal],
+            annotations=[] if len(lines.get(chosen, [()])[0]) else [remark("Too few days to judge by")],
         ),
     }
 

@@ -59,3 +59,8 @@ def typed_times(times: ArrayLike) -> dict:
 def plain(text: str) -> str:
     """Plotly renders markup in titles, annotations and hover text, and fills in %{...} in templates."""
     return html.escape(text, quote=False).replace("%{", "%&#123;")
+
+
+def remark(text: str) -> dict:
+    """An annotation in the middle of a chart that has nothing to show."""
+    return {"text": text, "font": {"color": MUTED}, "showarrow": False, "xref": "paper", "yref": "paper"}

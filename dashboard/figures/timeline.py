@@ -64,8 +64,7 @@ def timeline(analysis: Analysis, curves: list[dict], scale: Scale, window: DateR
     bleeding = blocks(periods(analysis.record.entries), 0, 0.025, style.MENSTRUATION, yaxis="y3", name="Period")
     if not curves:
         curves = [{"name": "Readings", "x": [None], "y": [None]}]  # Plotly drops an axis that has no trace
-        note = {"text": "No readings on these days", "font": {"color": style.MUTED}, "showarrow": False}
-        layout["annotations"] = [note | {"xref": "paper", "yref": "paper"}]
+        layout["annotations"] = [style.remark("No readings on these days")]
     return {"data": [*curves, fevers, bleeding, *_cycle_traces(cycles), _labels(cycles, window)], "layout": layout}
 
 

@@ -14,11 +14,11 @@ from core.store.caches import pending_users
 from core.store.cohort import DENSITY_BINS, Cohort, cohort
 from core.types import Role, SuggestionKind
 from dashboard.components.bars import Bar, histogram, steps
-from dashboard.components.basics import card, empty_state, notice, page, page_header, stat, table
+from dashboard.components.basics import card, no_users, notice, page, page_header, stat, table
 from dashboard.components.review_words import STATUS_NAMES, STATUS_TONES, SUGGESTION_NAMES
 from dashboard.components.wording import UNKNOWN, count, link, number, percent
 from dashboard.shell import JOB_FINISHED
-from dashboard.site import Query, Site
+from dashboard.site import Query, Site, current_account
 
 LEFT_OUT = {
     Unusable.INCOMPLETE: "Incomplete",
@@ -140,8 +140,6 @@ def cohort_page(data: Cohort, pending: int) -> html.Div:
     header = page_header(
         "Cohort", "Medians and charts are of usable cycles. Choose a bar or a step to open its cycles."
     )
-    if not data.users:
-        return page(page_header("Cohort"), empty_state("No users yet", "An admin can import recordings under Data."))
     if pending:
         waiting = (
             f"The analysis of {count(pending, 'user')} of {data.users:,} is not finished, so the figures on cycles "
@@ -165,6 +163,8 @@ def register(site: Site) -> None:
     @site.page("/cohort", Role.VIEWER, "Cohort")
     def layout(query: Query) -> html.Div:
         pending = len(pending_users(site.store))  # first, so that old figures are never taken for current
-        return cohort_page(cohort(site.store), pending)
+        if not (data := cohort(site.store)).users:
+            return page(page_header("Cohort"), no_users(current_account().may(Role.ADMIN)))
+        return cohort_page(data, pending)
 
     site.clientside("users.reloadWhenAnalysed", Output("cohort-pending", "title"), Input(JOB_FINISHED, "data"))

@@ -170,6 +170,10 @@ def test_replay_goal_unit_and_span(visit, server):
     expect(page.locator("#review-replay")).to_contain_text(
         re.compile("day 13, 10 Apr 2025.*not a contraceptive.*simulated")
     )
+    page.wait_for_url(re.compile("#morning=13&goal=conceive"))
+    page.reload()
+    expect(page.locator("#review-as-of")).to_contain_text("day 13")
+    expect(page.get_by_role("button", name="Conceive")).to_have_attribute("aria-pressed", "true")
     page.locator("#review-unit").click()
     expect(page.locator("#cycle-chart")).to_contain_text("Core temperature, °F")
     curve = page.locator("#cycle-chart .js-line[style*='200, 30, 43']").first

@@ -30,7 +30,7 @@ EVENTS = {
 
 def access_row(row: Access) -> list:
     event = badge(EVENTS[Event(row.event)], "danger" if row.event == Event.FAILED_SIGN_IN else "plain")
-    user = html.A(row.user_id, href=user_link(row.user_id)) if row.user_id else None
+    user = html.A(row.user_id, href=user_link(row.user_id), className="whole") if row.user_id else None
     return [html.Span(moment(row.made_at), className="nowrap"), row.account, event, user, row.detail]
 
 
@@ -62,7 +62,7 @@ def register(site: Site) -> None:
         page = int(number) if number.isdecimal() else 0
         rows = search_access(site.store, text, event, PAGE_ROWS + 1, page * PAGE_ROWS)
         export = html.A("Export all as CSV", href=EXPORT_LINK, className="button")
-        note = "Reviewers' decisions are a table of their own, named audit, under Data."
+        note = "Reviewers’ decisions are a table of their own, named audit, under Data."
         listed = card(
             "Access log", *filters(text, event), *results(rows, text, event, page), note=note, actions=[export]
         )

@@ -36,7 +36,9 @@ def register(site: Site) -> None:
 
     @site.page("/users", Role.VIEWER, "Users")
     def users_page(query: Query) -> html.Div:
-        return user_page(query, query["user"]) if "user" in query else listing(site.store, query)
+        if "user" in query:
+            return user_page(query, query["user"])
+        return listing(site.store, query, current_account().may(Role.ADMIN))
 
     @site.page("/users/<text:user_id>", Role.VIEWER, "User", charts=True)
     def user_page(query: Query, user_id: str) -> html.Div:

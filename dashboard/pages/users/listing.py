@@ -8,7 +8,7 @@ from dash import dcc, html
 
 from core.store.database import Store
 from core.store.directory import PAGE_USERS, Listed, listed, matching
-from dashboard.components.basics import attributes, badge, empty_state, page, page_header, table
+from dashboard.components.basics import attributes, badge, empty_state, no_users, page, page_header, table
 from dashboard.components.wording import UNKNOWN, count, day, link, number, user_link
 from dashboard.site import Query
 
@@ -24,7 +24,7 @@ COLUMNS = {
 }
 
 
-def listing(store: Store, query: Query) -> html.Div:
+def listing(store: Store, query: Query, may_import: bool) -> html.Div:
     search, descending = query.get("search", "").strip(), query.get("order") == "down"
     sort = query["sort"] if query.get("sort") in COLUMNS else "user_id"
     total = matching(store, search)
@@ -38,7 +38,7 @@ def listing(store: Store, query: Query) -> html.Div:
     found = f"{count(total, 'user')} with “{search}” in the id" if search else count(total, "user")
     header = page_header("Users", found, [_search_form(search, sort, descending)])
     if not total:
-        return page(header, _nobody(search))
+        return page(header, _no_match() if search else no_users(may_import))
     headers = [_heading(column, sort, descending, href) for column in COLUMNS]
     rows = table(headers, map(_row, listed(store, search, sort, descending, current)), numeric=range(1, len(COLUMNS)))
     return page(header, html.Div(rows, className="card user-list"), _pager(current, pages, href))
@@ -53,10 +53,8 @@ def _search_form(search: str, sort: str, descending: bool) -> html.Form:
     return html.Form([label, button, html.Div(kept, hidden=True)], action="/users", role="search", className="row")
 
 
-def _nobody(search: str) -> html.Div:
-    if search:
-        return empty_state("No user matches", None, html.A("Show all users", href="/users", className="button"))
-    return empty_state("No users yet", "An admin can import recordings under Data.")
+def _no_match() -> html.Div:
+    return empty_state("No user matches", None, html.A("Show all users", href="/users", className="button"))
 
 
 def _heading(column: str, sort: str, descending: bool, href: Callable[..., str]) -> html.A:
