@@ -10,6 +10,7 @@ import numpy as np
 from core.cycles import Cycle, DateRange, derive_cycles, in_force
 from core.settings import READINGS_PER_DAY
 from core.signal.days import MAX_SPOT_READINGS, SUMMARY
+from core.signal.lows import low_spells
 from core.signal.nights import Nights, nights
 from core.types import DAY, Action, Decision, Entry, EntryKind, Source, User
 
@@ -22,6 +23,7 @@ class Record:
     entries: tuple[Entry, ...]  # by date
     summaries: Mapping[Source, np.ndarray]  # see core.signal.days
     nights: Mapping[Source, Nights]  # most trusted source first; never empty
+    too_low: Mapping[Source, tuple[DateRange, ...]]  # see core.signal.lows
     span: DateRange | None  # her first and last reading or entry
     decisions: tuple[Decision, ...] = ()  # the whole log, oldest first
     cycles: tuple[Cycle, ...] = ()
@@ -36,6 +38,10 @@ class Record:
     @property
     def last_decision_id(self) -> int:
         return self.decisions[-1].id if self.decisions else 0
+
+    def faulty(self, source: Source) -> tuple[DateRange, ...]:
+        """Her low spells, with the days on which the sensor slipped and recovered."""
+        return tuple((first - DAY, last + DAY) for first, last in self.too_low[source])
 
     def dates_of(self, kind: EntryKind) -> list[dt.date]:
         return [entry.date for entry in self.entries if entry.kind is kind]
@@ -67,4 +73,5 @@ def build_record(
         dates.append(rows["day"][-1].item() - DAY * (not rows["count"][-1, 1]))
     by_source = {source: nights(source, rows) for source, rows in present.items()} or {Source.CORE: NO_NIGHTS}
     span = (min(dates), max(dates)) if dates else None
-    return Record(user, logged, present, by_source, span).with_decisions(decisions)
+    too_low = {source: low_spells(each) for source, each in by_source.items()}
+    return Record(user, logged, present, by_source, too_low, span).with_decisions(decisions)

@@ -23,7 +23,7 @@ VERSION = "1"
 @dataclass(frozen=True)
 class CycleEstimates:
     key: str  # a hash of all that they depend on
-    forecast_key: str  # the same for its forecasts, which know nothing of reviewers' fever marks
+    forecast_key: str  # the same for its forecasts, which know nothing of fever marks or low spells
     source: Source  # the one with the most nights, which they were made from
     by_model: Mapping[str, Estimate]
     as_history: PastCycle
@@ -69,12 +69,12 @@ def estimate_cycles(record: Record, known: Sequence[CycleEstimates] = ()) -> lis
         ]
         past = result[-1].forecast_key if result else record.user
         forecast_key = digest(VERSION, past, cycle, view.lh_days, view.illness_days, view.pregnancy_test_days, *seen)
-        fevers = tuple(fever for fever in record.fevers if cycle.overlaps(fever))
-        key = digest(forecast_key, fevers)
+        hidden = tuple(days for days in (*record.fevers, *record.faulty(view.nights.source)) if cycle.overlaps(days))
+        key = digest(forecast_key, hidden)
         if key not in by_key:
-            marked = replace(view, nights=view.nights.without(fevers))
+            marked = replace(view, nights=view.nights.without(hidden))
             by_model = {estimator.name: estimator.estimate(marked) for estimator in ESTIMATORS}
-            past_cycle = _as_history(view, BAYESIAN.estimate(view) if fevers else by_model[RECOMMENDED])
+            past_cycle = _as_history(view, BAYESIAN.estimate(view) if hidden else by_model[RECOMMENDED])
             by_key[key] = CycleEstimates(key, forecast_key, view.nights.source, by_model, past_cycle)
         result.append(by_key[key])
     return result

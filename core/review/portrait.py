@@ -6,7 +6,6 @@ from enum import Enum, auto
 
 import numpy as np
 
-from core.cycles import DateRange
 from core.review.analysis import Analysis, ReviewedCycle
 from core.signal.nights import Nights
 from core.types import DAY, Flag, SuggestionKind
@@ -36,21 +35,25 @@ class Finding:
     detail: str
 
 
+def in_question(reviewed: ReviewedCycle) -> bool:
+    return any(suggestion.kind in UNSETTLING for suggestion in reviewed.suggestions)
+
+
 def counted(analysis: Analysis) -> list[ReviewedCycle]:
     """The cycles behind her averages and findings."""
     return [
         reviewed
         for reviewed in analysis.cycles
-        if not reviewed.unusable
-        and Flag.PREGNANT not in reviewed.verdict.flags
-        and not any(suggestion.kind in UNSETTLING for suggestion in reviewed.suggestions)
+        if not (reviewed.unusable or Flag.PREGNANT in reviewed.verdict.flags or in_question(reviewed))
     ]
 
 
-def fevers(analysis: Analysis) -> tuple[DateRange, ...]:
-    """Marked, or suggested and not yet answered. Either kind would bend her average curve."""
-    suggested = [each for each in analysis.suggestions if each.kind is SuggestionKind.FEVER]
-    return (*analysis.record.fevers, *((each.date, each.end_date or each.date) for each in suggested))
+def trusted(analysis: Analysis, nights: Nights) -> Nights:
+    """Without low spells and fevers, marked or only suggested, which would bend her average curve."""
+    suggested = [
+        (each.date, each.end_date or each.date) for each in analysis.suggestions if each.kind is SuggestionKind.FEVER
+    ]
+    return nights.without((*analysis.record.fevers, *suggested, *analysis.record.faulty(nights.source)))
 
 
 def follicular_days(reviewed: ReviewedCycle) -> int | None:
@@ -104,7 +107,7 @@ def _luteal_phase(luteal: Sequence[int]) -> Finding:
     short = sum(days <= SHORT_LUTEAL_DAYS for days in luteal)
     if short < REPEATED and len(luteal) < MIN_CYCLES:
         return _too_few("Luteal phase", len(luteal), "usable cycles with an ovulation day")
-    detail = f"It lasts more than {SHORT_LUTEAL_DAYS} days in {len(luteal) - short} of {len(luteal)} cycles."
+    detail = f"It lasts {SHORT_LUTEAL_DAYS} days or less in {short or 'none'} of {len(luteal)} cycles."
     if short < REPEATED:
         return Finding(Outcome.USUAL, "No repeated short luteal phase", detail)
     return Finding(Outcome.UNUSUAL, "Short luteal phase", detail)
@@ -114,7 +117,7 @@ def _ovulation(anovulatory: Sequence[bool]) -> Finding:
     without = sum(anovulatory)
     if without < REPEATED and len(anovulatory) < MIN_CYCLES:
         return _too_few("Ovulation", len(anovulatory), "cycles that can be judged")
-    detail = f"There are signs of ovulation in {len(anovulatory) - without} of {len(anovulatory)} cycles."
+    detail = f"Signs of ovulation are missing in {without or 'none'} of {len(anovulatory)} cycles."
     if without < REPEATED:
         return Finding(Outcome.USUAL, "No repeated anovulation", detail)
     return Finding(Outcome.UNUSUAL, "Repeated anovulation", detail)

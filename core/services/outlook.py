@@ -11,11 +11,13 @@ from core.models.forecast import NOT_A_CONTRACEPTIVE, Doubt
 from core.models.panel import COMBINED
 from core.models.scoring import Case, measures, tally, total
 from core.review.analysis import Analysis
+from core.review.portrait import in_question
 from core.services.forecasts import forecasts_of
 from core.services.labels import Reference, labels
 from core.services.models import active_panel
 from core.services.scoring import cases_of
 from core.store.database import Store
+from core.types import Flag
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,8 @@ def current_forecast(store: Store, analysis: Analysis, today: dt.date | None = N
     outlook = Outlook(
         today, cycle.start, cycle.day_of(today), panel.recommended, panel.version, panel.training_note(), last_data
     )
+    if Flag.PREGNANT in analysis.cycles[index].verdict.flags:
+        return replace(outlook, cannot_tell="this cycle is flagged as a pregnancy")
     last = mornings[last_day - 1]
     if last_day and last["day"] and last["p_none"] < 0.5:
         day, low, high = (cycle.date_of(int(last[name])) for name in ("day", "low", "high"))
@@ -75,11 +79,12 @@ def current_forecast(store: Store, analysis: Analysis, today: dt.date | None = N
 
 
 def model_records(store: Store, analysis: Analysis) -> list[ModelRecord]:
-    """Over her ovulatory cycles: against a reviewer's own day where there is one, else the algorithm's."""
+    """Over her ovulatory cycles whose starts are not in question: against a reviewer's day, else the algorithm's."""
     panel = active_panel(store)
     cases = {}
     for reference in Reference.REVIEWERS, Reference.ALGORITHM:
         known = {index: day for index, day in labels(analysis, reference, {}).items() if day}
+        known = {index: day for index, day in known.items() if not in_question(analysis.cycles[index])}
         cases[reference] = list(cases_of(store, analysis, known, panel).values()) if known else []
     if not any(cases.values()):
         return []

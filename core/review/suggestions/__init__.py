@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from core.cycles import Cycle
 from core.models.estimates import CycleEstimates
 from core.record import Record
-from core.review.suggestions.faults import READS_LOW, fault_suggestions, faults
+from core.review.suggestions.faults import fault_suggestions, faults
 from core.review.suggestions.fevers import fevers
 from core.review.suggestions.fixes import start_suggestions
 from core.review.suggestions.pregnancy import pregnancy
@@ -29,10 +29,10 @@ def examine(record: Record, estimates: Sequence[CycleEstimates]) -> Examination:
     if not record.cycles:
         return Examination([], [])
     measured = [nights for nights in record.nights.values() if len(nights)]
-    broken = [fault for nights in measured for fault in faults(nights)]
-    too_low = tuple((fault.first - DAY, fault.last + DAY) for fault in broken if fault.symptom == READS_LOW)
+    broken = [fault for nights in measured for fault in faults(nights, record.too_low[nights.source])]
+    sound = [nights.without(record.faulty(nights.source)) for nights in measured]
     illness = record.dates_of(EntryKind.ILLNESS)
-    feverish = _apart(_shown(fever for nights in measured for fever in fevers(nights.without(too_low), illness)))
+    feverish = _apart(_shown(fever for nights in sound for fever in fevers(nights, illness)))
     unreliable = [*record.fevers, *((fault.first, fault.last) for fault in broken)]
     unreliable += [(fever.date, (fever.end_date or fever.date) + DAY) for fever in feverish]
     pregnant = {

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from core.models.priors import ANOVULATORY_SHARE, EARLIEST_DAY, LUTEAL_DAYS, bell
 from core.review.suggestions.phases import Phases
-from core.review.suggestions.series import around
+from core.signal.series import around
 
 SHORTEST_DAYS, LONGEST_DAYS = 15, 120
 LENGTHS = np.arange(LONGEST_DAYS, SHORTEST_DAYS - 1, -1)  # falling, so that the starts they lead back to rise

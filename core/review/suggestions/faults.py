@@ -6,15 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.cycles import Cycle
-from core.review.suggestions.series import night_noise, rolling_quantile, spans
+from core.cycles import Cycle, DateRange
 from core.review.suggestions.wording import during
 from core.signal.days import MAX_SPOT_READINGS
 from core.signal.nights import Nights
 from core.signal.quality import Mark
+from core.signal.series import spans
 from core.types import DAY, Suggestion, SuggestionKind
 
-LOW_CELSIUS, LOW_NOISES = 0.3, 3  # this far below her follicular level, and so many times her noise
 MENSTRUATION_DAYS = 8
 OFF_BODY_DAYS = 5
 OFF_BODY, READS_LOW = "is off the body", "reads far below her usual level"
@@ -27,17 +26,15 @@ class Fault:
     last: dt.date
 
 
-def faults(nights: Nights) -> list[Fault]:
+def faults(nights: Nights, too_low: Iterable[DateRange]) -> list[Fault]:
     readings = nights.marked.sum(axis=1, keepdims=True)
     share = nights.marked / np.where(readings > MAX_SPOT_READINGS, readings, np.inf)
-    floor = rolling_quantile(nights.level, 30, 0.35) - LOW_CELSIUS - LOW_NOISES * night_noise(nights.level)
     symptoms = {  # with the days in a row that make each a fault
         "is stuck on one value": (share[:, Mark.STUCK] > 0.3, 2),
         "jumps faster than a body can": (share[:, Mark.JUMPING] > 0.04, 2),
-        READS_LOW: (nights.level < floor, 3),
         OFF_BODY: (share[:, Mark.OFF_BODY] > 0.9, OFF_BODY_DAYS),
     }
-    return [
+    return [Fault(READS_LOW, *days) for days in too_low] + [
         Fault(symptom, nights.first + begin * DAY, nights.first + (end - 1) * DAY)
         for symptom, (present, min_days) in symptoms.items()
         for begin, end in spans(present)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.review.suggestions.habits import SLIPS
-from core.review.suggestions.series import blurred, spans
 from core.review.suggestions.starts import Starts
 from core.review.suggestions.wording import days, on
 from core.settings import MIN_START_SPACING_DAYS
+from core.signal.series import blurred, spans
 from core.types import Suggestion, SuggestionKind
 
 NEAR = np.ones(5)  # a fix is right when it is within two days

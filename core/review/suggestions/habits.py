@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.review.suggestions.series import blurred, spans
 from core.signal.nights import Nights
+from core.signal.series import blurred, spans
 
 # What becomes of a true start in the diary: logged so many days off, or not at all.
 SLIPS = np.arange(-10, 11)

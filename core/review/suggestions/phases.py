@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.models.ramp import NIGHT_WORTH, SHIFT_CELSIUS
-from core.review.suggestions.series import blurred, night_noise, rolling_quantile
 from core.signal.nights import Nights
+from core.signal.series import blurred, night_noise, rolling_quantile
 
 RAMP = np.array([0.2, 0.5, 0.8])  # how far up the three nights of a rise are; a fall is the reverse
 HEIGHTS = np.array([0, *RAMP, 1])[:, None]

@@ -11,9 +11,9 @@ from core.record import Record
 from core.review.suggestions.chain import LONGEST_DAYS, LUTEAL, start_chances
 from core.review.suggestions.habits import SLIPS, UNLOGGED_SHARE, ring_out_odds, slip_odds
 from core.review.suggestions.phases import phases
-from core.review.suggestions.series import blurred
 from core.settings import MIN_START_SPACING_DAYS
 from core.signal.nights import Nights
+from core.signal.series import blurred
 from core.types import DAY
 
 MARGIN_DAYS = int(SLIPS[-1]) + 2

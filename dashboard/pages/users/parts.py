@@ -11,11 +11,11 @@ from core.review.portrait import (
     RECENT_CYCLES,
     Outcome,
     counted,
-    fevers,
     findings,
     follicular_days,
     luteal_days,
     shift_celsius,
+    trusted,
 )
 from core.services.outlook import current_forecast
 from core.store.database import Store
@@ -35,6 +35,7 @@ OUTCOMES: dict[Outcome, tuple[str, Tone]] = {
 }
 LEGEND = {
     "raw": "Readings",
+    "marked": "Not trusted",
     "loess": "Smoothed",
     "start": "Cycle start",
     "period": "Logged period",
@@ -109,7 +110,7 @@ def findings_card(analysis: Analysis) -> html.Section:
 
 
 def pattern_cards(view: View, height: int, config: dict | None = None) -> html.Div:
-    cycles, nights = counted(view.analysis), view.nights.without(fevers(view.analysis))
+    cycles, nights = counted(view.analysis), trusted(view.analysis, view.nights)
     charts = [
         ("Aligned on start", overlay(nights, cycles, view.scale, False), "Each cycle’s nights, and their average"),
         ("Aligned on ovulation", overlay(nights, cycles, view.scale, True), "Cycles with an ovulation day"),

@@ -97,6 +97,11 @@ def test_a_free_day_is_never_carried_to_a_day_without_data(store):
     assert (later.as_of, later.last_data) == (on(400), on(81))
     assert current_forecast(store, analysis, dt.date(2020, 1, 1)) is None
 
+    act(store, "U", Action.FLAG, on(57), subject=Flag.PREGNANT)
+    pregnant = current_forecast(store, analysis_of(store, "U"), on(78))
+    assert (pregnant.fertile_avoid, pregnant.p_fertile) == (True, None)
+    assert "pregnancy" in pregnant.cannot_tell
+
 
 def test_her_record_scores_the_algorithm_against_reviewers_only(store):
     add_users(store, ["U"])
