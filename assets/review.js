@@ -38,7 +38,8 @@
   }
 
   function decide(command) {
-    if (sent || !(view.cycle || command.do === "undo")) return;
+    if (sent) return void (sent.missedKey = true);
+    if (!(view.cycle || command.do === "undo")) return;
     send("review-do", { seen: view.seen, reason: byId("review-reason").value, ...command });
     say("Saving…", "saving");
   }
@@ -238,7 +239,9 @@
     paintTrail();
     paintOptions();
     if (view.chart) chart.show(how.charts?.find(({ key }) => key === view.chart.key) ?? view.chart, view.cycle, stay);
-    if (view.saved) say(`Saved. ${view.saved}.`, "saved");
+    const missed = how.missedKey ? "Your next key came before this was shown, and did nothing." : "";
+    if (view.saved) say(`Saved. ${view.saved}. ${missed}`.trim(), "saved");
+    else if (missed || byId("review-message").className === "hint") say(missed, "hint");
     if (view.conflict) say("", "hint"), window.cyclescope.alarm(view.conflict);
     if (byId("review-reason")) keepDraft(before, stay);
     requestAnimationFrame(() => setTimeout(afterPaint));

@@ -61,6 +61,7 @@ class ReviewedCycle:
     verdict: Verdict
     fevers: tuple[DateRange, ...]
     suggestions: tuple[Suggestion, ...]  # the open ones, which reviewers are shown; also any about the next start
+    dismissed: frozenset[SuggestionKind]
 
     @property
     def status(self) -> Status:
@@ -88,8 +89,9 @@ class ReviewedCycle:
 
     @property
     def anovulatory(self) -> bool:
-        """By a reviewer's flag or, until one has looked, by the recommended estimate."""
-        by_model = self.label is Label.MODEL and self.findings.estimates.recommended.anovulatory
+        """By a reviewer's flag or, until one has looked or disagreed, by the recommended estimate."""
+        undisputed = self.label is Label.MODEL and SuggestionKind.ANOVULATORY not in self.dismissed
+        by_model = undisputed and self.findings.estimates.recommended.anovulatory
         return by_model or Flag.ANOVULATORY in self.verdict.flags
 
     @property
@@ -192,12 +194,10 @@ def analyse(record: Record, findings: Sequence[Findings]) -> Analysis:
         record.cycles, findings, verdicts(record, [f.basis for f in findings]), strict=True
     ):
         fevers = tuple(fever for fever in record.fevers if cycle.overlaps(fever))
-        still_open = tuple(
-            suggestion
-            for suggestion in found.suggestions
-            if not _settled(suggestion, verdict, fevers) and not any(_dismisses(d, suggestion) for d in dismissals)
-        )
-        cycles.append(ReviewedCycle(cycle, found, verdict, fevers, still_open))
+        dismissed = [each for each in found.suggestions if any(_dismisses(d, each) for d in dismissals)]
+        still_open = [each for each in found.suggestions if not (each in dismissed or _settled(each, verdict, fevers))]
+        kinds = frozenset(each.kind for each in dismissed)
+        cycles.append(ReviewedCycle(cycle, found, verdict, fevers, tuple(still_open), kinds))
     return Analysis(record, tuple(cycles))
 
 

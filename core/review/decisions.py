@@ -7,7 +7,7 @@ from dataclasses import replace
 from core.cycles import in_force, start_placed, start_removed, too_close
 from core.models.estimates import RECOMMENDED, VERSION
 from core.review.analysis import FLAG_FOR, Analysis, ReviewedCycle
-from core.review.verdicts import ABOUT_A_CYCLE, anchor, is_verdict
+from core.review.verdicts import ABOUT_A_CYCLE, anchor, is_verdict, reach
 from core.settings import MIN_START_SPACING_DAYS
 from core.types import DAY, Action, Decision, Flag, Refusal, Suggestion
 
@@ -42,7 +42,8 @@ def dismissing(suggestion: Suggestion, reason: str = "") -> Decision:
 
 def touched(analysis: Analysis, decision: Decision) -> Sequence[ReviewedCycle]:
     """The cycles that the decision is about."""
-    first = last = analysis.index(anchor(decision))
+    about = reach(analysis.record.cycles, decision)
+    first, last = about[0], about[-1]
     if start_removed(decision):
         first = analysis.index(decision.date - DAY)
     if decision.action is Action.MOVE_START and decision.new_date:

@@ -25,6 +25,7 @@ ABOUT_A_CYCLE = frozenset(
         Action.APPROVE,
     }
 )
+RULING_OUT = (Flag.HARDWARE_FAULT, Flag.EXCLUDED)
 
 
 class Status(StrEnum):
@@ -69,17 +70,28 @@ def anchor(decision: Decision) -> dt.date:
     return decision.date
 
 
+def reach(cycles: Sequence[Cycle], decision: Decision) -> range:
+    """The indices of the cycles that it is about. Data that was ruled out stays so in every part of a split."""
+    first = last = cycle_index(cycles, anchor(decision))
+    if decision.action in (Action.FLAG, Action.UNFLAG) and decision.subject in RULING_OUT and decision.end_date:
+        for index, cycle in enumerate(cycles):
+            if decision.date <= cycle.date_of((cycle.days + 1) // 2) <= decision.end_date:
+                first, last = min(first, index), max(last, index)
+    return range(first, last + 1)
+
+
 def verdicts(record: Record, bases: Sequence[str]) -> list[Verdict]:
     """One for each of the record's cycles, given the basis that each has now."""
     about: list[list[Decision]] = [[] for _ in record.cycles]
     for decision in in_force(record.decisions) if about else ():
         if decision.action in ABOUT_A_CYCLE:
-            about[cycle_index(record.cycles, anchor(decision))].append(decision)
+            for index in reach(record.cycles, decision):
+                about[index].append(decision)
     return [_verdict(decisions, basis) for decisions, basis in zip(about, bases, strict=True)]
 
 
 def _verdict(decisions: Sequence[Decision], basis: str) -> Verdict:
-    approval = ovulation = question = None
+    approval = ovulation = dating = question = None
     flags: set[Flag] = set()
     lapsed: list[Decision] = []
     for decision in decisions:
@@ -93,14 +105,14 @@ def _verdict(decisions: Sequence[Decision], basis: str) -> Verdict:
             case Action.APPROVE:
                 approval, question, lapsed = decision, None, []
             case Action.SET_OVULATION | Action.CLEAR_OVULATION:
-                ovulation = decision
+                ovulation = dating = decision
                 flags.discard(Flag.ANOVULATORY)
             case Action.FLAG:
                 flags.add(Flag(decision.subject))
                 ovulation = decision if is_verdict(decision) else ovulation
             case Action.UNFLAG:
                 flags.discard(Flag(decision.subject))
-                ovulation = None if is_verdict(decision) else ovulation
+                ovulation = dating if is_verdict(decision) else ovulation
             case Action.SECOND_LOOK:
                 question = decision
     return Verdict(approval, ovulation, frozenset(flags), question, tuple(lapsed), decisions[-1].id if decisions else 0)

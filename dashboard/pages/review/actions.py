@@ -30,7 +30,7 @@ def _decide(viewer: Viewer, place: Place, command: Command) -> dict:
     if command.do in ("accept", "dismiss"):
         draft = _answer(viewer, place.user, place.start, command)
     logged = decide(viewer.store, viewer.account.name, place.user, draft, command.seen)
-    saved = {"saved": deed(logged[-1]) if logged else "Already approved"}
+    saved = {"saved": ". ".join(map(deed, reversed(logged))) or "Already approved"}
     if command.do == "approve":
         return viewer.step(place) | saved | {"left": "approved"}
     if draft.action is Action.SECOND_LOOK:

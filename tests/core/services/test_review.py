@@ -62,6 +62,36 @@ def test_a_moved_start_sends_both_cycles_back_with_their_old_verdicts_and_keeps_
     assert [each.status for each in cycles(store)[:3]] == [Status.APPROVED] * 3
 
 
+@pytest.mark.parametrize("flag", [Flag.EXCLUDED, Flag.HARDWARE_FAULT])
+def test_both_parts_of_a_split_stay_ruled_out_until_each_is_cleared(store, flag):
+    act(store, "U", Action.FLAG, on(29), subject=flag)
+    act(store, "U", Action.ADD_START, on(40))
+    assert [each.flags for each in cycles(store)[:4]] == [[], [flag], [flag], []]
+    act(store, "U", Action.UNFLAG, on(29), subject=flag)
+    assert [each.flags for each in cycles(store)[:4]] == [[], [], [flag], []]
+
+
+def test_taking_the_anovulatory_flag_off_brings_her_day_back(store):
+    act(store, "U", Action.SET_OVULATION, on(29), new_date=on(41))
+    for action in Action.FLAG, Action.UNFLAG:
+        act(store, "U", action, on(29), subject=Flag.ANOVULATORY)
+    assert (cycles(store)[1].ovulation_date, cycles(store)[1].label) == (on(41), Label.REVIEWER)
+
+
+def test_dismissed_anovulation_is_no_label(store):
+    add_user(store, "V", ring([28, 28], shift=0), menstruation(1, 29))
+    before = cycles(store, "V")[0]
+    decide(store, "reviewer", "V", dismissing(*before.suggestions), seen_in(analysis_of(store, "V")))
+    assert before.anovulatory
+    assert not cycles(store, "V")[0].anovulatory
+
+
+def test_a_sensor_that_reads_low_does_not_hide_a_rise(store):
+    add_user(store, "V", warmed(READINGS, 46, 51, -1.1), menstruation(1, 29, 57, 85))
+    assert abs((cycles(store, "V")[1].ovulation_date - on(43)).days) <= 1
+    assert [each.kind for each in cycles(store, "V")[1].suggestions] == [SuggestionKind.HARDWARE_FAULT]
+
+
 def test_new_readings_reopen_only_the_cycle_that_they_fall_in(store):
     for start in (57, 85):
         act(store, "U", Action.APPROVE, on(start))
