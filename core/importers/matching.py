@@ -19,6 +19,7 @@ NEW = -1
 CORE, BASAL = SOURCES.index(Source.CORE), SOURCES.index(Source.BASAL)
 NIGHTLY_FILE_SECONDS = 2 * DAY_SECONDS
 LOGGER_STEP_SECONDS = 15 * 60
+MIN_TWINS, TWIN_SHARE = 5, 0.95
 
 
 def fill_sources(rows: np.ndarray, stored: np.ndarray, her_sources: Callable[[], set[Source]]) -> None:
@@ -69,6 +70,20 @@ def _repeated(rows: np.ndarray, stored: np.ndarray) -> dict[int, np.ndarray]:
         same = met & (held["centi"][place] == rows["centi"])
         if same.sum() * 2 > met.sum():
             result[source] = same
+    return result
+
+
+def stored_as_another_source(rows: np.ndarray, stored: np.ndarray) -> np.ndarray:
+    """For each row, the position of its stored twin, or NEW. No two sensors agree on nearly every value."""
+    result = np.full(len(rows), NEW)
+    for source in np.unique(stored["source"]).tolist():
+        others = np.flatnonzero(rows["source"] != source)
+        held = np.flatnonzero(stored["source"] == source)
+        twins = held[np.searchsorted(stored["at"][held], rows["at"][others]).clip(max=len(held) - 1)]
+        met = stored["at"][twins] == rows["at"][others]
+        same = met & (stored["centi"][twins] == rows["centi"][others])
+        if same.sum() >= max(MIN_TWINS, TWIN_SHARE * met.sum()):
+            result[others[same]] = twins[same]
     return result
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.importers.matching import NEW, fill_sources, match
+from core.importers.matching import NEW, fill_sources, match, stored_as_another_source
 from core.importers.report import Outcome, Report
 from core.importers.staging import joined
 from core.importers.tables import READING, SOURCES, row_keys
@@ -33,6 +33,8 @@ def sift_readings(
     fill_sources(rows, stored, her_sources)
     both = joined([stored, rows], READING) if len(stored) else rows
     repeats = match(both, len(stored), zone)
+    if len(stored):
+        repeats[repeats == NEW] = stored_as_another_source(rows.compress(repeats == NEW), stored)
     is_new = repeats == NEW
     report.count("readings", Outcome.NEW, np.count_nonzero(is_new))
     if not is_new.all():
@@ -69,10 +71,14 @@ def _well_dated(rows: np.ndarray, table: str, report: Report) -> np.ndarray:
 def _account_for(rows: np.ndarray, held: np.ndarray, report: Report) -> np.ndarray:
     """Says which rows agree. A file that cannot mark a reading as disturbed does not contradict one that did."""
     differs = (rows["centi"] != held["centi"]) | (rows["disturbed"] & ~held["disturbed"])
+    differs |= rows["source"] != held["source"]
     report.count("readings", Outcome.KNOWN, np.count_nonzero(~differs))
     for row, kept in zip(rows[differs], held[differs], strict=True):
         time = str(np.datetime64(int(row["at"]), "s")).replace("T", " ")
         cause = f"{_described(row)} at {time}, but {_described(kept)} came first and is kept"
+        if row["source"] != kept["source"]:
+            source = SOURCES[kept["source"]]
+            cause = f"{_described(row)} at {time} is stored as {source}. To change that, take its import back first"
         report.leave_out("readings", Outcome.CONFLICTING, row["file"], row["line"], cause)
     return ~differs
 

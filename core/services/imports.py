@@ -178,5 +178,7 @@ class _Merge:
         stated = {name: self.keys[sorted(numbers)].tolist() for name, numbers in self.roster.stated.items()}
         formats = sorted({each.format for each in self.report.files})
         kept = {"counts": self.report.counts, "formats": formats, "users": len(self.roster.met), "stated": stated}
+        if len(self.roster.met) == 1:
+            kept["user_key"] = int(self.keys[min(self.roster.met)])
         sql.record_import(self.cursor, self.import_id, account, kept)
         self.report.import_id = self.import_id

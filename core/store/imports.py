@@ -22,12 +22,17 @@ class PastImport:
     account: str
     report: dict  # counts, formats and the keys of users: nothing that names a person or a file
     taken_back_at: dt.datetime | None
+    user_id: str | None  # if it was of one user, who is still there
 
 
 def past_imports(store: Store, limit: int) -> list[PastImport]:
     """Newest first."""
     rows = store.read().execute("FROM imports ORDER BY id DESC LIMIT ?", [limit]).fetchall()
-    return [PastImport(id, made_at, account, json.loads(report), taken) for id, made_at, account, report, taken in rows]
+    ids = dict(store.read().execute("SELECT user_key, user_id FROM users").fetchall())
+    return [
+        PastImport(id, made_at, account, kept := json.loads(report), taken, ids.get(kept.get("user_key")))
+        for id, made_at, account, report, taken in rows
+    ]
 
 
 def next_import_id(cursor: Cursor) -> int:

@@ -73,7 +73,7 @@ def take_back_command(
         if not yes:
             typer.confirm(f"Remove what import {number} added?", abort=True, err=True)
         take_back(opened, number, operator())
-    say(f"Took back import {number}.")
+    say(f"Took back import {number}. If a later file had other values for its rows, or nothing new, import it again.")
 
 
 @app.command("export")

@@ -17,7 +17,7 @@ from core.types import DAY, EntryKind, Refusal, Source
 FORMAT = "Apple Health"
 WITHOUT_ZONE = (
     "Apple Health writes every time with the offset of the day of export, so those of another season can be an hour "
-    "off. Her time zone sets that right (--timezone)."
+    "off. Her time zone sets that right (--timezone). If they are stored already, take that import back first."
 )
 HEAD_BYTES = 1 << 16
 BLOCK_BYTES = 8 << 20

@@ -35,14 +35,13 @@ TYPED = {
     "of_user": "User id",
     "min_length": "Length from, days",
     "max_length": "Length to, days",
-    "min_density": "Density from",
-    "max_density": "Density to",
+    "min_density": "Density from, 0–1",
+    "max_density": "Density to, 0–1",
     "min_ovulation_day": "Ovulation from day",
     "max_ovulation_day": "Ovulation to day",
     "min_luteal": "Luteal phase from, days",
     "max_luteal": "Luteal phase to, days",
 }
-ALWAYS_SHOWN = ("of_user", "min_length", "max_length")  # the others, only when a link from the cohort sets them
 
 
 def filter_form(given: dict) -> html.Form:
@@ -50,7 +49,6 @@ def filter_form(given: dict) -> html.Form:
     controls += [
         field(label, dcc.Input(name=name, value=str(given.get(name, "")), autoComplete="off"))
         for name, label in TYPED.items()
-        if name in ALWAYS_SHOWN or name in given
     ]
     return html.Form(controls, action=EXPORT, id="export-filters", className="row bottom")
 

@@ -62,15 +62,17 @@ def _row(past: PastImport) -> list:
     new = [counts[name][Outcome.NEW] for name in ("readings", "entries")]
     left_out = sum(each[Outcome.CONFLICTING] + each[Outcome.UNREADABLE] for each in counts.values())
     action = badge(f"Taken back {moment(past.taken_back_at)}") if past.taken_back_at else _take_back(past, *new)
-    numbers = map(number, (past.report["users"], *new, left_out))
+    numbers = [past.user_id or number(past.report["users"]), *map(number, (*new, left_out))]
     return [past.id, moment(past.made_at), past.account, ", ".join(past.report["formats"]), *numbers, action]
 
 
 def _take_back(past: PastImport, readings: int, entries: int) -> html.Div:
     name = f"take-back-{past.id}"
+    whose = f" of {past.user_id}" if past.user_id else ""
     warning = (
-        f"This removes {count(readings, 'reading')} and {count(entries, 'entry', 'entries')}, "
-        "except those that a later import held too. "
+        f"This removes {count(readings, 'reading')} and {count(entries, 'entry', 'entries')}{whose}, "
+        "except those that a later import in this list held too. "
+        "If a later file had other values for them, or nothing new, import it again afterwards. "
         "Decisions stay on the record, and reviewed cycles whose data changes return to the queue."
     )
     buttons = [

@@ -13,7 +13,8 @@ from core.importers.sheets import delimited
 from core.services.backups import erase
 from core.services.imports import import_files, take_back
 from core.store.database import Store
-from core.types import Action, Refusal
+from core.store.imports import past_imports
+from core.types import Action, Refusal, Source
 from tests.factories import act
 from tests.importing import EXAMPLES, counted, entries, exported, load, readings, rows, written
 
@@ -163,6 +164,14 @@ def test_taking_back_keeps_what_another_import_held(store, tmp_path, order):
                 load(without, *files(number))
             for table in "readings", "entries", "users":
                 assert exported(store, table) == exported(without, table)
+
+
+def test_a_file_given_another_source_doubles_no_row(store):
+    load(store, EXAMPLES / "ibutton.csv", user="A")
+    report = load(store, EXAMPLES / "ibutton.csv", user="A", source=Source.CORE)
+    assert counted(report) == {"conflicting": 12}
+    assert "stored as skin" in report.problems[0].cause
+    assert [each.user_id for each in past_imports(store, 5)] == ["A"]
 
 
 def test_an_erased_user_does_not_come_back(store):
