@@ -33,7 +33,7 @@ SCALES = {
 }
 LOGGER_GAP = np.timedelta64(20, "m")
 THERMOMETER_GAP = np.timedelta64(36, "h")
-MARKED = "#8b94a5"
+DOT, MARKED = "#4b93d1", "#8b94a5"
 
 
 class Unit(StrEnum):
@@ -78,9 +78,13 @@ def temperature_traces(
     smoothed = {"name": "Smoothed", "x": typed_times(times), "y": typed(scale(celsius)), "mode": "lines"}
     smoothed |= {"line": {"color": style.LOESS, "width": 2.2}, "hoverinfo": "skip"}
     good = readings.select(mark == Mark.GOOD)
-    traces = [_line(good, scale, logger, max_points, "Readings", style.RAW), *_beyond(good, scale)]
+    traces = [
+        _line(good, scale, logger, max_points, "Readings", style.RAW),
+        *_beyond(good, scale, DOT, "off the scale"),
+    ]
     for kind in np.unique(mark[mark != Mark.GOOD]):
-        traces.append(_marked(readings.select(mark == kind), scale, logger, max_points, MARK_NAMES[Mark(kind)]))
+        marked, name = readings.select(mark == kind), MARK_NAMES[Mark(kind)]
+        traces += [_marked(marked, scale, logger, max_points, name), *_beyond(marked, scale, MARKED, name)]
     return [*traces, smoothed]
 
 
@@ -107,22 +111,20 @@ def _line(readings: Readings, scale: Scale, logger: bool, max_points: int | None
     trace = {"name": name, "x": typed_times(times), "y": typed(scale(celsius)), "hovertemplate": _hover("y", scale)}
     if logger:
         return trace | {"mode": "lines", "line": {"color": colour, "width": 1}}
-    marker = {"color": "#4b93d1", "size": 6}
+    marker = {"color": DOT, "size": 6}
     return trace | {"mode": "lines+markers", "line": {"color": colour, "width": 1.3}, "marker": marker}
 
 
 def _marked(readings: Readings, scale: Scale, logger: bool, max_points: int | None, name: str) -> dict:
-    """In grey, and held at the edge of the scale where they would leave it."""
     times, celsius = drawn_points(readings, max_points)
-    shown = np.clip(celsius, scale.low_celsius + 0.03, scale.high_celsius - 0.03)
-    trace = {"name": name, "x": typed_times(times), "y": typed(scale(shown)), "customdata": typed(scale(celsius))}
-    trace["hovertemplate"] = _hover("customdata", scale, name)
+    trace = {"name": name, "x": typed_times(times), "y": typed(scale(celsius))}
+    trace["hovertemplate"] = _hover("y", scale, name)
     if logger and name != MARK_NAMES[Mark.DISTURBED]:
         return trace | {"mode": "lines", "line": {"color": MARKED, "width": 1}}
     return trace | {"mode": "markers", "marker": {"color": MARKED, "size": 7, "symbol": "x-thin-open"}}
 
 
-def _beyond(readings: Readings, scale: Scale) -> list[dict]:
+def _beyond(readings: Readings, scale: Scale, colour: str, note: str) -> list[dict]:
     """An arrow at the edge for each day's furthest reading off the scale."""
     celsius = readings.centi / 100
     excess = np.maximum(celsius - scale.high_celsius, scale.low_celsius - celsius)
@@ -139,7 +141,7 @@ def _beyond(readings: Readings, scale: Scale) -> list[dict]:
             "y": typed(scale(np.clip(celsius[off], scale.low_celsius + 0.04, scale.high_celsius - 0.04))),
             "customdata": typed(scale(celsius[off])),
             "mode": "markers",
-            "marker": {"symbol": symbols, "size": 7, "color": "#4b93d1"},
-            "hovertemplate": _hover("customdata", scale, "off the scale"),
+            "marker": {"symbol": symbols, "size": 7, "color": colour},
+            "hovertemplate": _hover("customdata", scale, note),
         }
     ]
