@@ -78,13 +78,10 @@ def temperature_traces(
     smoothed = {"name": "Smoothed", "x": typed_times(times), "y": typed(scale(celsius)), "mode": "lines"}
     smoothed |= {"line": {"color": style.LOESS, "width": 2.2}, "hoverinfo": "skip"}
     good = readings.select(mark == Mark.GOOD)
-    traces = [
-        _line(good, scale, logger, max_points, "Readings", style.RAW),
-        *_beyond(good, scale, DOT, "off the scale"),
-    ]
-    for kind in np.unique(mark[mark != Mark.GOOD]):
-        marked, name = readings.select(mark == kind), MARK_NAMES[Mark(kind)]
-        traces += [_marked(marked, scale, logger, max_points, name), *_beyond(marked, scale, MARKED, name)]
+    excess = np.maximum(readings.centi / 100 - scale.high_celsius, scale.low_celsius - readings.centi / 100)
+    traces = [_line(good, scale, logger, max_points, "Readings", style.RAW), *_beyond(readings, mark, excess, scale)]
+    for kind in np.unique(mark[(mark != Mark.GOOD) & (excess <= 0)]):
+        traces.append(_marked(readings.select(mark == kind), scale, logger, max_points, MARK_NAMES[Mark(kind)]))
     return [*traces, smoothed]
 
 
@@ -124,13 +121,12 @@ def _marked(readings: Readings, scale: Scale, logger: bool, max_points: int | No
     return trace | {"mode": "markers", "marker": {"color": MARKED, "size": 7, "symbol": "x-thin-open"}}
 
 
-def _beyond(readings: Readings, scale: Scale, colour: str, note: str) -> list[dict]:
-    """An arrow at the edge for each day's furthest reading off the scale."""
-    celsius = readings.centi / 100
-    excess = np.maximum(celsius - scale.high_celsius, scale.low_celsius - celsius)
-    off = np.flatnonzero(excess > 0)
+def _beyond(readings: Readings, mark: np.ndarray, excess: np.ndarray, scale: Scale) -> list[dict]:
+    """An arrow at the edge for each day's furthest reading off the scale, and a grey one for those not trusted."""
+    celsius, off = readings.centi / 100, np.flatnonzero(excess > 0)
     off = off[np.argsort(-excess[off], kind="stable")]
-    off = off[np.unique(readings.times[off].astype("M8[D]"), return_index=True)[1]]
+    day = readings.times[off].astype("M8[D]").astype(int)
+    off = off[np.unique(2 * day + (mark[off] != Mark.GOOD), return_index=True)[1]]
     if not len(off):
         return []
     symbols = np.where(celsius[off] > scale.high_celsius, "triangle-up", "triangle-down").tolist()
@@ -141,7 +137,8 @@ def _beyond(readings: Readings, scale: Scale, colour: str, note: str) -> list[di
             "y": typed(scale(np.clip(celsius[off], scale.low_celsius + 0.04, scale.high_celsius - 0.04))),
             "customdata": typed(scale(celsius[off])),
             "mode": "markers",
-            "marker": {"symbol": symbols, "size": 7, "color": colour},
-            "hovertemplate": _hover("customdata", scale, note),
+            "marker": {"symbol": symbols, "size": 7, "color": np.where(mark[off], MARKED, DOT).tolist()},
+            "text": [MARK_NAMES.get(each, "off the scale") for each in mark[off]],
+            "hovertemplate": _hover("customdata", scale, "%{text}"),
         }
     ]
