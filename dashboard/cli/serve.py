@@ -49,7 +49,6 @@ def demo(
 ) -> None:
     """Serve simulated users, from a store of their own."""
     from core.services.demo import DEMO_ACCOUNT, prepare_demo, renew_demo_password
-
     from dashboard.server import Address, run
 
     with _open(store or demo_store(), create=True) as opened:
