@@ -63,4 +63,5 @@ def plain(text: str) -> str:
 
 def remark(text: str) -> dict:
     """An annotation in the middle of a chart that has nothing to show."""
-    return {"text": text, "font": {"color": MUTED}, "showarrow": False, "xref": "paper", "yref": "paper"}
+    looks = {"font": {"color": MUTED}, "bgcolor": "#fff", "showarrow": False}
+    return {"text": text, "xref": "paper", "yref": "paper", **looks}
