@@ -60,14 +60,19 @@ def _is_from_logger(at: np.ndarray) -> bool:
     return len(steps) >= MAX_SPOT_READINGS * days or (len(steps) > 1 and steps.max() <= LOGGER_STEP_SECONDS)
 
 
+def _lookup(rows: np.ndarray, stored: np.ndarray, source: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each row: a position in `stored` of that source, whether it has the row's time, and whether its value too."""
+    held = np.flatnonzero(stored["source"] == source)
+    place = held[np.searchsorted(stored["at"][held], rows["at"]).clip(max=len(held) - 1)]
+    met = stored["at"][place] == rows["at"]
+    return place, met, met & (stored["centi"][place] == rows["centi"])
+
+
 def _repeated(rows: np.ndarray, stored: np.ndarray) -> dict[int, np.ndarray]:
     """For each stored source that these rows repeat, rather than meet by chance, the rows that do."""
     result = {}
     for source in np.unique(stored["source"]).tolist():
-        held = stored[stored["source"] == source]
-        place = np.searchsorted(held["at"], rows["at"]).clip(max=len(held) - 1)
-        met = held["at"][place] == rows["at"]
-        same = met & (held["centi"][place] == rows["centi"])
+        _, met, same = _lookup(rows, stored, source)
         if same.sum() * 2 > met.sum():
             result[source] = same
     return result
@@ -78,10 +83,7 @@ def stored_as_another_source(rows: np.ndarray, stored: np.ndarray) -> np.ndarray
     result = np.full(len(rows), NEW)
     for source in np.unique(stored["source"]).tolist():
         others = np.flatnonzero(rows["source"] != source)
-        held = np.flatnonzero(stored["source"] == source)
-        twins = held[np.searchsorted(stored["at"][held], rows["at"][others]).clip(max=len(held) - 1)]
-        met = stored["at"][twins] == rows["at"][others]
-        same = met & (stored["centi"][twins] == rows["centi"][others])
+        twins, met, same = _lookup(rows.take(others), stored, source)
         if same.sum() >= max(MIN_TWINS, TWIN_SHARE * met.sum()):
             result[others[same]] = twins[same]
     return result

@@ -9,7 +9,9 @@ import pyarrow as pa
 
 from core.importers.staging import user_edges
 from core.importers.tables import DETAILS, ENTRY, KINDS, NO_OFFSET, READING, SOURCES
+from core.store import records
 from core.store.database import Cursor, Store, utc_now
+from core.store.rows import with_batch
 from core.types import Source, User
 
 MAX_OFFSETS_APART_SECONDS = 26 * 3600
@@ -28,10 +30,11 @@ class PastImport:
 def past_imports(store: Store, limit: int) -> list[PastImport]:
     """Newest first."""
     rows = store.read().execute("FROM imports ORDER BY id DESC LIMIT ?", [limit]).fetchall()
-    ids = dict(store.read().execute("SELECT user_key, user_id FROM users").fetchall())
+    reports = [json.loads(report) for _, _, _, report, _ in rows]
+    ids = {user.key: user.user_id for user in records.users(store, [r["user_key"] for r in reports if "user_key" in r])}
     return [
-        PastImport(id, made_at, account, kept := json.loads(report), taken, ids.get(kept.get("user_key")))
-        for id, made_at, account, report, taken in rows
+        PastImport(id, made_at, account, report, taken, ids.get(report.get("user_key")))
+        for (id, made_at, account, _, taken), report in zip(rows, reports, strict=True)
     ]
 
 
@@ -44,7 +47,7 @@ def record_import(cursor: Cursor, import_id: int, account: str, report: dict) ->
 
 
 def stored_users(cursor: Cursor) -> list[User]:
-    query = "SELECT user_id, age, height_cm, weight_kg, timezone, user_key FROM users ORDER BY user_key"
+    query = f"SELECT {records.USER_COLUMNS} FROM users ORDER BY user_key"
     return [User(*row) for row in cursor.execute(query).fetchall()]
 
 
@@ -62,14 +65,14 @@ def save_users(cursor: Cursor, users: list[User], import_id: int) -> None:
         list(zip(*map(astuple, users), strict=True)), schema=pa.schema(zip(map(str, names), types, strict=True))
     )
     details = ", ".join(f"{name} = batch.{name}" for name in DETAILS)
-    _run(cursor, batch, f"UPDATE users SET {details} FROM batch WHERE users.user_key = batch.user_key")
-    _run(
+    with_batch(cursor, batch, f"UPDATE users SET {details} FROM batch WHERE users.user_key = batch.user_key")
+    with_batch(
         cursor,
         batch,
         "INSERT INTO users BY NAME SELECT *, ? AS import_id FROM batch ANTI JOIN users USING (user_key)",
         [import_id],
     )
-    _run(cursor, batch, "INSERT INTO pending (user_key) SELECT user_key FROM batch")
+    with_batch(cursor, batch, "INSERT INTO pending (user_key) SELECT user_key FROM batch")
 
 
 def add_readings(cursor: Cursor, rows: np.ndarray, keys: np.ndarray, import_id: int) -> None:
@@ -79,18 +82,18 @@ def add_readings(cursor: Cursor, rows: np.ndarray, keys: np.ndarray, import_id: 
         3, "source", pa.DictionaryArray.from_arrays(batch["source"].chunk(0), list(map(str, SOURCES)))
     )
     columns = f'user_key, taken_at, centi, source, disturbed, nullif("offset", {NO_OFFSET}), ?'
-    _run(cursor, batch, f"INSERT INTO readings SELECT {columns} FROM batch", [import_id])
+    with_batch(cursor, batch, f"INSERT INTO readings SELECT {columns} FROM batch", [import_id])
     edges = user_edges(rows)
     spans = "SELECT user_key, min(taken_at), max(taken_at) FROM batch GROUP BY user_key"
     ends = batch.take(np.r_[edges[:-1], edges[1:] - 1])
-    _run(cursor, ends, f"INSERT INTO pending (user_key, first_at, last_at) {spans}")
+    with_batch(cursor, ends, f"INSERT INTO pending (user_key, first_at, last_at) {spans}")
 
 
 def add_entries(cursor: Cursor, rows: np.ndarray, keys: np.ndarray, import_id: int) -> None:
     batch = _batch(rows, keys, "kind")
     query = "INSERT INTO entries SELECT user_key, taken_at::DATE, (?::VARCHAR[])[kind + 1], ? FROM batch"
-    _run(cursor, batch, query, [list(KINDS), import_id])
-    _run(cursor, batch, "INSERT INTO pending (user_key) SELECT DISTINCT user_key FROM batch")
+    with_batch(cursor, batch, query, [list(KINDS), import_id])
+    with_batch(cursor, batch, "INSERT INTO pending (user_key) SELECT DISTINCT user_key FROM batch")
 
 
 def readings_at(cursor: Cursor, rows: np.ndarray, keys: np.ndarray) -> np.ndarray:
@@ -109,7 +112,7 @@ def readings_at(cursor: Cursor, rows: np.ndarray, keys: np.ndarray) -> np.ndarra
     columns = f"""user_key, epoch(taken_at)::UINTEGER AS "at", centi, enum_code(source) AS source, disturbed,
         coalesce(utc_offset_minutes, {NO_OFFSET}) AS "offset" """
     query = f"SELECT {columns} FROM ({query}) ORDER BY user_key, taken_at, place"
-    found = _run(cursor, _batch(rows, keys, "offset"), query, [*keys[rows["user"][[0, -1]]].tolist(), *times])
+    found = with_batch(cursor, _batch(rows, keys, "offset"), query, [*keys[rows["user"][[0, -1]]].tolist(), *times])
     return _rows(found, keys, READING)
 
 
@@ -119,7 +122,7 @@ def entries_of(cursor: Cursor, rows: np.ndarray, keys: np.ndarray) -> np.ndarray
         SELECT user_key, epoch(date + TIME '12:00')::UINTEGER AS "at", list_position(?::VARCHAR[], kind) - 1 AS kind
         FROM entries SEMI JOIN batch USING (user_key) ORDER BY user_key
     """
-    return _rows(_run(cursor, _batch(rows, keys), query, [list(KINDS)]), keys, ENTRY)
+    return _rows(with_batch(cursor, _batch(rows, keys), query, [list(KINDS)]), keys, ENTRY)
 
 
 def sources_by_user(cursor: Cursor, first_key: int, last_key: int) -> dict[int, set[Source]]:
@@ -143,8 +146,3 @@ def _rows(found: dict[str, np.ndarray], keys: np.ndarray, dtype: np.dtype) -> np
     for name, values in found.items():
         rows[name] = values
     return rows
-
-
-def _run(cursor: Cursor, batch: pa.Table, query: str, parameters: list | None = None) -> dict[str, np.ndarray]:
-    """DuckDB finds `batch` by its name. Registered as a view, every batch would stay in memory until the commit."""
-    return cursor.execute(query, parameters).fetchnumpy()

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from core.importers.tables import DETAILS, KINDS, VARIETIES
 from core.store.database import Cursor, utc_now
+from core.store.rows import append, with_batch
 
 USERS_AT_ONCE = 100
 # core.importers.tables.row_keys, in SQL.
@@ -25,9 +26,8 @@ ROW_KEYS = {
 def note_repeats(cursor: Cursor, import_id: int, table: str, row_keys: Mapping[int, np.ndarray]) -> None:
     """`row_keys` are by user's key. Those of a logger differ by a steady step, and so pack into almost nothing."""
     packed = {user: zlib.compress(np.diff(keys, prepend=0).data, 1) for user, keys in row_keys.items() if len(keys)}
-    if packed:
-        batch = pa.table({"user_key": list(packed), "row_keys": list(packed.values())})  # noqa: F841 (DuckDB reads it)
-        cursor.execute("INSERT INTO repeats SELECT user_key, ?, ?, row_keys FROM batch", [import_id, table])
+    rows = [{"user_key": user, "import_id": import_id, "of_table": table, "row_keys": packed[user]} for user in packed]
+    append(cursor, "repeats", rows)
 
 
 def forget_repeats(cursor: Cursor, import_id: int) -> None:
@@ -71,8 +71,7 @@ def _pass_on(cursor: Cursor, import_id: int, table: str) -> None:
             users, packed = zip(*repeats[first : first + USERS_AT_ONCE], strict=True)
             keys = [np.frombuffer(zlib.decompress(each), np.int64).cumsum() for each in packed]
             columns = {"her_key": np.repeat(users, list(map(len, keys))), "row_key": np.concatenate(keys)}
-            batch = pa.table(columns)  # noqa: F841 (DuckDB reads it)
-            cursor.execute(update, [heir, import_id, users[0], users[-1]])
+            with_batch(cursor, pa.table(columns), update, [heir, import_id, users[0], users[-1]])
 
 
 def _clear_details(cursor: Cursor, stated: Mapping[str, list[int]]) -> None:
