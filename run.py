@@ -26,12 +26,19 @@ def requirements(for_tests: bool) -> "list[str]":
 
 
 def prepare(wanted: "list[str]") -> None:
-    installed = INSTALLED.read_text().splitlines() if INSTALLED.exists() and Path(PYTHON).exists() else []
+    installed = (
+        INSTALLED.read_text().splitlines() if INSTALLED.exists() and Path(PYTHON).exists() else []
+    )
     if set(wanted) <= set(installed):
         return
-    print(f"Installing what Cyclescope needs into {VENV}. This happens once and takes a few minutes.", file=sys.stderr)
+    print(
+        f"Installing what Cyclescope needs into {VENV}. This happens once and takes a few minutes.",
+        file=sys.stderr,
+    )
     if not installed:
-        step([sys.executable, "-m", "venv", str(VENV)], "Python could not make a virtual environment")
+        step(
+            [sys.executable, "-m", "venv", str(VENV)], "Python could not make a virtual environment"
+        )
     install = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *wanted]
     step(install, "pip could not install the dependencies")
     INSTALLED.write_text("\n".join(wanted))

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from core.entries import Entry, EntryKind
 from core.settings import MIN_START_SPACING_DAYS, PERIOD_GAP_DAYS
-from core.types import DAY, Action, Decision, Entry, EntryKind
+from core.types import DAY, Action, Decision
 
 DateRange = tuple[dt.date, dt.date]  # inclusive
 
@@ -51,13 +52,19 @@ def runs(dates: Iterable[dt.date], gap_days: int = 0) -> list[DateRange]:
 
 def periods(entries: Iterable[Entry]) -> list[DateRange]:
     """Menstruation as the user logged it."""
-    return runs((entry.date for entry in entries if entry.kind is EntryKind.MENSTRUATION), PERIOD_GAP_DAYS)
+    return runs(
+        (entry.date for entry in entries if entry.kind is EntryKind.MENSTRUATION), PERIOD_GAP_DAYS
+    )
 
 
 def in_force(decisions: Sequence[Decision]) -> list[Decision]:
     """The decisions that have not been undone."""
     undone = {decision.undoes for decision in decisions}
-    return [decision for decision in decisions if decision.id not in undone and decision.action is not Action.UNDO]
+    return [
+        decision
+        for decision in decisions
+        if decision.id not in undone and decision.action is not Action.UNDO
+    ]
 
 
 def start_removed(decision: Decision) -> dt.date | None:
@@ -65,7 +72,9 @@ def start_removed(decision: Decision) -> dt.date | None:
 
 
 def start_placed(decision: Decision) -> dt.date | None:
-    return {Action.MOVE_START: decision.new_date, Action.ADD_START: decision.date}.get(decision.action)
+    return {Action.MOVE_START: decision.new_date, Action.ADD_START: decision.date}.get(
+        decision.action
+    )
 
 
 def too_close(one: dt.date, other: dt.date) -> bool:
@@ -88,7 +97,9 @@ def effective_starts(entries: Iterable[Entry], decisions: Sequence[Decision]) ->
     return sorted(starts)
 
 
-def derive_cycles(entries: Iterable[Entry], decisions: Sequence[Decision], last_date: dt.date) -> tuple[Cycle, ...]:
+def derive_cycles(
+    entries: Iterable[Entry], decisions: Sequence[Decision], last_date: dt.date
+) -> tuple[Cycle, ...]:
     """`last_date` is that of her last reading or entry, where the open cycle ends."""
     starts = effective_starts(entries, decisions)
     closed = [Cycle(start, following - DAY) for start, following in pairwise(starts)]

@@ -8,11 +8,12 @@ from typing import Self
 import numpy as np
 
 from core.cycles import Cycle, DateRange, derive_cycles, in_force
+from core.entries import Entry, EntryKind
 from core.settings import READINGS_PER_DAY
 from core.signal.days import MAX_SPOT_READINGS, SUMMARY
 from core.signal.lows import low_spells
 from core.signal.nights import Nights, nights
-from core.types import DAY, Action, Decision, Entry, EntryKind, Source, User
+from core.types import DAY, Action, Decision, Disturbance, DisturbanceKind, Source, User
 
 NO_NIGHTS = nights(Source.CORE, np.zeros(0, SUMMARY))
 
@@ -28,12 +29,20 @@ class Record:
     decisions: tuple[Decision, ...] = ()  # the whole log, oldest first
     cycles: tuple[Cycle, ...] = ()
     fevers: tuple[DateRange, ...] = ()  # as reviewers marked them
+    disturbances: tuple[Disturbance, ...] = ()  # likewise
 
     def with_decisions(self, decisions: Iterable[Decision]) -> Self:
         log = tuple(decisions)
         cycles = derive_cycles(self.entries, log, self.span[1] if self.span else dt.date.min)
-        fevers = tuple((d.date, d.end_date or d.date) for d in in_force(log) if d.action is Action.FEVER)
-        return replace(self, decisions=log, cycles=cycles, fevers=fevers)
+        fevers = tuple(
+            (d.date, d.end_date or d.date) for d in in_force(log) if d.action is Action.FEVER
+        )
+        disturbances = tuple(
+            Disturbance(DisturbanceKind(each.subject), each.date, each.end_date or each.date)
+            for each in in_force(log)
+            if each.action is Action.DISTURBANCE
+        )
+        return replace(self, decisions=log, cycles=cycles, fevers=fevers, disturbances=disturbances)
 
     @property
     def last_decision_id(self) -> int:
@@ -63,7 +72,10 @@ class Record:
 
 
 def build_record(
-    user: User, entries: Iterable[Entry], decisions: Iterable[Decision], summaries: Mapping[Source, np.ndarray]
+    user: User,
+    entries: Iterable[Entry],
+    decisions: Iterable[Decision],
+    summaries: Mapping[Source, np.ndarray],
 ) -> Record:
     logged = tuple(sorted(entries))
     present = {source: summaries[source] for source in Source if len(summaries.get(source, ()))}
@@ -71,7 +83,9 @@ def build_record(
     for rows in present.values():
         dates.append(rows["day"][0].item() - DAY * bool(rows["count"][0, 0]))
         dates.append(rows["day"][-1].item() - DAY * (not rows["count"][-1, 1]))
-    by_source = {source: nights(source, rows) for source, rows in present.items()} or {Source.CORE: NO_NIGHTS}
+    by_source = {source: nights(source, rows) for source, rows in present.items()} or {
+        Source.CORE: NO_NIGHTS
+    }
     span = (min(dates), max(dates)) if dates else None
     too_low = {source: low_spells(each) for source, each in by_source.items()}
     return Record(user, logged, present, by_source, too_low, span).with_decisions(decisions)

@@ -8,6 +8,9 @@ PERIOD_GAP_DAYS = 2
 # So two starts are never closer than this.
 MIN_START_SPACING_DAYS = PERIOD_GAP_DAYS + 2
 
+# From this chance of no ovulation up, a cycle is taken to be anovulatory.
+ANOVULATORY_CHANCE = 0.5
+
 MIN_USABLE_DAYS = 10
 MAX_USABLE_DAYS = 150
 

@@ -39,15 +39,6 @@ class Source(StrEnum):
     DEVIATION = "deviation"
 
 
-class EntryKind(StrEnum):
-    MENSTRUATION = "menstruation"
-    SPOTTING = "spotting"
-    INTERCOURSE = "intercourse"
-    LH_POSITIVE = "lh_positive"
-    PREGNANCY_POSITIVE = "pregnancy_positive"
-    ILLNESS = "illness"
-
-
 @dataclass(frozen=True)
 class User:
     user_id: str
@@ -56,12 +47,6 @@ class User:
     weight_kg: float | None = None
     timezone: str | None = None
     key: int = 0  # what the store's other tables call her
-
-
-@dataclass(frozen=True, order=True)
-class Entry:
-    date: dt.date
-    kind: EntryKind
 
 
 @dataclass(frozen=True)
@@ -87,11 +72,31 @@ class Flag(StrEnum):
     EXCLUDED = "excluded"
 
 
+class DisturbanceKind(StrEnum):
+    """What can move the temperature without ovulation, short of a fever."""
+
+    WARM_SPELL = "warm_spell"  # a slight cold, a warm holiday
+    LOW_SPELL = "low_spell"  # a sensor that sits badly: its end looks like a rise
+    FLAT_RHYTHM = "flat_rhythm"  # warm nights and cool days, as after alcohol
+    SHIFTED_RHYTHM = "shifted_rhythm"  # night shifts, jet lag
+    SENSOR_STEP = "sensor_step"  # all readings move from one day on, as with a new sensor
+
+
+@dataclass(frozen=True)
+class Disturbance:
+    """Days on which the temperature moved for another reason. A sensor step has one: its first."""
+
+    kind: DisturbanceKind
+    first: dt.date
+    last: dt.date
+
+
 class Action(StrEnum):
     MOVE_START = "move_start"  # from `date` to `new_date`
     ADD_START = "add_start"  # at `date`
     REMOVE_START = "remove_start"  # at `date`; the bleeding there counts as spotting
     FEVER = "fever"  # `date` to `end_date`
+    DISTURBANCE = "disturbance"  # `date` to `end_date`; `subject` is a DisturbanceKind
     # These are about the cycle that ran from `date` to `end_date` when they were made.
     SET_OVULATION = "set_ovulation"  # on `new_date`
     CLEAR_OVULATION = "clear_ovulation"
@@ -110,6 +115,11 @@ class SuggestionKind(StrEnum):
     ADD_START = "add_start"
     REMOVE_START = "remove_start"
     FEVER = "fever"
+    WARM_SPELL = "warm_spell"
+    LOW_SPELL = "low_spell"
+    FLAT_RHYTHM = "flat_rhythm"
+    SHIFTED_RHYTHM = "shifted_rhythm"
+    SENSOR_STEP = "sensor_step"
     ANOVULATORY = "anovulatory"
     PREGNANT = "pregnant"
     HARDWARE_FAULT = "hardware_fault"

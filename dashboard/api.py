@@ -11,17 +11,17 @@ from flask import Response, request, send_file
 
 from core.importers.files import MAX_BYTES
 from core.importers.report import Report
-from core.services.analysis import analysis_of
-from core.services.backups import back_up
-from core.services.imports import import_files
-from core.services.jobs import Job, State
-from core.services.outlook import current_forecast
+from core.services.analysis.today import current_forecast
+from core.services.analysis.users import analysis_of
+from core.services.background.jobs import Job, State
+from core.services.imports.importing import import_files
+from core.services.upkeep.backups import back_up
 from core.store.queue import CycleFilter
 from core.types import Refusal, Role
 from dashboard.pages.admin.backups import BACKUP_JOB
 from dashboard.pages.data.transfer import download, options_from, save_uploads
 from dashboard.pages.data.uploads import IMPORT_JOB
-from dashboard.site import Site, current_account
+from dashboard.web.site import Site, current_account
 
 IMPORT_FIELDS = ["user", "timezone", "date_order", "source", "dry_run"]
 LISTED_PROBLEMS = 1000
@@ -29,7 +29,8 @@ LISTED_PROBLEMS = 1000
 
 def as_json(value: object) -> Response:
     return Response(
-        orjson.dumps(value, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE), mimetype="application/json"
+        orjson.dumps(value, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE),
+        mimetype="application/json",
     )
 
 
@@ -67,7 +68,9 @@ def register(site: Site) -> None:
         with TemporaryDirectory(dir=store.temp_dir) as folder:
             paths = save_uploads(request.files.getlist("file"), Path(folder))
             report = outcome(
-                site.jobs.start(IMPORT_JOB, lambda progress: import_files(store, paths, options, by, progress))
+                site.jobs.start(
+                    IMPORT_JOB, lambda progress: import_files(store, paths, options, by, progress)
+                )
             )
         site.refresh()
         return as_json(import_summary(report))
@@ -75,14 +78,21 @@ def register(site: Site) -> None:
     @site.route("/api/export/<table>", Role.ADMIN)
     def export(table: str) -> Response:
         only([*CycleFilter.model_fields, "user", "usable", "corrected"])
-        return download(store, table, {"of_user": request.args.get("user", ""), **request.args}, current_account().name)
+        return download(
+            store,
+            table,
+            {"of_user": request.args.get("user", ""), **request.args},
+            current_account().name,
+        )
 
     @site.route("/api/backup", Role.ADMIN, "POST")
     def backup() -> Response:
         scratch, by = TemporaryDirectory(dir=store.temp_dir), current_account().name
         out, to = Path(scratch.name, "backup.duckdb"), f"Sent to {request.remote_addr}"
         outcome(site.jobs.start(BACKUP_JOB, lambda progress: back_up(store, out, by, progress, to)))
-        response = send_file(out, as_attachment=True, download_name=f"cyclescope-{dt.date.today()}.duckdb")
+        response = send_file(
+            out, as_attachment=True, download_name=f"cyclescope-{dt.date.today()}.duckdb"
+        )
         response.direct_passthrough = False  # or nothing would be called on close
         response.call_on_close(scratch.cleanup)
         return response
@@ -91,8 +101,8 @@ def register(site: Site) -> None:
     def forecast(user_id: str) -> Response:
         analysis = analysis_of(store, user_id)
         site.opened(analysis.record.user)
-        if outlook := current_forecast(store, analysis):
-            return as_json({"user_id": user_id, **asdict(outlook)})
+        if forecast := current_forecast(store, analysis):
+            return as_json({"user_id": user_id, **asdict(forecast)})
         raise Refusal("She has logged no menstruation yet, so there is no cycle to forecast.")
 
     # For a proxy to ask before it passes on a large upload: waitress takes one in whole before we see who sent it.

@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from core.entries import Entry, EntryKind
 from core.record import build_record
 from core.review.analysis import analyse, find
 from core.review.decisions import seen_in
-from core.services.analysis import analysis_of
-from core.services.review import decide
+from core.services.analysis.users import analysis_of
+from core.services.review.decisions import decide
 from core.signal.days import summarise
 from core.store.rows import append
-from core.types import DAY, Decision, Entry, EntryKind, Readings, Source, User
+from core.types import DAY, Decision, Readings, Source, User
 
 FIRST = dt.date(2025, 3, 1)
 
@@ -27,13 +28,19 @@ def ring(lengths=(28, 28, 28), luteal_days=13, shift=0.35, noise=0.03, seed=0):
     """Five-minute readings with a daily rhythm, and a rise that is half done two mornings after each ovulation."""
     days = np.arange(sum(lengths) * 288) / 288
     celsius = (
-        36.9 - 0.35 * np.cos(2 * np.pi * (days - 3.5 / 24)) + np.random.default_rng(seed).normal(0, noise, len(days))
+        36.9
+        - 0.35 * np.cos(2 * np.pi * (days - 3.5 / 24))
+        + np.random.default_rng(seed).normal(0, noise, len(days))
     )
     for end in np.cumsum(lengths):
         ovulation = end - luteal_days - 1
-        celsius += shift * np.interp(days, [ovulation + 0.7, ovulation + 3.2, end - 0.5, end + 1], [0, 1, 1, 0])
+        celsius += shift * np.interp(
+            days, [ovulation + 0.7, ovulation + 3.2, end - 0.5, end + 1], [0, 1, 1, 0]
+        )
     times = np.datetime64(FIRST, "s") + np.arange(len(days)) * 300
-    return Readings(Source.CORE, times, (celsius * 100).round().astype(np.int16), np.zeros(len(days), bool))
+    return Readings(
+        Source.CORE, times, (celsius * 100).round().astype(np.int16), np.zeros(len(days), bool)
+    )
 
 
 def thermometer(celsius, source=Source.BASAL):
@@ -41,11 +48,18 @@ def thermometer(celsius, source=Source.BASAL):
     values = np.array(celsius, float)
     times = np.datetime64(FIRST, "s") + np.arange(len(values)) * 86_400 + 6 * 3600
     kept = np.isfinite(values)
-    return Readings(source, times[kept], (values[kept] * 100).round().astype(np.int16), np.zeros(kept.sum(), bool))
+    return Readings(
+        source,
+        times[kept],
+        (values[kept] * 100).round().astype(np.int16),
+        np.zeros(kept.sum(), bool),
+    )
 
 
 def during(readings, first_day, last_day):
-    return (readings.times >= np.datetime64(on(first_day))) & (readings.times < np.datetime64(on(last_day + 1)))
+    return (readings.times >= np.datetime64(on(first_day))) & (
+        readings.times < np.datetime64(on(last_day + 1))
+    )
 
 
 def warmed(readings, first_day, last_day, celsius):
@@ -70,17 +84,44 @@ def add_user(store, user_id, readings=None, entries=()):
     """Stores rows as an import would, for a new user or a known one."""
     with store.long_write() as cursor:
         if not cursor.execute("FROM users WHERE user_id = ?", [user_id]).fetchall():
-            cursor.execute("INSERT INTO users VALUES (nextval('user_keys'), ?, 31, 168, 62, NULL, 0)", [user_id])
-        [(key,)] = cursor.execute("SELECT user_key FROM users WHERE user_id = ?", [user_id]).fetchall()
-        append(cursor, "entries", [{"key": key, "date": e.date, "kind": e.kind, "import": 0} for e in entries])
+            cursor.execute(
+                "INSERT INTO users VALUES (nextval('user_keys'), ?, 31, 168, 62, NULL, 0)",
+                [user_id],
+            )
+        [(key,)] = cursor.execute(
+            "SELECT user_key FROM users WHERE user_id = ?", [user_id]
+        ).fetchall()
+        append(
+            cursor,
+            "entries",
+            [
+                {
+                    "key": key,
+                    "date": e.date,
+                    "kind": e.kind,
+                    "import": 0,
+                    "word": e.word,
+                    "amount": e.amount,
+                    "end": e.end_date,
+                }
+                for e in entries
+            ],
+        )
         span = [None, None]
         if readings is not None:
             rows = len(readings)
-            columns = [pa.repeat(key, rows), readings.times, readings.centi, pa.repeat(readings.source.value, rows)]
+            columns = [
+                pa.repeat(key, rows),
+                readings.times,
+                readings.centi,
+                pa.repeat(readings.source.value, rows),
+            ]
             columns += [readings.disturbed, pa.nulls(rows), pa.repeat(0, rows)]
             append(cursor, "readings", pa.table(columns, names=list("abcdefg")))
             span = readings.times[[0, -1]].tolist()
-        cursor.execute("INSERT INTO pending (user_key, first_at, last_at) VALUES (?, ?, ?)", [key, *span])
+        cursor.execute(
+            "INSERT INTO pending (user_key, first_at, last_at) VALUES (?, ?, ?)", [key, *span]
+        )
 
 
 def act(store, user_id, action, date, account="reviewer", **details):

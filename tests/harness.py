@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dash._utils import split_callback_id
 
-from core.services.accounts import hash_password
+from core.services.access.accounts import hash_password
 from core.store.accounts import Account, find_account, save_account
 from core.store.database import Store
 from core.types import Role
@@ -21,7 +21,11 @@ PASSWORD = "a password for tests"
 
 def cyclescope(*arguments, stdin="", check=True):
     result = subprocess.run(
-        [*COMMAND, *map(str, arguments)], input=stdin, capture_output=True, encoding="utf-8", cwd=ROOT
+        [*COMMAND, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        cwd=ROOT,
     )
     assert not check or result.returncode == 0, result.stderr
     assert "Traceback" not in result.stderr, result.stderr
@@ -56,7 +60,15 @@ class Server:
         self.path, self.port, self.cwd = Path(path), free_port(), cwd
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.path.with_suffix(".log")
-        self.command = [*command, "--store", str(path), "--port", str(self.port), "--no-browser", *options]
+        self.command = [
+            *command,
+            "--store",
+            str(path),
+            "--port",
+            str(self.port),
+            "--no-browser",
+            *options,
+        ]
         if accounts:
             with Store(self.path) as store:
                 add_accounts(store)
@@ -93,13 +105,20 @@ class Server:
 
 
 def chromium_path(playwright):
-    candidates = "chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path
+    candidates = (
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+        playwright.chromium.executable_path,
+    )
     return next(filter(None, map(shutil.which, candidates)), None)
 
 
 def sign_in(page, server, role="admin", path="/account"):
     """Ends on `path`, drawn."""
-    response = page.request.post(f"{server.url}/login", form={"username": role, "password": PASSWORD}, max_redirects=0)
+    response = page.request.post(
+        f"{server.url}/login", form={"username": role, "password": PASSWORD}, max_redirects=0
+    )
     assert response.status == 302
     page.goto(server.url + path)
     page.wait_for_selector(".screen", state="attached")
@@ -119,7 +138,10 @@ def callback_body(dependencies, trigger, values):
         return f"{part['id']}.{part['property']}"
 
     def filled(parts):
-        return [[] if part["id"].startswith("{") else {**part, "value": values.get(name(part))} for part in parts]
+        return [
+            [] if part["id"].startswith("{") else {**part, "value": values.get(name(part))}
+            for part in parts
+        ]
 
     served = (each for each in dependencies if not each["clientside_function"])
     [callback] = [each for each in served if trigger in map(name, each["inputs"])]

@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape
 from core.importers.options import Options
 from core.paths import shipped
 from core.services.exports import Export, export
-from core.services.imports import import_files
+from core.services.imports.importing import import_files
 from core.store.queue import CycleFilter
 
 EXAMPLES = shipped("data") / "examples"
@@ -71,20 +71,27 @@ def workbook(**sheets):
 
     def relationships(*targets):
         lines = [
-            f'<Relationship Id="r{n}" Type="{relations}/{kind}" Target="{to}"/>' for n, (kind, to) in enumerate(targets)
+            f'<Relationship Id="r{n}" Type="{relations}/{kind}" Target="{to}"/>'
+            for n, (kind, to) in enumerate(targets)
         ]
         return f'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{"".join(lines)}</Relationships>'
 
-    names = "".join(f'<sheet name="{name}" sheetId="{n + 1}" r:id="r{n}"/>' for n, name in enumerate(sheets))
+    names = "".join(
+        f'<sheet name="{name}" sheetId="{n + 1}" r:id="r{n}"/>' for n, name in enumerate(sheets)
+    )
     styles = "".join(f'<xf numFmtId="{number}"/>' for number in (0, 14, 20))
     members = {
         "[Content_Types].xml": "<Types/>",
         "_rels/.rels": relationships(("officeDocument", "xl/workbook.xml")),
         "xl/workbook.xml": f'<workbook {main} xmlns:r="{relations}"><sheets>{names}</sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": relationships(*(("worksheet", f"worksheets/{name}.xml") for name in sheets)),
+        "xl/_rels/workbook.xml.rels": relationships(
+            *(("worksheet", f"worksheets/{name}.xml") for name in sheets)
+        ),
         "xl/styles.xml": f"<styleSheet {main}><cellXfs>{styles}</cellXfs></styleSheet>",
     }
     for name, table in sheets.items():
         data = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in table)
-        members[f"xl/worksheets/{name}.xml"] = f"<worksheet {main}><sheetData>{data}</sheetData></worksheet>"
+        members[f"xl/worksheets/{name}.xml"] = (
+            f"<worksheet {main}><sheetData>{data}</sheetData></worksheet>"
+        )
     return zipped(members)

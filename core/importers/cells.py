@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from functools import cache
 from typing import TypeVar
 
-from core.types import EntryKind, Source
+from core.entries import EntryKind
+from core.types import Source
 
 T = TypeVar("T")
 
@@ -48,12 +49,22 @@ YES_OR_NO = {
 FLOW = {
     **{word: EntryKind.MENSTRUATION if yes else None for word, yes in YES_OR_NO.items()},
     **_each(
-        "2 3 4 5 6 7 8 9 xx xxx ++ +++ light medium moderate normal heavy verylight veryheavy", EntryKind.MENSTRUATION
+        "2 3 4 5 6 7 8 9 xx xxx ++ +++ light medium moderate normal heavy verylight veryheavy",
+        EntryKind.MENSTRUATION,
     ),
-    **_each("leicht schwach wenig mittel stark sehrleicht sehrschwach sehrstark start", EntryKind.MENSTRUATION),
+    **_each(
+        "leicht schwach wenig mittel stark sehrleicht sehrschwach sehrstark start",
+        EntryKind.MENSTRUATION,
+    ),
     **_each("menstruation menses period bleeding periode blutung regel", EntryKind.MENSTRUATION),
-    **{f"{day}{number}": EntryKind.MENSTRUATION for day in ("day", "tag") for number in range(1, 10)},
-    **_each("spotting spot spots schmierblutung schmierblutungen zwischenblutung sb", EntryKind.SPOTTING),
+    **{
+        f"{day}{number}": EntryKind.MENSTRUATION
+        for day in ("day", "tag")
+        for number in range(1, 10)
+    },
+    **_each(
+        "spotting spot spots schmierblutung schmierblutungen zwischenblutung sb", EntryKind.SPOTTING
+    ),
 }
 KIND = {
     **{kind.replace("_", ""): kind for kind in EntryKind},
@@ -63,7 +74,12 @@ KIND = {
     **_each("ill sick krank krankheit", EntryKind.ILLNESS),
 }
 INTERCOURSE = {**YES_OR_NO, **_each("protected unprotected geschützt ungeschützt", True)}
-LH_TEST = {**YES_OR_NO, "peak": True, "low": False, "high": False}  # a monitor's "high" is oestrogen, not LH
+LH_TEST = {
+    **YES_OR_NO,
+    "peak": True,
+    "low": False,
+    "high": False,
+}  # a monitor's "high" is oestrogen, not LH
 SOURCE = {
     **{str(source): source for source in Source},
     **_each("bbt oral", Source.BASAL),

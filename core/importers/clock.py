@@ -31,11 +31,17 @@ def wall_clock(
     for zone in set(zones):
         rows = stated & np.array([hers == zone for hers in zones])[user]
         if zone is None:
-            if ((np.bincount(user[rows]) > 0) & (np.bincount(user[rows], offset[rows] != 0) == 0)).any():
+            if (
+                (np.bincount(user[rows]) > 0) & (np.bincount(user[rows], offset[rows] != 0) == 0)
+            ).any():
                 raise Question(NEEDS_ZONE, "timezone")
             continue
         instant = written[rows] - offset[rows].astype(np.int64) * 60
-        at[rows] = pc.local_timestamp(pa.array(instant, pa.timestamp("s", zone))).cast(pa.int64()).to_numpy()
+        at[rows] = (
+            pc.local_timestamp(pa.array(instant, pa.timestamp("s", zone)))
+            .cast(pa.int64())
+            .to_numpy()
+        )
         offset[rows] = (at[rows] - instant) // 60
     return at, offset
 
@@ -46,7 +52,9 @@ def lived_twice(at: np.ndarray, zone: str | None) -> np.ndarray:
         return np.zeros(0, bool)
     first, last = np.array([at.min(), at.max()], np.int64).astype("M8[s]").astype("M8[Y]")
     zones = [zone] if zone else USUAL_ZONES
-    repeated = [_repeated_steps(each, year) for each in zones for year in np.arange(first, last + 1)]
+    repeated = [
+        _repeated_steps(each, year) for each in zones for year in np.arange(first, last + 1)
+    ]
     return np.isin(at // STEP_SECONDS, np.concatenate(repeated), kind="table")
 
 
@@ -54,6 +62,10 @@ def lived_twice(at: np.ndarray, zone: str | None) -> np.ndarray:
 def _repeated_steps(zone: str, year: np.datetime64) -> np.ndarray:
     times = np.arange(year, year + 1, np.timedelta64(STEP_SECONDS, "s"))
     first, second = (
-        pc.assume_timezone(times, zone, ambiguous=which, nonexistent="latest") for which in ("earliest", "latest")
+        pc.assume_timezone(times, zone, ambiguous=which, nonexistent="latest")
+        for which in ("earliest", "latest")
     )
-    return times[pc.not_equal(first, second).to_numpy(zero_copy_only=False)].astype(np.int64) // STEP_SECONDS
+    return (
+        times[pc.not_equal(first, second).to_numpy(zero_copy_only=False)].astype(np.int64)
+        // STEP_SECONDS
+    )

@@ -8,10 +8,10 @@ from core.importers.cells import tidy
 from core.importers.options import DATE_FIELDS, ColumnNames, Field, Options, UnknownColumns
 from core.types import Source
 
-_PERSON = (
-    "user|patient|patientin|participant|subject|woman|client|person|proband|probandin|teilnehmerin|nutzerin|benutzer"
+_PERSON = "user|patient|patientin|participant|subject|woman|client|person|proband|probandin|teilnehmerin|nutzerin|benutzer"
+_SITE = (
+    "basal|body|core|skin|wrist|waking|morning|oral|vaginal|koerper|kern|haut|aufwach|morgen|mess"
 )
-_SITE = "basal|body|core|skin|wrist|waking|morning|oral|vaginal|koerper|kern|haut|aufwach|morgen|mess"
 _NOT_HERS = (
     "ambient|room|air|out|env|raum|aussen|luft|"
     "time|zeit|stempel|note|score|trend|unit|exclu|attempt|templ|count|sample|baseline"
@@ -19,7 +19,11 @@ _NOT_HERS = (
 
 # Matched against a heading's letters and digits, without its unit. Of two columns, the earlier pattern wins.
 HEADINGS = {
-    Field.USER: ["userid", f"({_PERSON})(en|innen|n)?(id|nr|no|number|nummer|code)?|pseudonym|pid|uid", "id"],
+    Field.USER: [
+        "userid",
+        f"({_PERSON})(en|innen|n)?(id|nr|no|number|nummer|code)?|pseudonym|pid|uid",
+        "id",
+    ],
     Field.TIMESTAMP: [
         "timestamp",
         "(local)?(date(and)?time|timestamp)(local)?|datum(und)?(uhr)?zeit|zeitstempel",
@@ -43,7 +47,10 @@ HEADINGS = {
     ],
     Field.UNIT: ["(temp|temperature?)?(units?|einheit)"],
     Field.SOURCE: ["source", "quelle"],
-    Field.DISTURBED: ["disturbed", "disturbance|excluded?|discarded|gestoert|stoerung|ausklammern|ausgeklammert"],
+    Field.DISTURBED: [
+        "disturbed",
+        "disturbance|excluded?|discarded|gestoert|stoerung|ausklammern|ausgeklammert",
+    ],
     Field.KIND: ["kind", "event|entry|ereignis|eintrag", "type|art|typ"],
     Field.MENSTRUATION: [
         "menstruation|menses|mens|(menstrual|period)?(bleeding|flow)|(regel|monats)?blutung(sstaerke)?",
@@ -86,13 +93,19 @@ def candidates(heading: str) -> dict[Field, int]:
 def _chosen_names(header: Sequence[str], options: Options) -> ColumnNames:
     """What the person said of these headings, now or in a mapping that she saved."""
     headings = {tidy(heading) for heading in header} | {""}
-    saved = [names for names in options.saved_columns if {tidy(name) for name in names.values()} <= headings]
+    saved = [
+        names
+        for names in options.saved_columns
+        if {tidy(name) for name in names.values()} <= headings
+    ]
     given = {field: name for field, name in options.columns.items() if tidy(name) in headings}
     fullest = max(saved or [{}], key=len)
     return {**fullest, **given}
 
 
-def find_columns(header: Sequence[str], rows: Sequence[Sequence[str]], options: Options) -> dict[Field, int]:
+def find_columns(
+    header: Sequence[str], rows: Sequence[Sequence[str]], options: Options
+) -> dict[Field, int]:
     """The position of each field. `rows` are the first few, which tell a vague heading from a false friend."""
     names = _chosen_names(header, options)
     headings = [tidy(heading) for heading in header]
@@ -100,7 +113,9 @@ def find_columns(header: Sequence[str], rows: Sequence[Sequence[str]], options: 
     is_dated = any(candidates(heading).keys() & DATE_FIELDS for heading in header)
     ranks: dict[Field, list[tuple[int, int]]] = {}
     for position, heading in enumerate(header):
-        values = [tidy(row[position]) for row in rows if position < len(row) and row[position].strip()]
+        values = [
+            tidy(row[position]) for row in rows if position < len(row) and row[position].strip()
+        ]
         for field, rank in candidates(heading).items():
             if (
                 field not in names
@@ -117,7 +132,10 @@ def unit_in(heading: str) -> str | None:
 
 
 def source_in(heading: str) -> Source | None:
-    return next((source for words, source in SOURCE_IN_HEADING.items() if re.search(words, tidy(heading))), None)
+    return next(
+        (source for words, source in SOURCE_IN_HEADING.items() if re.search(words, tidy(heading))),
+        None,
+    )
 
 
 def _fits(field: Field, heading: str, values: list[str], is_dated: bool) -> bool:

@@ -7,17 +7,38 @@ from typing import Any
 
 import numpy as np
 
+from core.entries import EntryKind
 from core.importers import cells, clock, dates
 from core.importers.options import DateOrder, Field
-from core.importers.tables import DETAILS, ENTRY, KINDS, NO_OFFSET, NO_SOURCE, READING, SOURCES, Chunk, Tables
-from core.importers.values import Column, Stamps, distinct, read_column, read_stamps, read_temperatures, rows_where
+from core.importers.tables import (
+    DETAILS,
+    ENTRY,
+    KINDS,
+    NO_OFFSET,
+    NO_SOURCE,
+    READING,
+    SOURCES,
+    Chunk,
+    Tables,
+)
+from core.importers.values import (
+    Column,
+    Stamps,
+    distinct,
+    read_column,
+    read_stamps,
+    read_temperatures,
+    rows_where,
+)
 from core.signal.quality import DAY_SECONDS, NOON_SECONDS
-from core.types import EntryKind, Source, User
+from core.types import Source, User
 
 READABLE_CELSIUS = (-40, 60)  # wide, as a sensor off the body reads its surroundings
 NO_ID = f"the user's id is missing, or is not one line of at most {cells.MAX_ID_LENGTH} characters"
 FAHRENHEIT_ABOVE = 50
-FAHRENHEIT_RUN = 5  # so many such values of one user are another thermometer, and no slip of the finger
+FAHRENHEIT_RUN = (
+    5  # so many such values of one user are another thermometer, and no slip of the finger
+)
 
 
 def _marks(meanings: Mapping[str, bool], kind: EntryKind) -> dict[str, EntryKind | None]:
@@ -27,10 +48,19 @@ def _marks(meanings: Mapping[str, bool], kind: EntryKind) -> dict[str, EntryKind
 ENTRY_WORDS: dict[Field, tuple[Mapping[str, EntryKind | None], str]] = {
     Field.KIND: (cells.KIND, f"one of {', '.join(EntryKind)}"),
     Field.MENSTRUATION: (cells.FLOW, "a known word for bleeding"),
-    Field.SPOTTING: ({word: kind and EntryKind.SPOTTING for word, kind in cells.FLOW.items()}, "yes or no (spotting)"),
-    Field.INTERCOURSE: (_marks(cells.INTERCOURSE, EntryKind.INTERCOURSE), "yes or no (intercourse)"),
+    Field.SPOTTING: (
+        {word: kind and EntryKind.SPOTTING for word, kind in cells.FLOW.items()},
+        "yes or no (spotting)",
+    ),
+    Field.INTERCOURSE: (
+        _marks(cells.INTERCOURSE, EntryKind.INTERCOURSE),
+        "yes or no (intercourse)",
+    ),
     Field.LH_TEST: (_marks(cells.LH_TEST, EntryKind.LH_POSITIVE), "the result of an LH test"),
-    Field.PREGNANCY_TEST: (_marks(cells.YES_OR_NO, EntryKind.PREGNANCY_POSITIVE), "the result of a pregnancy test"),
+    Field.PREGNANCY_TEST: (
+        _marks(cells.YES_OR_NO, EntryKind.PREGNANCY_POSITIVE),
+        "the result of a pregnancy test",
+    ),
     Field.ILLNESS: (_marks(cells.YES_OR_NO, EntryKind.ILLNESS), "yes or no (illness)"),
 }
 DETAIL_READERS: dict[Field, Callable[[str], Any]] = {
@@ -63,7 +93,10 @@ def convert(chunk: Chunk, context: Context) -> Tables:
     stamps = _stamps(chunk, user_ids, user, users, context)
     readings, bad_readings, blank = _readings(chunk, user, stamps, context)
     entries, bad_entries = _entries(chunk, user, stamps)
-    unreadable = {"readings": _by_line(chunk, bad_readings), "entries": _by_line(chunk, bad_entries)}
+    unreadable = {
+        "readings": _by_line(chunk, bad_readings),
+        "entries": _by_line(chunk, bad_entries),
+    }
     unreadable["readings" if Field.TEMPERATURE in chunk.cells else "entries"] |= chunk.broken
     return Tables(user_ids, readings, entries, users, unreadable, blank)
 
@@ -75,7 +108,9 @@ def _by_line(chunk: Chunk, errors: dict[int, str]) -> dict[int, str]:
 def _users(chunk: Chunk, context: Context) -> tuple[list[str], Column]:
     """The ids, blank where one cannot be read, and each row's position among them."""
     if Field.USER not in chunk.cells:
-        return [context.user or ""], Column(np.zeros(len(chunk.lines), np.int64), np.ones(len(chunk.lines), bool), {})
+        return [context.user or ""], Column(
+            np.zeros(len(chunk.lines), np.int64), np.ones(len(chunk.lines), bool), {}
+        )
     texts, codes = distinct(chunk.cells[Field.USER])
     ids = []
     for text in texts:
@@ -86,7 +121,9 @@ def _users(chunk: Chunk, context: Context) -> tuple[list[str], Column]:
     return ids, Column(codes, np.array([bool(user_id) for user_id in ids])[codes], {})
 
 
-def _stamps(chunk: Chunk, user_ids: list[str], user: Column, users: dict[int, User], context: Context) -> Stamps:
+def _stamps(
+    chunk: Chunk, user_ids: list[str], user: Column, users: dict[int, User], context: Context
+) -> Stamps:
     """On each user's wall clock."""
     column = chunk.cells[Field.TIMESTAMP if Field.TIMESTAMP in chunk.cells else Field.DATE]
     stamps = read_stamps(column, chunk.cells.get(Field.TIME), context.date_order)
@@ -107,11 +144,18 @@ def _stamps(chunk: Chunk, user_ids: list[str], user: Column, users: dict[int, Us
 def _optional(chunk: Chunk, field: Field, parse: Callable[[str], Any], blank: Any) -> Column:
     if field in chunk.cells:
         return read_column(chunk.cells[field], parse, blank)
-    return Column(np.broadcast_to(blank, len(chunk.lines)), np.broadcast_to(False, len(chunk.lines)), {})
+    return Column(
+        np.broadcast_to(blank, len(chunk.lines)), np.broadcast_to(False, len(chunk.lines)), {}
+    )
 
 
 def _placed(
-    chunk: Chunk, user: Column, at: Column, given: np.ndarray, errors: dict[int, str], dtype: np.dtype
+    chunk: Chunk,
+    user: Column,
+    at: Column,
+    given: np.ndarray,
+    errors: dict[int, str],
+    dtype: np.dtype,
 ) -> tuple[np.ndarray, np.ndarray, dict[int, str]]:
     """Who and when for every row, which of the rows are good, and why the others that hold something are not."""
     errors = {row: cause for row, cause in (errors | at.errors).items() if given[row]}
@@ -124,7 +168,9 @@ def _placed(
     return rows, good, errors
 
 
-def _readings(chunk: Chunk, user: Column, stamps: Stamps, context: Context) -> tuple[np.ndarray, dict[int, str], int]:
+def _readings(
+    chunk: Chunk, user: Column, stamps: Stamps, context: Context
+) -> tuple[np.ndarray, dict[int, str], int]:
     """The good rows, why others are not, and how many have a date but no temperature."""
     if Field.TEMPERATURE not in chunk.cells:
         return np.zeros(0, READING), {}, 0
@@ -148,8 +194,14 @@ def _centi(chunk: Chunk, user: Column, is_deviation: np.ndarray, context: Contex
     """A unit in the cell counts before one in a column, that before one in the heading, and that before a guess."""
     number, in_cell = read_temperatures(chunk.cells[Field.TEMPERATURE])
     unit = _optional(chunk, Field.UNIT, cells.is_fahrenheit, False)
-    fahrenheit = cells.is_fahrenheit(context.unit) if context.unit else _seems_fahrenheit(number, user.values)
-    fahrenheit = np.where(np.isnan(in_cell), np.where(unit.given, unit.values, fahrenheit), in_cell == 1)
+    fahrenheit = (
+        cells.is_fahrenheit(context.unit)
+        if context.unit
+        else _seems_fahrenheit(number, user.values)
+    )
+    fahrenheit = np.where(
+        np.isnan(in_cell), np.where(unit.given, unit.values, fahrenheit), in_cell == 1
+    )
     celsius = number.values
     if fahrenheit.any():
         celsius = np.where(fahrenheit, (celsius - np.where(is_deviation, 0, 32)) / 1.8, celsius)
@@ -181,7 +233,9 @@ def _entries(chunk: Chunk, user: Column, stamps: Stamps) -> tuple[np.ndarray, di
         given[list(kind.errors)] = True
         errors = kind.errors
         if field == Field.KIND and Field.TEMPERATURE not in chunk.cells:
-            errors = errors | dict.fromkeys(rows_where(stamps.at.given & ~kind.given), "the kind is missing")
+            errors = errors | dict.fromkeys(
+                rows_where(stamps.at.given & ~kind.given), "the kind is missing"
+            )
             given |= stamps.at.given
         rows, good, errors = _placed(chunk, user, stamps.at, given, errors, ENTRY)
         rows["at"] += NOON_SECONDS - rows["at"] % DAY_SECONDS
@@ -196,7 +250,9 @@ def _kind(field: Field, text: str) -> int:
     return KINDS.index(kind) if kind else -1
 
 
-def _details(chunk: Chunk, user_ids: list[str], user: Column) -> tuple[dict[int, User], dict[int, str]]:
+def _details(
+    chunk: Chunk, user_ids: list[str], user: Column
+) -> tuple[dict[int, User], dict[int, str]]:
     """A detail that cannot be read is reported, and her other details are kept."""
     columns = {field: _optional(chunk, field, DETAIL_READERS[field], None) for field in DETAILS}
     errors = {row: cause for column in columns.values() for row, cause in column.errors.items()}
@@ -204,7 +260,9 @@ def _details(chunk: Chunk, user_ids: list[str], user: Column) -> tuple[dict[int,
     errors |= dict.fromkeys(rows_where(given & ~user.given), NO_ID)
     values = list(zip(*(column.values.tolist() for column in columns.values()), strict=True))
     rows = rows_where(user.given)
-    return {int(chunk.lines[row]): User(user_ids[user.values[row]], *values[row]) for row in rows}, errors
+    return {
+        int(chunk.lines[row]): User(user_ids[user.values[row]], *values[row]) for row in rows
+    }, errors
 
 
 def _zones(chunk: Chunk, user_ids: list[str], user: Column) -> dict[int, User]:
@@ -212,4 +270,7 @@ def _zones(chunk: Chunk, user_ids: list[str], user: Column) -> dict[int, User]:
     zone = _optional(chunk, Field.TIMEZONE, cells.timezone, None)
     rows = np.flatnonzero(zone.given & user.given)
     first = rows[np.unique(user.values[rows], return_index=True)[1]]
-    return {int(chunk.lines[row]): User(user_ids[user.values[row]], timezone=zone.values[row]) for row in first}
+    return {
+        int(chunk.lines[row]): User(user_ids[user.values[row]], timezone=zone.values[row])
+        for row in first
+    }

@@ -63,14 +63,18 @@ def from_serial(text: str) -> str:
     if not re.fullmatch(SERIAL, text):
         return text
     whole, _, fraction = text.strip().replace(",", ".").partition(".")
-    moment = dt.datetime(1899, 12, 30) + dt.timedelta(int(whole), round(float(f"0.{fraction}0") * 86_400))
+    moment = dt.datetime(1899, 12, 30) + dt.timedelta(
+        int(whole), round(float(f"0.{fraction}0") * 86_400)
+    )
     return str(moment if moment.time() != dt.time() else moment.date())
 
 
 def seconds(text: str) -> int:
     """Since midnight."""
     # A spreadsheet keeps 6.30 as the number 6.3.
-    match = _TIME.fullmatch(re.sub(r"^(\d\d?)[.,]([0-5])$", r"\1:\g<2>0", re.sub(_ROUGHLY, "", tidy(text))))
+    match = _TIME.fullmatch(
+        re.sub(r"^(\d\d?)[.,]([0-5])$", r"\1:\g<2>0", re.sub(_ROUGHLY, "", tidy(text)))
+    )
     if not match:
         raise ValueError("is not a time of day")
     hour, minute, second = (int(part or 0) for part in match.groups()[:3])
@@ -84,7 +88,9 @@ def seconds(text: str) -> int:
 def offset_minutes(text: str) -> int:
     """From Z, +01:00, UTC-0330, or a plain number of hours, minutes or seconds."""
     bare = re.sub(r"^(z|utc|gmt) ?", "", tidy(text)) or "0"
-    if match := re.fullmatch(r"([+-]?)(\d\d?):(\d\d)(?::00)?", bare) or re.fullmatch(r"([+-])(\d\d)(\d\d)", bare):
+    if match := re.fullmatch(r"([+-]?)(\d\d?):(\d\d)(?::00)?", bare) or re.fullmatch(
+        r"([+-])(\d\d)(\d\d)", bare
+    ):
         readings = [(int(match[2]) * 60.0 + int(match[3])) * (-1 if match[1] == "-" else 1)]
     elif re.fullmatch(r"[+-]?\d+(\.\d+)?", bare):
         readings = [float(bare) * 60, float(bare), float(bare) / 60]
@@ -106,17 +112,26 @@ def settle_order(texts: Iterable[str]) -> DateOrder:
     day_first, month_first = (readable(open_texts, order) for order in DateOrder)
     if day_first == month_first:
         return DateOrder.DAY_FIRST
-    only_day, only_month = day_first.keys() - month_first.keys(), month_first.keys() - day_first.keys()
+    only_day, only_month = (
+        day_first.keys() - month_first.keys(),
+        month_first.keys() - day_first.keys(),
+    )
     fewer, more = sorted((len(only_day), len(only_month)))
     if not more:
         example = next(text for text in day_first if day_first[text] != month_first[text])
-        message = f"“{example}” could have the day or the month first, and no other date settles it."
+        message = (
+            f"“{example}” could have the day or the month first, and no other date settles it."
+        )
         raise Question(f"{message} Give the date order (--date-order dmy or mdy).", "date_order")
     if fewer * 4 > more:
-        message = f"The dates mix day first (“{min(only_day)}”) and month first (“{min(only_month)}”)."
+        message = (
+            f"The dates mix day first (“{min(only_day)}”) and month first (“{min(only_month)}”)."
+        )
         raise Refusal(f"{message} Write them all one way.")
     order = DateOrder.DAY_FIRST if len(only_day) == more else DateOrder.MONTH_FIRST
-    read, other = (day_first, month_first) if order == DateOrder.DAY_FIRST else (month_first, day_first)
+    read, other = (
+        (day_first, month_first) if order == DateOrder.DAY_FIRST else (month_first, day_first)
+    )
     if more <= SLIPS and _span(read, other) > 3 * _span(other, read):
         message = f"Only “{min(read.keys() - other.keys())}” settles day and month, and it may be mistyped."
         raise Question(f"{message} Give the date order (--date-order dmy or mdy).", "date_order")
@@ -145,12 +160,15 @@ def swapped(days: np.ndarray) -> np.ndarray:
 def _refuse_year_first(read: dict[str, int]) -> None:
     """24-01-08, 24-01-09 and 24-01-10 are three days in a row rather than three years."""
     as_year_first = readable(
-        [f"20{text}" for text in read if re.fullmatch(r"\d\d\D\d\d\D\d\d", text)], DateOrder.DAY_FIRST
+        [f"20{text}" for text in read if re.fullmatch(r"\d\d\D\d\d\D\d\d", text)],
+        DateOrder.DAY_FIRST,
     )
     if len(as_year_first) == len(read):
         spans = [max(dates.values()) - min(dates.values()) for dates in (as_year_first, read)]
         if spans[0] < spans[1]:
-            raise Refusal(f"“{min(read)}” seems to begin with its year. Write years with four digits.")
+            raise Refusal(
+                f"“{min(read)}” seems to begin with its year. Write years with four digits."
+            )
 
 
 def readable(texts: list[str], order: DateOrder) -> dict[str, int]:
@@ -174,7 +192,11 @@ def _parts(text: str, order: DateOrder) -> tuple[str, str | int, str]:
     if match := _YEAR_FIRST.fullmatch(text):
         year, month, day = filter(None, match.groups())
         return year, month, day
-    if (match := _NAMED_MONTH.fullmatch(text)) and match[2] in _MONTHS and bool(match[1]) != bool(match[3]):
+    if (
+        (match := _NAMED_MONTH.fullmatch(text))
+        and match[2] in _MONTHS
+        and bool(match[1]) != bool(match[3])
+    ):
         day, year = match[1] or match[3], match[4]
         return (day, _MONTHS[match[2]], year) if len(day) == 4 else (year, _MONTHS[match[2]], day)
     raise ValueError("is not a date with a day, a month and a year")

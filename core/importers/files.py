@@ -37,13 +37,19 @@ def gather(paths: Sequence[Path], scratch: Path) -> tuple[list[File], list[str]]
     zips = {file: members for file in found if (members := _members(file)) is not None}
     packed = [member for members in zips.values() for member in members]
     check_limit(len(found) + len(packed), MAX_FILES, "files")
-    check_limit(sum(member.file_size for member in packed), MAX_UNPACKED_BYTES, "bytes once unpacked")
+    check_limit(
+        sum(member.file_size for member in packed), MAX_UNPACKED_BYTES, "bytes once unpacked"
+    )
     files: list[File] = []
     passed_over = []
     for file in found:
         if file in zips:
-            files += _unpacked(file, [member for member in zips[file] if _is_wanted(member.filename)], scratch)
-            passed_over += [member.filename for member in zips[file] if not _is_wanted(member.filename)]
+            files += _unpacked(
+                file, [member for member in zips[file] if _is_wanted(member.filename)], scratch
+            )
+            passed_over += [
+                member.filename for member in zips[file] if not _is_wanted(member.filename)
+            ]
         elif file.inside is None or _is_wanted(file.name):
             files.append(file)
         else:
@@ -53,12 +59,18 @@ def gather(paths: Sequence[Path], scratch: Path) -> tuple[list[File], list[str]]
 
 def check_limit(amount: int, limit: int, what: str) -> None:
     if amount > limit:
-        raise Refusal(f"One import takes at most {limit:,} {what}, and this has {amount:,}. Import it in parts.")
+        raise Refusal(
+            f"One import takes at most {limit:,} {what}, and this has {amount:,}. Import it in parts."
+        )
 
 
 def _listed(path: Path) -> list[File]:
     if path.is_dir():
-        return [File(str(file.relative_to(path)), file, path) for file in sorted(path.rglob("*")) if file.is_file()]
+        return [
+            File(str(file.relative_to(path)), file, path)
+            for file in sorted(path.rglob("*"))
+            if file.is_file()
+        ]
     if not path.is_file():
         raise Refusal(f"There is no file or folder {path}.")
     return [File(path.name, path)]
@@ -91,8 +103,13 @@ def _unpacked(file: File, members: list[zipfile.ZipInfo], scratch: Path) -> Iter
     try:
         with zipfile.ZipFile(file.path) as archive:
             for member in members:
-                with archive.open(member) as source, tempfile.NamedTemporaryFile(dir=scratch, delete=False) as target:
+                with (
+                    archive.open(member) as source,
+                    tempfile.NamedTemporaryFile(dir=scratch, delete=False) as target,
+                ):
                     shutil.copyfileobj(source, target)
                 yield File(member.filename, Path(target.name), file.path)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise Refusal(f"{file.name} cannot be unpacked: it is damaged or has a password.") from error
+        raise Refusal(
+            f"{file.name} cannot be unpacked: it is damaged or has a password."
+        ) from error

@@ -22,7 +22,9 @@ LOGGER_STEP_SECONDS = 15 * 60
 MIN_TWINS, TWIN_SHARE = 5, 0.95
 
 
-def fill_sources(rows: np.ndarray, stored: np.ndarray, her_sources: Callable[[], set[Source]]) -> None:
+def fill_sources(
+    rows: np.ndarray, stored: np.ndarray, her_sources: Callable[[], set[Source]]
+) -> None:
     """Gives a source to the rows whose file names none. Each file is judged alone: one may be a diary."""
     unnamed = rows["source"] == NO_SOURCE
     if not unnamed.any():
@@ -38,7 +40,9 @@ def _loggers(rows: np.ndarray) -> set[Source]:
     return {Source.CORE} if _is_from_logger(rows["at"]) else set()
 
 
-def _sources(rows: np.ndarray, stored: np.ndarray, her_sources: Callable[[], set[Source]]) -> np.ndarray | int:
+def _sources(
+    rows: np.ndarray, stored: np.ndarray, her_sources: Callable[[], set[Source]]
+) -> np.ndarray | int:
     at = rows["at"]
     repeated = _repeated(rows, stored)
     if _is_from_logger(at):
@@ -46,9 +50,10 @@ def _sources(rows: np.ndarray, stored: np.ndarray, her_sources: Callable[[], set
     elif repeated:
         usual = max(repeated, key=lambda source: repeated[source].sum())
     else:
-        is_scrap = at[-1] - at[0] < NIGHTLY_FILE_SECONDS and her_sources() & {Source.CORE, Source.BASAL} == {
-            Source.CORE
-        }
+        is_scrap = at[-1] - at[0] < NIGHTLY_FILE_SECONDS and her_sources() & {
+            Source.CORE,
+            Source.BASAL,
+        } == {Source.CORE}
         usual = CORE if is_scrap else BASAL
     return np.select(list(repeated.values()), list(repeated), usual) if repeated else usual
 
@@ -57,10 +62,14 @@ def _is_from_logger(at: np.ndarray) -> bool:
     steps = np.diff(at)
     steps = steps[steps > 0]
     days = 1 + int(np.count_nonzero(np.diff(at // DAY_SECONDS)))
-    return len(steps) >= MAX_SPOT_READINGS * days or (len(steps) > 1 and steps.max() <= LOGGER_STEP_SECONDS)
+    return len(steps) >= MAX_SPOT_READINGS * days or (
+        len(steps) > 1 and steps.max() <= LOGGER_STEP_SECONDS
+    )
 
 
-def _lookup(rows: np.ndarray, stored: np.ndarray, source: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _lookup(
+    rows: np.ndarray, stored: np.ndarray, source: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each row: a position in `stored` of that source, whether it has the row's time, and whether its value too."""
     held = np.flatnonzero(stored["source"] == source)
     place = held[np.searchsorted(stored["at"][held], rows["at"]).clip(max=len(held) - 1)]
@@ -115,14 +124,18 @@ def _clock_times(both: np.ndarray) -> np.ndarray:
     """One instant written with two offsets, as by a phone in summer and in winter, takes the first one's clock."""
     at = both["at"].astype(np.int64)
     stated = np.flatnonzero(both["offset"] != NO_OFFSET)
-    instants = (at[stated] - both["offset"][stated].astype(np.int64) * 60) * len(SOURCES) + both["source"][stated]
+    instants = (at[stated] - both["offset"][stated].astype(np.int64) * 60) * len(SOURCES) + both[
+        "source"
+    ][stated]
     _, first, position = np.unique(instants, return_index=True, return_inverse=True)
     at[stated] = at[stated[first[position]]]
     both["offset"][stated], both["at"] = both["offset"][stated[first[position]]], at
     return at
 
 
-def _may_be_two(ordered: np.ndarray, firsts: np.ndarray, counts: np.ndarray, zone: str | None) -> np.ndarray:
+def _may_be_two(
+    ordered: np.ndarray, firsts: np.ndarray, counts: np.ndarray, zone: str | None
+) -> np.ndarray:
     offset = ordered["offset"]
     highest = np.maximum.reduceat(offset, firsts)
     lowest = np.minimum.reduceat(np.where(offset == NO_OFFSET, -(NO_OFFSET + 1), offset), firsts)
@@ -131,17 +144,26 @@ def _may_be_two(ordered: np.ndarray, firsts: np.ndarray, counts: np.ndarray, zon
     return result
 
 
-def _match_repeated_hour(both: np.ndarray, positions: list[int], stored: int, result: np.ndarray) -> None:
+def _match_repeated_hour(
+    both: np.ndarray, positions: list[int], stored: int, result: np.ndarray
+) -> None:
     centi, offset, file = both["centi"], both["offset"], both["file"]
     held = [position for position in positions if position < stored]
     for _, group in groupby(positions[len(held) :], key=file.__getitem__):
         rows, free = list(group), held.copy()
         # Rows that agree with a held reading choose first, and a value that the file has twice comes last.
-        turn = {row: (centi[row] in centi[rows[:n]], centi[row] not in centi[held]) for n, row in enumerate(rows)}
+        turn = {
+            row: (centi[row] in centi[rows[:n]], centi[row] not in centi[held])
+            for n, row in enumerate(rows)
+        }
         for row in sorted(rows, key=turn.__getitem__):
             twins = [other for other in held if offset[other] == offset[row] != NO_OFFSET]
             open_to = [other for other in held if NO_OFFSET in (offset[other], offset[row])]
-            choice = twins or [other for other in open_to if other in free] or (open_to if len(held) > 1 else [])
+            choice = (
+                twins
+                or [other for other in open_to if other in free]
+                or (open_to if len(held) > 1 else [])
+            )
             result[row] = min(choice, key=lambda other: centi[other] != centi[row], default=NEW)
             free = [other for other in free if other != result[row]]
             held += [] if choice else [row]

@@ -50,7 +50,9 @@ class Options:
     date_order: DateOrder | None = None
     source: Source | None = None  # for files that do not say where the temperature was taken
     columns: ColumnNames = field(default_factory=dict)
-    saved_columns: Sequence[ColumnNames] = ()  # each applies to the tables that have all of its headings
+    saved_columns: Sequence[
+        ColumnNames
+    ] = ()  # each applies to the tables that have all of its headings
     dry_run: bool = False
 
 

@@ -44,7 +44,9 @@ def naming(name: str) -> Iterator[None]:
         raise Refusal(f"{name}: It is damaged, or is no table ({str(error)[:200]}).") from error
 
 
-def understand(files: list[File], options: Options, zone: str | None) -> tuple[list[Understood], list[str]]:
+def understand(
+    files: list[File], options: Options, zone: str | None
+) -> tuple[list[Understood], list[str]]:
     """The tables to import, those of users first since they hold the zones, and why the rest were passed over."""
     found: list[tuple[File, Understood]] = []
     unknown: list[NotATable] = []
@@ -55,13 +57,21 @@ def understand(files: list[File], options: Options, zone: str | None) -> tuple[l
         found += [(file, each) for each in tables]
         unknown += failures
     if not found:
-        raise next((each for each in unknown if isinstance(each, Question)), Refusal("There is no table to import."))
+        raise next(
+            (each for each in unknown if isinstance(each, Question)),
+            Refusal("There is no table to import."),
+        )
     headings = {tidy(heading) for _, each in found for heading in each.headings}
-    if missing := [name for name in options.columns.values() if name and tidy(name) not in headings]:
+    if missing := [
+        name for name in options.columns.values() if name and tidy(name) not in headings
+    ]:
         raise Question(f"No table has a column “{missing[0]}”.", "columns", found[0][1].headings)
     exports = {file.inside for file, each in found if file.inside and each.format in WHOLE_EXPORTS}
     beside = [each for file, each in found if file.inside in exports and _is_foreign(each)]
-    notes = [*map(str, unknown), *(f"{each.name}: It is another part of a device's export." for each in beside)]
+    notes = [
+        *map(str, unknown),
+        *(f"{each.name}: It is another part of a device's export." for each in beside),
+    ]
     kept = [each for file, each in found if not (file.inside in exports and _is_foreign(each))]
     return sorted(kept, key=lambda each: each.date_field is not None), notes
 
@@ -70,7 +80,9 @@ def _is_foreign(understood: Understood) -> bool:
     return understood.format == table.FORMAT and understood.columns.get(Field.USER) != Field.USER
 
 
-def _tables(file: File, options: Options, zone: str | None) -> tuple[list[Understood], list[NotATable]]:
+def _tables(
+    file: File, options: Options, zone: str | None
+) -> tuple[list[Understood], list[NotATable]]:
     try:
         with naming(file.name):
             if export := apple_health.understand(file, zone):
@@ -90,8 +102,12 @@ def _tables(file: File, options: Options, zone: str | None) -> tuple[list[Unders
 
 def _named_format(sheet: Sheet, options: Options) -> Understood | None:
     """No app's export holds several users, so a table with ids is a study's, whatever its other headings."""
-    has_ids = any(Field.USER in candidates(heading) for heading in sheet.header if heading.lower() != "id")
-    if has_ids or {tidy(heading) for heading in sheet.header if heading} & set(map(tidy, options.columns.values())):
+    has_ids = any(
+        Field.USER in candidates(heading) for heading in sheet.header if heading.lower() != "id"
+    )
+    if has_ids or {tidy(heading) for heading in sheet.header if heading} & set(
+        map(tidy, options.columns.values())
+    ):
         return None
     return next(filter(None, (format.understand(sheet) for format in NAMED_FORMATS)), None)
 
@@ -101,12 +117,16 @@ def read(
 ) -> Iterator[tuple[Tables, float]]:
     """The three tables, a chunk at a time, each with the share of the file that has been read by then."""
     if Field.USER not in understood.fields and not options.user:
-        message = "It has no column of user ids. Give her id, which should not be her name (--user)."
+        message = (
+            "It has no column of user ids. Give her id, which should not be her name (--user)."
+        )
         raise Question(message, "user", understood.headings)
     order = cache(partial(_date_order, understood, options))
     source = options.source or understood.source
     context = Context(options.user, zone_of, order, source, understood.unit, understood.in_utc)
-    return ahead((convert(chunk, context), chunk.share_read) for chunk in ahead(understood.chunks()))
+    return ahead(
+        (convert(chunk, context), chunk.share_read) for chunk in ahead(understood.chunks())
+    )
 
 
 def _date_order(understood: Understood, options: Options) -> DateOrder:
@@ -114,7 +134,9 @@ def _date_order(understood: Understood, options: Options) -> DateOrder:
         return stated
     texts: set[str] = set()
     for chunk in understood.chunks():
-        texts.update(pc.unique(split_stamps(chunk.cells[understood.date_field or Field.DATE])[0]).to_pylist())
+        texts.update(
+            pc.unique(split_stamps(chunk.cells[understood.date_field or Field.DATE])[0]).to_pylist()
+        )
     return dates.settle_order(texts)
 
 

@@ -48,7 +48,11 @@ class Sample:
         """Her first readings, and the entries around them."""
         first = int((readings if len(readings) else entries)["at"][0])
         return cls(
-            user_id, *(rows[abs(rows["at"].astype(np.int64) - first) < SAMPLE_SECONDS] for rows in (readings, entries))
+            user_id,
+            *(
+                rows[abs(rows["at"].astype(np.int64) - first) < SAMPLE_SECONDS]
+                for rows in (readings, entries)
+            ),
         )
 
     @property
@@ -78,7 +82,9 @@ class Report:
             self.problems.append(Problem(self.files[file].name, int(line), outcome, cause))
 
     def total(self, *outcomes: Outcome) -> int:
-        return sum(counts[outcome] for counts in self.counts.values() for outcome in outcomes or Outcome)
+        return sum(
+            counts[outcome] for counts in self.counts.values() for outcome in outcomes or Outcome
+        )
 
     @property
     def is_empty(self) -> bool:
@@ -88,7 +94,11 @@ class Report:
         """A line for each table that had rows."""
         return [
             f"{table}: {sum(counts.values()):,} read, "
-            + ", ".join(f"{rows:,} {outcome}" for outcome, rows in counts.items() if rows or outcome not in SELDOM)
+            + ", ".join(
+                f"{rows:,} {outcome}"
+                for outcome, rows in counts.items()
+                if rows or outcome not in SELDOM
+            )
             for table, counts in self.counts.items()
             if any(counts.values())
         ]

@@ -23,7 +23,11 @@ class Sifted(NamedTuple):
 
 
 def sift_readings(
-    rows: np.ndarray, stored: np.ndarray, zone: str | None, her_sources: Callable[[], set[Source]], report: Report
+    rows: np.ndarray,
+    stored: np.ndarray,
+    zone: str | None,
+    her_sources: Callable[[], set[Source]],
+    report: Report,
 ) -> Sifted:
     """The new ones are in order of time. All the others are accounted for in the report."""
     rows = _well_dated(rows, "readings", report)
@@ -43,7 +47,9 @@ def sift_readings(
         repeated = np.unique(row_keys(stored)[held[agrees & (held < len(stored))]])
         rows = rows.compress(is_new)
     centi, source = rows["centi"].copy(), rows["source"].astype(np.intp)
-    report.implausible += int(np.count_nonzero((centi < _LOWEST[source]) | (centi > _HIGHEST[source])))
+    report.implausible += int(
+        np.count_nonzero((centi < _LOWEST[source]) | (centi > _HIGHEST[source]))
+    )
     return Sifted(rows, repeated)
 
 
@@ -63,7 +69,9 @@ def _well_dated(rows: np.ndarray, table: str, report: Report) -> np.ndarray:
         rows = rows.take(np.argsort(at, kind="stable"))
     strays = mistyped_years(rows, dt.date.today())
     for row in rows[strays]:
-        cause = f"{np.datetime64(int(row['at']), 's').astype('M8[D]')} seems to have a mistyped year"
+        cause = (
+            f"{np.datetime64(int(row['at']), 's').astype('M8[D]')} seems to have a mistyped year"
+        )
         report.leave_out(table, Outcome.UNREADABLE, row["file"], row["line"], cause)
     return np.delete(rows, strays) if len(strays) else rows
 

@@ -16,7 +16,9 @@ class Staging:
     def __init__(self, path: Path, dtype: np.dtype) -> None:
         self.size = 0
         self._path, self._dtype = path, dtype
-        self._runs: list[tuple[np.ndarray, np.ndarray]] = []  # its users, and the rows at which they begin and end
+        self._runs: list[
+            tuple[np.ndarray, np.ndarray]
+        ] = []  # its users, and the rows at which they begin and end
 
     def add(self, rows: np.ndarray) -> None:
         if len(rows):
@@ -37,13 +39,17 @@ class Staging:
         firsts = np.flatnonzero(np.diff((np.cumsum(rows_of) - rows_of) // GROUP_ROWS, prepend=-1))
         lowest, highest = np.array([(each[0], each[-1]) for each in users]).T
         for first, after in pairwise([*firsts, len(rows_of)]):
-            runs = [self._runs[run] for run in np.flatnonzero((lowest < after) & (highest >= first))]
+            runs = [
+                self._runs[run] for run in np.flatnonzero((lowest < after) & (highest >= first))
+            ]
             spans = [edges[np.searchsorted(users, [first, after])] for users, edges in runs]
             rows, filled = np.empty(rows_of[first:after].sum(), self._dtype), 0
             with self._path.open("rb") as file:
                 for start, end in spans:
                     file.seek(start * self._dtype.itemsize)
-                    file.readinto(rows[filled : (filled := filled + end - start)].view(np.uint8).data)
+                    file.readinto(
+                        rows[filled : (filled := filled + end - start)].view(np.uint8).data
+                    )
             yield by_user(rows)
 
 
@@ -54,7 +60,11 @@ def by_user(rows: np.ndarray) -> np.ndarray:
 
 def each_user(rows: np.ndarray) -> dict[int, np.ndarray]:
     """`rows` are in order of user."""
-    return {int(rows["user"][start]): rows[start:end] for start, end in pairwise(user_edges(rows)) if end > start}
+    return {
+        int(rows["user"][start]): rows[start:end]
+        for start, end in pairwise(user_edges(rows))
+        if end > start
+    }
 
 
 def joined(parts: list[np.ndarray], dtype: np.dtype) -> np.ndarray:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
+from core.entries import EntryKind
 from core.importers.options import ColumnNames, DateOrder, Field
-from core.types import EntryKind, Source, User
+from core.types import Source, User
 
 SOURCES = tuple(Source)
 KINDS = tuple(EntryKind)
@@ -17,7 +18,9 @@ NO_OFFSET = np.iinfo(np.int16).min
 
 # `at` is in seconds since 1970 on her wall clock, `offset` in minutes east of UTC.
 _PLACE = [("user", "<i4"), ("at", "<u4"), ("line", "<u4"), ("file", "<u2")]
-READING = np.dtype([*_PLACE, ("centi", "<i2"), ("offset", "<i2"), ("source", "u1"), ("disturbed", "?")])
+READING = np.dtype(
+    [*_PLACE, ("centi", "<i2"), ("offset", "<i2"), ("source", "u1"), ("disturbed", "?")]
+)
 ENTRY = np.dtype([*_PLACE, ("kind", "u1")])
 
 DETAILS = (Field.AGE, Field.HEIGHT, Field.WEIGHT, Field.TIMEZONE)
@@ -25,7 +28,9 @@ DETAILS = (Field.AGE, Field.HEIGHT, Field.WEIGHT, Field.TIMEZONE)
 
 def row_keys(rows: np.ndarray) -> np.ndarray:
     """A number for each of one user's readings or entries, from its time and its source or kind."""
-    return rows["at"].astype(np.int64) * VARIETIES + rows["kind" if rows.dtype == ENTRY else "source"]
+    return (
+        rows["at"].astype(np.int64) * VARIETIES + rows["kind" if rows.dtype == ENTRY else "source"]
+    )
 
 
 @dataclass(frozen=True)
@@ -57,19 +62,24 @@ class Understood:
     def description(self) -> str:
         """Its format and, for a plain table, which columns are read and which are not."""
         read = ", ".join(
-            str(field) if heading == field else f"“{heading}” as {field}" for field, heading in self.columns.items()
+            str(field) if heading == field else f"“{heading}” as {field}"
+            for field, heading in self.columns.items()
         )
         unused = ", ".join(f"“{heading}”" for heading in self.unused_headings)
         return self.format + f" with {read}" * bool(read) + f"; not read: {unused}" * bool(unused)
 
     @property
     def unused_headings(self) -> list[str]:
-        return [heading for heading in self.headings if heading and heading not in self.columns.values()]
+        return [
+            heading for heading in self.headings if heading and heading not in self.columns.values()
+        ]
 
     @property
     def date_field(self) -> Field | None:
         """None in a table of users."""
-        return next((field for field in (Field.TIMESTAMP, Field.DATE) if field in self.fields), None)
+        return next(
+            (field for field in (Field.TIMESTAMP, Field.DATE) if field in self.fields), None
+        )
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,12 @@ def mistyped_years(rows: np.ndarray, today: dt.date) -> np.ndarray:
     """Positions among one user's rows, which are in order of time. Only a few rows far from her others can be."""
     at = rows["at"]
     edges = [0, *(np.flatnonzero(np.diff(at) > APART_DAYS * DAY_SECONDS) + 1), len(rows)]
-    small = [np.arange(start, end) for start, end in pairwise(edges) if end - start <= MAX_STRAY_ROWS]
-    strays = [island for island in small if _is_stray(rows, island, np.diff(edges), (today - EPOCH).days)]
+    small = [
+        np.arange(start, end) for start, end in pairwise(edges) if end - start <= MAX_STRAY_ROWS
+    ]
+    strays = [
+        island for island in small if _is_stray(rows, island, np.diff(edges), (today - EPOCH).days)
+    ]
     return np.concatenate([np.zeros(0, np.int64), *strays])
 
 
@@ -38,7 +42,9 @@ def _is_stray(rows: np.ndarray, island: np.ndarray, sizes: np.ndarray, today: in
     return _fits_between(day, _neighbours(rows, days, rows[island[0]], is_larger))
 
 
-def _neighbours(rows: np.ndarray, days: np.ndarray, own: np.void, trusted: np.ndarray) -> np.ndarray:
+def _neighbours(
+    rows: np.ndarray, days: np.ndarray, own: np.void, trusted: np.ndarray
+) -> np.ndarray:
     """The days of the trusted rows just above and just below this one, if its file is out of order."""
     in_file = np.flatnonzero(rows["file"] == own["file"])
     in_file = in_file[np.argsort(rows["line"][in_file], kind="stable")]

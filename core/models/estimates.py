@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.cycles import Cycle
-from core.models.bayesian import Bayesian
-from core.models.predictor import CycleView, Estimate, Estimator, PastCycle
+from core.entries import EntryKind
+from core.models.bayesian.model import Bayesian
+from core.models.interface import CycleView, Estimate, Estimator, PastCycle
 from core.models.rules import Calendar, LastCycle, ThreeOverSix
 from core.record import Record
-from core.types import EntryKind, Source
+from core.types import Source
 
 BAYESIAN = Bayesian()
 ESTIMATORS: tuple[Estimator, ...] = (BAYESIAN, ThreeOverSix(), LastCycle(), Calendar())
@@ -34,7 +35,9 @@ class CycleEstimates:
 
 
 def digest(*parts: object) -> str:
-    data = b"|".join(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode() for part in parts)
+    data = b"|".join(
+        part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode() for part in parts
+    )
     return hashlib.blake2b(data, digest_size=8).hexdigest()
 
 
@@ -48,7 +51,13 @@ def cycle_views(record: Record, cycle: Cycle, earlier: Sequence[CycleEstimates])
     history = tuple(estimates.as_history for estimates in earlier)
     return [
         CycleView(
-            record.user, nights.between(cycle.start, cycle.last_day), not cycle.open, history, lh, illness, pregnancy
+            record.user,
+            nights.between(cycle.start, cycle.last_day),
+            not cycle.open,
+            history,
+            lh,
+            illness,
+            pregnancy,
         )
         for nights in record.nights.values()
     ]
@@ -68,18 +77,30 @@ def estimate_cycles(record: Record, known: Sequence[CycleEstimates] = ()) -> lis
             for part in (each.nights.source, each.nights.level, each.nights.hourly)
         ]
         past = result[-1].forecast_key if result else record.user
-        forecast_key = digest(VERSION, past, cycle, view.lh_days, view.illness_days, view.pregnancy_test_days, *seen)
-        hidden = tuple(days for days in (*record.fevers, *record.faulty(view.nights.source)) if cycle.overlaps(days))
+        forecast_key = digest(
+            VERSION, past, cycle, view.lh_days, view.illness_days, view.pregnancy_test_days, *seen
+        )
+        hidden = tuple(
+            days
+            for days in (*record.fevers, *record.faulty(view.nights.source))
+            if cycle.overlaps(days)
+        )
         key = digest(forecast_key, hidden)
         if key not in by_key:
             marked = replace(view, nights=view.nights.without(hidden))
             by_model = {estimator.name: estimator.estimate(marked) for estimator in ESTIMATORS}
-            past_cycle = _as_history(view, BAYESIAN.estimate(view) if hidden else by_model[RECOMMENDED])
-            by_key[key] = CycleEstimates(key, forecast_key, view.nights.source, by_model, past_cycle)
+            past_cycle = _as_history(
+                view, BAYESIAN.estimate(view) if hidden else by_model[RECOMMENDED]
+            )
+            by_key[key] = CycleEstimates(
+                key, forecast_key, view.nights.source, by_model, past_cycle
+            )
         result.append(by_key[key])
     return result
 
 
 def _as_history(view: CycleView, estimate: Estimate) -> PastCycle:
     sizes = (estimate.baseline_celsius, estimate.shift_celsius, estimate.noise_celsius)
-    return PastCycle(len(view.nights), estimate.day, estimate.p_anovulatory, view.nights.source, *sizes)
+    return PastCycle(
+        len(view.nights), estimate.day, estimate.p_anovulatory, view.nights.source, *sizes
+    )

@@ -2,14 +2,14 @@
 
 import zlib
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import Self
 
 import numpy as np
 
-from core.models.bayesian import feverish
-from core.models.predictor import CycleView, PastCycle
+from core.models.bayesian.model import feverish
+from core.models.interface import CycleView, PastCycle
 from core.models.priors import DAYS, plausible
+from core.models.reasons import Doubt, Sign
 from core.models.rules import TEXTBOOK_CYCLE_DAYS
 from core.settings import FERTILE_DAYS_AFTER, FERTILE_DAYS_BEFORE, MAX_USABLE_DAYS
 
@@ -31,23 +31,6 @@ _CONCEPTION = sum(chance * (days == _UNTIL) for days, chance in enumerate(CONCEP
 _EVENTS = np.stack([FERTILE, _OVER, _CONCEPTION])
 
 
-class Doubt(IntEnum):
-    """Why a morning's answer is "cannot tell". To avoid pregnancy, such a day counts as fertile."""
-
-    NONE = 0
-    NO_DATA_TODAY = 1
-    FEVER = 2
-    NO_HISTORY = 3
-    CYCLE_RUNNING_LONG = 4
-    TOO_FEW_NIGHTS = 5
-    MAY_NOT_OVULATE = 6
-    BLEEDING_CAME_EARLY = 7
-
-    @property
-    def reason(self) -> str:
-        return self.name.lower().replace("_", " ") if self else ""
-
-
 # One model on one morning. Where it gave no answer, the chances are NaN and the days 0.
 MORNING = np.dtype(
     [
@@ -58,7 +41,8 @@ MORNING = np.dtype(
         ("day", "u1"),  # the median ovulation day, if she ovulates
         ("low", "u1"),  # from `low` to `high` holds 80% of that chance
         ("high", "u1"),
-        ("doubt", "u1"),
+        ("doubt", "u1"),  # a Doubt
+        ("sign", "u1"),  # a Sign
         ("fertile_avoid", "?"),
         ("fertile_conceive", "?"),
     ]
@@ -117,7 +101,8 @@ def derive(cycle: CycleView, outcomes: np.ndarray, thresholds: list[Thresholds])
 
 def chance_for_avoid(mornings: np.ndarray) -> np.ndarray:
     """A fertile day called free is the harm, so any doubt counts as fertile."""
-    return np.where(mornings["doubt"] > 0, 1, mornings["p_fertile"].astype(float))
+    held = (mornings["doubt"] != Doubt.NONE) | (mornings["sign"] != Sign.NONE)
+    return np.where(held, 1, mornings["p_fertile"].astype(float))
 
 
 def chance_for_conceive(mornings: np.ndarray) -> np.ndarray:
@@ -147,9 +132,13 @@ def _doubts(cycle: CycleView, mornings: np.ndarray) -> np.ndarray:
     reasons = {
         Doubt.NO_DATA_TODAY: ~measured,
         Doubt.FEVER: fever,
-        Doubt.NO_HISTORY: (ovulation == 0) | (~over & (not any(each.ovulation_day for each in past))),
-        Doubt.CYCLE_RUNNING_LONG: np.where(over, today > ovulation + LONGEST_LUTEAL_DAYS, today > usual_days),
-        Doubt.TOO_FEW_NIGHTS: over & (np.minimum(before, nights_by[today] - before) < NIGHTS_EACH_SIDE),
+        Doubt.NO_HISTORY: (ovulation == 0)
+        | (~over & (not any(each.ovulation_day for each in past))),
+        Doubt.CYCLE_RUNNING_LONG: np.where(
+            over, today > ovulation + LONGEST_LUTEAL_DAYS, today > usual_days
+        ),
+        Doubt.TOO_FEW_NIGHTS: over
+        & (np.minimum(before, nights_by[today] - before) < NIGHTS_EACH_SIDE),
         Doubt.MAY_NOT_OVULATE: mornings["p_none"] >= 0.5,
         Doubt.BLEEDING_CAME_EARLY: ~over & any(map(_ended_early, cycle.history[-1:])),
     }
@@ -157,4 +146,6 @@ def _doubts(cycle: CycleView, mornings: np.ndarray) -> np.ndarray:
 
 
 def _ended_early(past: PastCycle) -> bool:
-    return past.length_days < (EARLY_BLEEDING_DAYS if past.ovulation_day else EARLY_BLEEDING_WITHOUT_RISE_DAYS)
+    return past.length_days < (
+        EARLY_BLEEDING_DAYS if past.ovulation_day else EARLY_BLEEDING_WITHOUT_RISE_DAYS
+    )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.models.predictor import OUTCOMES, PastCycle
+from core.models.interface import OUTCOMES, PastCycle
 from core.settings import MAX_USABLE_DAYS, MIN_USABLE_DAYS
 
 DAYS = np.arange(1, OUTCOMES)
@@ -24,14 +24,20 @@ def bell(values: np.ndarray, centre: float, scale: float, tails: float = 4) -> n
 
 
 def around_day(log_day: float, spread: float, tails: float = 4) -> np.ndarray:
-    chances = bell(np.log(DAYS), log_day, spread, tails) / DAYS * np.minimum(1, 5.0 ** (DAYS - EARLIEST_DAY))
+    chances = (
+        bell(np.log(DAYS), log_day, spread, tails)
+        / DAYS
+        * np.minimum(1, 5.0 ** (DAYS - EARLIEST_DAY))
+    )
     return chances / chances.sum()
 
 
 ANY_WOMAN = 0.9 * around_day(TYPICAL_LOG_DAY, 0.19) + 0.1 * around_day(np.log(28), 0.6)
 
 # By days from ovulation to the last day of the cycle. The floor allows for pregnancy and for an unlogged period.
-LUTEAL_LENGTH = bell(np.arange(400), LUTEAL_DAYS, 1.8) * np.minimum(1, 4.0 ** (np.arange(400).clip(max=6) - 6))
+LUTEAL_LENGTH = bell(np.arange(400), LUTEAL_DAYS, 1.8) * np.minimum(
+    1, 4.0 ** (np.arange(400).clip(max=6) - 6)
+)
 LUTEAL_LENGTH[20:] += 1e-4
 LUTEAL_LASTS = np.cumsum(LUTEAL_LENGTH[::-1])[::-1] / LUTEAL_LENGTH.sum()
 
@@ -42,21 +48,31 @@ def by_luteal_days(table: np.ndarray, today: int | np.ndarray) -> np.ndarray:
 
 
 def plausible(history: Sequence[PastCycle]) -> list[PastCycle]:
-    return [past for past in history if MIN_USABLE_DAYS <= past.length_days <= MAX_USABLE_DAYS][-HISTORY_CYCLES:]
+    return [past for past in history if MIN_USABLE_DAYS <= past.length_days <= MAX_USABLE_DAYS][
+        -HISTORY_CYCLES:
+    ]
 
 
 def her_day(history: Sequence[PastCycle]) -> np.ndarray:
     """Her own mean and spread, drawn towards those of all women while she has few cycles."""
     days = np.log(
-        [past.ovulation_day or max(past.length_days - LUTEAL_DAYS, EARLIEST_DAY) for past in plausible(history)]
+        [
+            past.ovulation_day or max(past.length_days - LUTEAL_DAYS, EARLIEST_DAY)
+            for past in plausible(history)
+        ]
     )
     if not len(days):
         return ANY_WOMAN
-    days = np.clip(days, np.median(days) - 0.45, np.median(days) + 0.45)  # an unlogged period doubles a cycle
+    days = np.clip(
+        days, np.median(days) - 0.45, np.median(days) + 0.45
+    )  # an unlogged period doubles a cycle
     variance = (3 * WITHIN_WOMAN**2 + len(days) * days.var()) / (2 + len(days))
     precision = 1 / BETWEEN_WOMEN**2 + len(days) / variance
     mean = (TYPICAL_LOG_DAY / BETWEEN_WOMEN**2 + days.sum() / variance) / precision
-    return 0.94 * around_day(mean, 0.9 * np.sqrt(variance + 1 / precision), tails=4 + len(days) / 2) + 0.06 * ANY_WOMAN
+    return (
+        0.94 * around_day(mean, 0.9 * np.sqrt(variance + 1 / precision), tails=4 + len(days) / 2)
+        + 0.06 * ANY_WOMAN
+    )
 
 
 def her_anovulatory_share(history: Sequence[PastCycle]) -> float:

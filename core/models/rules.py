@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.models.predictor import OUTCOMES, CycleView, Estimate
+from core.models.interface import OUTCOMES, CycleView, Estimate
 from core.models.priors import ANOVULATORY_SHARE, DAYS, bell, plausible
 
 TEXTBOOK_CYCLE_DAYS, TEXTBOOK_LUTEAL_DAYS = 28, 14
@@ -21,11 +21,17 @@ def _rows(chances: np.ndarray, days: int, p_none: float = ANOVULATORY_SHARE) -> 
 
 
 def _counted(day: int | None, days: int) -> np.ndarray:
-    return np.full((days, OUTCOMES), np.nan) if day is None else _rows(bell(DAYS, day, COUNTING_ERROR_DAYS), days)
+    return (
+        np.full((days, OUTCOMES), np.nan)
+        if day is None
+        else _rows(bell(DAYS, day, COUNTING_ERROR_DAYS), days)
+    )
 
 
 def _usual_length(cycle: CycleView) -> int:
-    return round(np.median([past.length_days for past in plausible(cycle.history)] or [TEXTBOOK_CYCLE_DAYS]))
+    return round(
+        np.median([past.length_days for past in plausible(cycle.history)] or [TEXTBOOK_CYCLE_DAYS])
+    )
 
 
 class Calendar:
@@ -38,7 +44,10 @@ class Calendar:
         return Estimate(day) if day >= 1 else Estimate(reason="cycle too short")
 
     def forecast(self, cycles: Sequence[CycleView]) -> list[np.ndarray]:
-        return [_counted(_usual_length(cycle) - TEXTBOOK_LUTEAL_DAYS, len(cycle.nights)) for cycle in cycles]
+        return [
+            _counted(_usual_length(cycle) - TEXTBOOK_LUTEAL_DAYS, len(cycle.nights))
+            for cycle in cycles
+        ]
 
 
 class LastCycle:
@@ -50,14 +59,20 @@ class LastCycle:
         day = self._day(cycle)
         if day is None:
             return Estimate(reason="no history")
-        return Estimate(reason="cycle too short") if cycle.closed and day > len(cycle.nights) else Estimate(day)
+        return (
+            Estimate(reason="cycle too short")
+            if cycle.closed and day > len(cycle.nights)
+            else Estimate(day)
+        )
 
     def forecast(self, cycles: Sequence[CycleView]) -> list[np.ndarray]:
         return [_counted(self._day(cycle), len(cycle.nights)) for cycle in cycles]
 
     @staticmethod
     def _day(cycle: CycleView) -> int | None:
-        return next((past.ovulation_day for past in reversed(cycle.history) if past.ovulation_day), None)
+        return next(
+            (past.ovulation_day for past in reversed(cycle.history) if past.ovulation_day), None
+        )
 
 
 @dataclass(frozen=True)
@@ -73,7 +88,9 @@ def three_over_six(celsius: np.ndarray) -> Shift | None:
     measured = np.isfinite(celsius)
     days = (np.flatnonzero(measured) + 1).tolist()
     centi = (
-        ((celsius[measured] * 100 + ROUNDING_CENTI / 2 + 1e-6) // ROUNDING_CENTI * ROUNDING_CENTI).astype(int).tolist()
+        ((celsius[measured] * 100 + ROUNDING_CENTI / 2 + 1e-6) // ROUNDING_CENTI * ROUNDING_CENTI)
+        .astype(int)
+        .tolist()
     )
     for first in range(LOW_VALUES, len(centi)):
         cover = max(centi[first - LOW_VALUES : first])
@@ -104,7 +121,9 @@ class ThreeOverSix:
         if shift := self._shift(cycle):
             cover_line = (shift.first_low_day, shift.confirmed_day, shift.cover_centi / 100)
             return Estimate(shift.first_high_day - 1, cover_line=cover_line)
-        return Estimate(reason="too few nights" if cycle.nights.count < LOW_VALUES + 3 else "rule not met")
+        return Estimate(
+            reason="too few nights" if cycle.nights.count < LOW_VALUES + 3 else "rule not met"
+        )
 
     def forecast(self, cycles: Sequence[CycleView]) -> list[np.ndarray]:
         return [self._forecast(cycle) for cycle in cycles]
@@ -116,7 +135,9 @@ class ThreeOverSix:
         rows[:, 1:] *= np.where(today - 4 > DAYS, 0.02, 1)
         rows[:, 1:] *= (1 - rows[:, :1]) / rows[:, 1:].sum(axis=1, keepdims=True)
         if shift := self._shift(cycle):
-            rows[shift.confirmed_day - 1 :] = _rows(bell(DAYS, shift.first_high_day - 1, 1, tails=30), 1, p_none=0)
+            rows[shift.confirmed_day - 1 :] = _rows(
+                bell(DAYS, shift.first_high_day - 1, 1, tails=30), 1, p_none=0
+            )
         return rows
 
     @staticmethod

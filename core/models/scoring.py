@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.models.forecast import FERTILE, Forecasts
-from core.models.predictor import Estimate
+from core.models.interface import Estimate
 from core.settings import FERTILE_DAYS_BEFORE, MAX_USABLE_DAYS
 
 SPECIFICITY = 0.92  # where sensitivity is read off, as in Yu 2022 (PMC9375297)
@@ -21,9 +21,15 @@ BINS, CALIBRATION_BINS = 100, 10
 RESAMPLES = 200
 MIN_USERS_FOR_INTERVAL = 5
 EVERYONE = "all"
-HISTORY_GROUPS = {"no-history": 0, "short-history": 1, "long-history": 3}  # each from this many earlier cycles up
+HISTORY_GROUPS = {
+    "no-history": 0,
+    "short-history": 1,
+    "long-history": 3,
+}  # each from this many earlier cycles up
 
-Tally = dict[str, np.ndarray]  # each [models] or [models, bins], behind an axis of resamples once summed
+Tally = dict[
+    str, np.ndarray
+]  # each [models] or [models, bins], behind an axis of resamples once summed
 Measure = tuple[float, float, float]  # a value and its 95% interval; NaN where unknown
 
 
@@ -59,8 +65,14 @@ class Scorer:
         groups: dict[str, list[Tally]] = defaultdict(list)
         tallies = [tally(case, self.models) for case in cases]
         for case, counted in zip(cases, tallies, strict=True):
-            history = [name for name, fewest in HISTORY_GROUPS.items() if case.earlier_cycles >= fewest][-1]
-            for group in EVERYONE, history, *([] if regular is None else ["regular" if regular else "irregular"]):
+            history = [
+                name for name, fewest in HISTORY_GROUPS.items() if case.earlier_cycles >= fewest
+            ][-1]
+            for group in (
+                EVERYONE,
+                history,
+                *([] if regular is None else ["regular" if regular else "irregular"]),
+            ):
                 groups[group].append(counted)
         for group, members in groups.items():
             self._users[group] += 1
@@ -70,7 +82,9 @@ class Scorer:
         return tallies
 
     def result(self) -> dict[str, GroupScores]:
-        return {group: self._summary(sums, self._users[group]) for group, sums in self._sums.items()}
+        return {
+            group: self._summary(sums, self._users[group]) for group, sums in self._sums.items()
+        }
 
     def _summary(self, sums: Tally, users: int) -> GroupScores:
         measured, drawn = measures(sums), curves({name: values[0] for name, values in sums.items()})
@@ -79,7 +93,10 @@ class Scorer:
             int(sums["ovulatory"][0, 0]),
             int(sums["anovulatory"][0, 0]),
             {
-                model: {name: _with_interval(values[:, number], users) for name, values in measured.items()}
+                model: {
+                    name: _with_interval(values[:, number], users)
+                    for name, values in measured.items()
+                }
                 for number, model in enumerate(self.models)
             },
             {
@@ -95,8 +112,12 @@ def fertile_days(ovulation_day: int, days: int) -> np.ndarray:
 
 def tally(case: Case, models: Sequence[str]) -> Tally:
     days = MAX_USABLE_DAYS if case.ovulation_day else 0
-    mornings = case.forecasts.mornings[[case.forecasts.models.index(model) for model in models], :days]
-    estimated = np.array([_estimate_tally(case.estimates.get(model), case.ovulation_day) for model in models], float)
+    mornings = case.forecasts.mornings[
+        [case.forecasts.models.index(model) for model in models], :days
+    ]
+    estimated = np.array(
+        [_estimate_tally(case.estimates.get(model), case.ovulation_day) for model in models], float
+    )
     return {
         "ovulatory": np.full(len(models), case.ovulation_day > 0),
         "anovulatory": np.full(len(models), case.ovulation_day == 0),
@@ -118,7 +139,9 @@ def measures(sums: Tally) -> dict[str, np.ndarray]:
         "anovulation_found": _share(sums["anovulation_found"], sums["to_find"]),
         "false_anovulation": _share(sums["false_anovulation"], sums["to_date"]),
         "answered": _share(answered, sums["days"]),
-        "error_ahead_days": _share(sums["error_by_lead"], sums["mornings_by_lead"])[..., _WINDOW_OPENS],
+        "error_ahead_days": _share(sums["error_by_lead"], sums["mornings_by_lead"])[
+            ..., _WINDOW_OPENS
+        ],
         "sensitivity": _sensitivity(sums["fertile_by_chance"], sums["other_by_chance"]),
         "brier": _share(sums["squared_error"], answered),
         "free": _share(sums["free"], sums["days"]),
@@ -164,10 +187,15 @@ def _estimate_tally(estimate: Estimate | None, ovulation_day: int) -> tuple[int,
 def _forecast_tally(mornings: np.ndarray, ovulation_day: int) -> Tally:
     models, days = mornings.shape
     fertile = fertile_days(ovulation_day, days)
-    answered, chance = np.isfinite(mornings["p_fertile"]), np.nan_to_num(mornings["p_fertile"].astype(float))
+    answered, chance = (
+        np.isfinite(mornings["p_fertile"]),
+        np.nan_to_num(mornings["p_fertile"].astype(float)),
+    )
     bins = np.minimum(chance * BINS, BINS - 1).astype(int)
     free, named = ~mornings["fertile_avoid"], mornings["fertile_conceive"]
-    at_lead = (np.arange(1, days + 1)[:, None] - ovulation_day == LEADS).astype(float)  # [days, leads]
+    at_lead = (np.arange(1, days + 1)[:, None] - ovulation_day == LEADS).astype(
+        float
+    )  # [days, leads]
     return {
         "days": np.full(models, days),
         "squared_error": (answered * (chance - fertile) ** 2).sum(axis=1),
@@ -193,7 +221,9 @@ def _histograms(bins: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
 def _sensitivity(fertile: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Call days fertile from the likeliest bin down, until the false alarms that SPECIFICITY allows are spent."""
     fertile, other = fertile[..., ::-1], other[..., ::-1]
-    left = (1 - SPECIFICITY) * other.sum(axis=-1, keepdims=True) - (np.cumsum(other, axis=-1) - other)
+    left = (1 - SPECIFICITY) * other.sum(axis=-1, keepdims=True) - (
+        np.cumsum(other, axis=-1) - other
+    )
     called = np.clip(left / np.maximum(other, 1e-9), 0, 1)
     return _share((called * fertile).sum(axis=-1), fertile.sum(axis=-1))
 

@@ -23,10 +23,12 @@ FLAG_FOR = {
 NOT_ABOUT_STARTS = (SuggestionKind.FEVER, *FLAG_FOR)
 SLIGHT_DOUBT = 0.05  # about a start: in the queue, any more than this outranks a fever or a fault
 UNREMARKABLE_DENSITY = 0.7
-UNREMARKABLE_PRIORITY = 0.012  # below it the models agree to within a few days, and nothing hints at an error
+UNREMARKABLE_PRIORITY = (
+    0.012  # below it the models agree to within a few days, and nothing hints at an error
+)
 
 
-class Label(StrEnum):
+class Provenance(StrEnum):
     """Who gave a cycle its ovulation day, or said that it has none. Only REVIEWER is independent of the model."""
 
     REVIEWER = "reviewer"
@@ -44,7 +46,7 @@ class Unusable(StrEnum):
 
 
 @dataclass(frozen=True)
-class Findings:
+class CycleResults:
     """What was computed for one cycle. The store caches it; no verdict or note changes it."""
 
     estimates: CycleEstimates
@@ -57,10 +59,12 @@ class Findings:
 @dataclass(frozen=True)
 class ReviewedCycle:
     cycle: Cycle
-    findings: Findings
+    results: CycleResults
     verdict: Verdict
     fevers: tuple[DateRange, ...]
-    suggestions: tuple[Suggestion, ...]  # the open ones, which reviewers are shown; also any about the next start
+    suggestions: tuple[
+        Suggestion, ...
+    ]  # the open ones, which reviewers are shown; also any about the next start
     dismissed: frozenset[SuggestionKind]
 
     @property
@@ -73,14 +77,16 @@ class ReviewedCycle:
 
     @property
     def estimated_date(self) -> dt.date | None:
-        day = self.findings.estimates.recommended.day
+        day = self.results.estimates.recommended.day
         return self.cycle.date_of(day) if day else None
 
     @property
-    def label(self) -> Label:
+    def label(self) -> Provenance:
         if self.verdict.ovulation:
-            return Label.CONFIRMED if self.verdict.ovulation.suggestion else Label.REVIEWER
-        return Label.CONFIRMED if self.verdict.approval else Label.MODEL
+            return (
+                Provenance.CONFIRMED if self.verdict.ovulation.suggestion else Provenance.REVIEWER
+            )
+        return Provenance.CONFIRMED if self.verdict.approval else Provenance.MODEL
 
     @property
     def ovulation_date(self) -> dt.date | None:
@@ -90,13 +96,15 @@ class ReviewedCycle:
     @property
     def anovulatory(self) -> bool:
         """By a reviewer's flag or, until one has looked or disagreed, by the recommended estimate."""
-        undisputed = self.label is Label.MODEL and SuggestionKind.ANOVULATORY not in self.dismissed
-        by_model = undisputed and self.findings.estimates.recommended.anovulatory
+        undisputed = (
+            self.label is Provenance.MODEL and SuggestionKind.ANOVULATORY not in self.dismissed
+        )
+        by_model = undisputed and self.results.estimates.recommended.anovulatory
         return by_model or Flag.ANOVULATORY in self.verdict.flags
 
     @property
     def unusable(self) -> Unusable | None:
-        if self.cycle.open or self.findings.density < MIN_DENSITY:
+        if self.cycle.open or self.results.density < MIN_DENSITY:
             return Unusable.INCOMPLETE
         if Flag.HARDWARE_FAULT in self.verdict.flags:
             return Unusable.HARDWARE_FAULT
@@ -107,8 +115,12 @@ class ReviewedCycle:
     @property
     def state(self) -> str:
         """Changes with anything that a reviewer of this cycle should have seen."""
-        proposed = [(each.kind, each.date, each.new_date, each.end_date) for each in self.suggestions]
-        return digest(self.findings.basis, self.verdict.last_id, self.fevers, self.ovulation_date, proposed)
+        proposed = [
+            (each.kind, each.date, each.new_date, each.end_date) for each in self.suggestions
+        ]
+        return digest(
+            self.results.basis, self.verdict.last_id, self.fevers, self.ovulation_date, proposed
+        )
 
     @property
     def priority(self) -> float:
@@ -123,25 +135,33 @@ class ReviewedCycle:
             return 1 + max(fixes)
         if self.verdict.lapsed and not self.cycle.open:
             return 1
-        concern = max((1 + each.confidence for each in self.suggestions), default=self._disagreement())
-        return max(self.findings.doubt, SLIGHT_DOUBT * concern / 2)
+        concern = max(
+            (1 + each.confidence for each in self.suggestions), default=self._disagreement()
+        )
+        return max(self.results.doubt, SLIGHT_DOUBT * concern / 2)
 
     @property
     def unremarkable(self) -> bool:
-        untouched = self.status is Status.UNREVIEWED and self.label is Label.MODEL and not self.flags
-        well_recorded = not self.unusable and self.findings.density >= UNREMARKABLE_DENSITY
+        untouched = (
+            self.status is Status.UNREVIEWED and self.label is Provenance.MODEL and not self.flags
+        )
+        well_recorded = not self.unusable and self.results.density >= UNREMARKABLE_DENSITY
         return untouched and well_recorded and self.priority < UNREMARKABLE_PRIORITY
 
     def _disagreement(self) -> float:
         """From 0 to 1."""
-        estimates = self.findings.estimates
+        estimates = self.results.estimates
         best = estimates.recommended
         if self.cycle.open:
             return 0
         if not (best.day and best.interval):
             return 1
         others = [estimates.by_model[name].day for name in ("three-over-six", "calendar")]
-        apart_days = sum(abs(day - best.day) if day else 3 for day in others) + best.interval[1] - best.interval[0]
+        apart_days = (
+            sum(abs(day - best.day) if day else 3 for day in others)
+            + best.interval[1]
+            - best.interval[0]
+        )
         return max(apart_days / (apart_days + 10), 2 * (best.p_anovulatory or 0))
 
 
@@ -157,16 +177,18 @@ class Analysis:
     @property
     def suggestions(self) -> list[Suggestion]:
         """The open ones, each once."""
-        return list(dict.fromkeys(each for reviewed in self.cycles for each in reviewed.suggestions))
+        return list(
+            dict.fromkeys(each for reviewed in self.cycles for each in reviewed.suggestions)
+        )
 
     @property
-    def findings(self) -> list[Findings]:
-        return [reviewed.findings for reviewed in self.cycles]
+    def results(self) -> list[CycleResults]:
+        return [reviewed.results for reviewed in self.cycles]
 
 
-def find(record: Record, known: Sequence[Findings] = ()) -> list[Findings]:
+def find(record: Record, known: Sequence[CycleResults] = ()) -> list[CycleResults]:
     """One for each of the record's cycles, reusing the estimates in `known` that still hold."""
-    estimates = estimate_cycles(record, [findings.estimates for findings in known])
+    estimates = estimate_cycles(record, [results.estimates for results in known])
     suggestions: list[list[Suggestion]] = [[] for _ in record.cycles]
     examination = examine(record, estimates)
     for suggestion in examination.suggestions:
@@ -179,34 +201,53 @@ def find(record: Record, known: Sequence[Findings] = ()) -> list[Findings]:
         record.cycles, estimates, suggestions, examination.doubts, strict=True
     ):
         density, checksum = record.tally(cycle)
-        logged = [f"{entry.date} {entry.kind}" for entry in record.entries if entry.date in cycle]
+        logged = [str(entry) for entry in record.entries if entry.date in cycle]
         # Stored verdicts carry this: it must stay the same from release to release.
-        basis = digest(f"{cycle.start} {cycle.length_days or cycle.last_day} {checksum} {' '.join(logged)}")
-        result.append(Findings(estimated, tuple(suggested), round(float(doubt), 3), round(density, 4), basis))
+        basis = digest(
+            f"{cycle.start} {cycle.length_days or cycle.last_day} {checksum} {' '.join(logged)}"
+        )
+        result.append(
+            CycleResults(
+                estimated, tuple(suggested), round(float(doubt), 3), round(density, 4), basis
+            )
+        )
     return result
 
 
-def analyse(record: Record, findings: Sequence[Findings]) -> Analysis:
-    """Lay the reviewers' verdicts over the findings. This is cheap, and all that an approval repeats."""
-    dismissals = [decision for decision in in_force(record.decisions) if decision.action is Action.DISMISS]
+def analyse(record: Record, results: Sequence[CycleResults]) -> Analysis:
+    """Lay the reviewers' verdicts over the results. This is cheap, and all that an approval repeats."""
+    dismissals = [
+        decision for decision in in_force(record.decisions) if decision.action is Action.DISMISS
+    ]
     cycles = []
     for cycle, found, verdict in zip(
-        record.cycles, findings, verdicts(record, [f.basis for f in findings]), strict=True
+        record.cycles, results, verdicts(record, [f.basis for f in results]), strict=True
     ):
         fevers = tuple(fever for fever in record.fevers if cycle.overlaps(fever))
-        dismissed = [each for each in found.suggestions if any(_dismisses(d, each) for d in dismissals)]
-        still_open = [each for each in found.suggestions if not (each in dismissed or _settled(each, verdict, fevers))]
+        dismissed = [
+            each for each in found.suggestions if any(_dismisses(d, each) for d in dismissals)
+        ]
+        still_open = [
+            each
+            for each in found.suggestions
+            if not (each in dismissed or _settled(each, verdict, fevers))
+        ]
         kinds = frozenset(each.kind for each in dismissed)
         cycles.append(ReviewedCycle(cycle, found, verdict, fevers, tuple(still_open), kinds))
     return Analysis(record, tuple(cycles))
 
 
 def _settled(suggestion: Suggestion, verdict: Verdict, fevers: Sequence[DateRange]) -> bool:
-    if verdict.approval or Flag.EXCLUDED in verdict.flags or FLAG_FOR.get(suggestion.kind) in verdict.flags:
+    if (
+        verdict.approval
+        or Flag.EXCLUDED in verdict.flags
+        or FLAG_FOR.get(suggestion.kind) in verdict.flags
+    ):
         return True
     if suggestion.kind is SuggestionKind.FEVER:
         return any(
-            first <= (suggestion.end_date or suggestion.date) and suggestion.date <= last for first, last in fevers
+            first <= (suggestion.end_date or suggestion.date) and suggestion.date <= last
+            for first, last in fevers
         )
     return suggestion.kind is SuggestionKind.ANOVULATORY and verdict.ovulation is not None
 

@@ -21,7 +21,9 @@ Seen = Mapping[dt.date, str]
 
 class Conflict(Refusal):
     def __init__(self) -> None:
-        super().__init__("This cycle changed after you opened it, so nothing was saved. Look at it again as it is now.")
+        super().__init__(
+            "This cycle changed after you opened it, so nothing was saved. Look at it again as it is now."
+        )
 
 
 def seen_in(analysis: Analysis) -> Seen:
@@ -31,7 +33,9 @@ def seen_in(analysis: Analysis) -> Seen:
 def accepting(suggestion: Suggestion, reason: str = "") -> Decision:
     reason = reason or suggestion.reason
     if flag := FLAG_FOR.get(suggestion.kind):
-        return Decision(Action.FLAG, suggestion.date, subject=flag, reason=reason, suggestion=suggestion.kind)
+        return Decision(
+            Action.FLAG, suggestion.date, subject=flag, reason=reason, suggestion=suggestion.kind
+        )
     return replace(dismissing(suggestion, reason), action=Action(suggestion.kind.value))
 
 
@@ -47,14 +51,19 @@ def touched(analysis: Analysis, decision: Decision) -> Sequence[ReviewedCycle]:
     if start_removed(decision):
         first = analysis.index(decision.date - DAY)
     if decision.action is Action.MOVE_START and decision.new_date:
-        first, last = min(first, analysis.index(decision.new_date - DAY)), max(last, analysis.index(decision.new_date))
+        first, last = (
+            min(first, analysis.index(decision.new_date - DAY)),
+            max(last, analysis.index(decision.new_date)),
+        )
     if decision.action is Action.FEVER and decision.end_date:
         last = analysis.index(decision.end_date)
     return analysis.cycles[first : last + 1]
 
 
 def check_seen(analysis: Analysis, decision: Decision, seen: Seen) -> None:
-    if any(seen.get(reviewed.cycle.start) != reviewed.state for reviewed in touched(analysis, decision)):
+    if any(
+        seen.get(reviewed.cycle.start) != reviewed.state for reviewed in touched(analysis, decision)
+    ):
         raise Conflict
 
 
@@ -75,8 +84,10 @@ def prepare(analysis: Analysis, draft: Decision, seen: Seen) -> list[Decision]:
 
 
 def _about_cycle(reviewed: ReviewedCycle, draft: Decision) -> list[Decision]:
-    basis = reviewed.findings.basis if is_verdict(draft) else ""
-    decision = replace(draft, date=reviewed.cycle.start, end_date=reviewed.cycle.last_day, basis=basis)
+    basis = reviewed.results.basis if is_verdict(draft) else ""
+    decision = replace(
+        draft, date=reviewed.cycle.start, end_date=reviewed.cycle.last_day, basis=basis
+    )
     match draft.action:
         case Action.APPROVE if reviewed.verdict.approval and not reviewed.verdict.question:
             return []
@@ -88,16 +99,26 @@ def _about_cycle(reviewed: ReviewedCycle, draft: Decision) -> list[Decision]:
             return [replace(decision, estimated_date=reviewed.estimated_date)]
         case Action.FLAG | Action.UNFLAG if draft.subject not in set(Flag):
             raise Refusal(f"The flags are: {', '.join(Flag)}.")
-        case Action.FLAG if {Flag.ANOVULATORY, Flag.PREGNANT} <= {draft.subject, *reviewed.verdict.flags}:
-            raise Refusal("A cycle cannot be both anovulatory and pregnant. Remove the other flag first.")
+        case Action.FLAG if {Flag.ANOVULATORY, Flag.PREGNANT} <= {
+            draft.subject,
+            *reviewed.verdict.flags,
+        }:
+            raise Refusal(
+                "A cycle cannot be both anovulatory and pregnant. Remove the other flag first."
+            )
         case Action.NOTE | Action.SECOND_LOOK if not draft.reason.strip():
             raise Refusal("Write the note or question first.")
     return [decision]
 
 
 def _approval(reviewed: ReviewedCycle, decision: Decision) -> list[Decision]:
-    dismissed = [dismissing(suggestion, "Approved as it stood.") for suggestion in reviewed.suggestions]
-    return [*dismissed, replace(decision, new_date=reviewed.ovulation_date, subject=f"{RECOMMENDED} {VERSION}")]
+    dismissed = [
+        dismissing(suggestion, "Approved as it stood.") for suggestion in reviewed.suggestions
+    ]
+    return [
+        *dismissed,
+        replace(decision, new_date=reviewed.ovulation_date, subject=f"{RECOMMENDED} {VERSION}"),
+    ]
 
 
 def _check_in_record(analysis: Analysis, date: dt.date) -> None:
@@ -109,8 +130,12 @@ def _check_in_record(analysis: Analysis, date: dt.date) -> None:
 def _check_fever(analysis: Analysis, draft: Decision) -> None:
     _check_in_record(analysis, draft.date)
     if not draft.end_date or not 0 <= (draft.end_date - draft.date).days < MAX_FEVER_DAYS:
-        raise Refusal(f"A fever runs from its first day to its last, and for at most {MAX_FEVER_DAYS} days.")
-    if any(first <= draft.date and draft.end_date <= last for first, last in analysis.record.fevers):
+        raise Refusal(
+            f"A fever runs from its first day to its last, and for at most {MAX_FEVER_DAYS} days."
+        )
+    if any(
+        first <= draft.date and draft.end_date <= last for first, last in analysis.record.fevers
+    ):
         raise Refusal("Those days are already marked as a fever.")
 
 
@@ -131,7 +156,9 @@ def _check_starts(analysis: Analysis, draft: Decision) -> None:
         raise Refusal("A start cannot move past its neighbour.")
 
 
-def prepare_undo(analysis: Analysis, step: int, account: str, seen: Seen | None, reason: str = "") -> list[Decision]:
+def prepare_undo(
+    analysis: Analysis, step: int, account: str, seen: Seen | None, reason: str = ""
+) -> list[Decision]:
     """Without `seen`, the author knows only her own work, so anyone else's since then is a conflict."""
     log = analysis.record.decisions
     targets = [decision for decision in in_force(log) if decision.step == step]
@@ -140,17 +167,26 @@ def prepare_undo(analysis: Analysis, step: int, account: str, seen: Seen | None,
         if seen is not None:
             check_seen(analysis, target, seen)
         elif any(each.account != account and _overlap(analysis, each, target) for each in later):
-            raise Refusal("Someone else has worked on that cycle since. Open it, and undo from its history.")
+            raise Refusal(
+                "Someone else has worked on that cycle since. Open it, and undo from its history."
+            )
         if any(_builds_on(each, target) for each in later):
             raise Refusal("A later correction builds on this one. Undo that one first.")
-    return [Decision(Action.UNDO, anchor(target), reason=reason, undoes=target.id) for target in targets]
+    return [
+        Decision(Action.UNDO, anchor(target), reason=reason, undoes=target.id) for target in targets
+    ]
 
 
 def _overlap(analysis: Analysis, one: Decision, other: Decision) -> bool:
-    first, second = ({reviewed.cycle for reviewed in touched(analysis, each)} for each in (one, other))
+    first, second = (
+        {reviewed.cycle for reviewed in touched(analysis, each)} for each in (one, other)
+    )
     return bool(first & second)
 
 
 def _builds_on(later: Decision, earlier: Decision) -> bool:
-    dates = [[date for date in (start_removed(each), start_placed(each)) if date] for each in (later, earlier)]
+    dates = [
+        [date for date in (start_removed(each), start_placed(each)) if date]
+        for each in (later, earlier)
+    ]
     return any(too_close(one, other) for one in dates[0] for other in dates[1])

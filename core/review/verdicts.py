@@ -38,7 +38,9 @@ class Status(StrEnum):
 @dataclass(frozen=True)
 class Verdict:
     approval: Decision | None = None
-    ovulation: Decision | None = None  # a reviewer set the day, cleared it, or flagged that there was none
+    ovulation: Decision | None = (
+        None  # a reviewer set the day, cleared it, or flagged that there was none
+    )
     flags: frozenset[Flag] = frozenset()
     question: Decision | None = None  # an unanswered request for a second look
     lapsed: tuple[Decision, ...] = ()  # verdicts on another basis, with no approval since
@@ -54,8 +56,14 @@ class Verdict:
 
 
 def is_verdict(decision: Decision) -> bool:
-    anovulation = decision.action in (Action.FLAG, Action.UNFLAG) and decision.subject == Flag.ANOVULATORY
-    return anovulation or decision.action in (Action.APPROVE, Action.SET_OVULATION, Action.CLEAR_OVULATION)
+    anovulation = (
+        decision.action in (Action.FLAG, Action.UNFLAG) and decision.subject == Flag.ANOVULATORY
+    )
+    return anovulation or decision.action in (
+        Action.APPROVE,
+        Action.SET_OVULATION,
+        Action.CLEAR_OVULATION,
+    )
 
 
 def cycle_index(cycles: Sequence[Cycle], date: dt.date) -> int:
@@ -73,7 +81,11 @@ def anchor(decision: Decision) -> dt.date:
 def reach(cycles: Sequence[Cycle], decision: Decision) -> range:
     """The indices of the cycles that it is about. Data that was ruled out stays so in every part of a split."""
     first = last = cycle_index(cycles, anchor(decision))
-    if decision.action in (Action.FLAG, Action.UNFLAG) and decision.subject in RULING_OUT and decision.end_date:
+    if (
+        decision.action in (Action.FLAG, Action.UNFLAG)
+        and decision.subject in RULING_OUT
+        and decision.end_date
+    ):
         for index, cycle in enumerate(cycles):
             if decision.date <= cycle.date_of((cycle.days + 1) // 2) <= decision.end_date:
                 first, last = min(first, index), max(last, index)
@@ -115,4 +127,11 @@ def _verdict(decisions: Sequence[Decision], basis: str) -> Verdict:
                 ovulation = dating if is_verdict(decision) else ovulation
             case Action.SECOND_LOOK:
                 question = decision
-    return Verdict(approval, ovulation, frozenset(flags), question, tuple(lapsed), decisions[-1].id if decisions else 0)
+    return Verdict(
+        approval,
+        ovulation,
+        frozenset(flags),
+        question,
+        tuple(lapsed),
+        decisions[-1].id if decisions else 0,
+    )

@@ -13,14 +13,20 @@ from core.signal.quality import DAY_SECONDS, NOON_SECONDS, Mark, marks, noon_sec
 from core.types import DAY, Readings
 
 MISSING = np.iinfo(np.int16).min
-MAX_SPOT_READINGS = 4  # with no more than these in a day, they come from a thermometer and not from a logger
+MAX_SPOT_READINGS = (
+    4  # with no more than these in a day, they come from a thermometer and not from a logger
+)
 EVENING_HOUR = 6  # hours count from noon; a spot reading in the afternoon is no waking temperature
 WAKING_HOUR = 18
 
 SUMMARY = np.dtype(
     [
         ("day", "<M8[D]"),
-        ("hourly", "<i2", 24),  # mean of the good readings in each hour from noon, in hundredths of a degree
+        (
+            "hourly",
+            "<i2",
+            24,
+        ),  # mean of the good readings in each hour from noon, in hundredths of a degree
         ("spot", "<i2"),  # a thermometer's reading nearest to waking
         ("marked", "<u4", len(Mark)),  # how many readings have each Mark
         # For the calendar date before the morning, and for the morning's own:
@@ -40,8 +46,12 @@ def day_edges(first: np.datetime64 | dt.date, last: np.datetime64 | dt.date) -> 
     return np.array([first, last], "M8[D]") + np.array([-NOON_SECONDS, NOON_SECONDS], "m8[s]")
 
 
-def on_days(readings: Readings, first: np.datetime64 | dt.date, last: np.datetime64 | dt.date) -> Readings:
-    return readings.select(slice(*np.searchsorted(readings.times, day_edges(first, last), side="right")))
+def on_days(
+    readings: Readings, first: np.datetime64 | dt.date, last: np.datetime64 | dt.date
+) -> Readings:
+    return readings.select(
+        slice(*np.searchsorted(readings.times, day_edges(first, last), side="right"))
+    )
 
 
 def summarise(readings: Readings) -> np.ndarray:
@@ -59,11 +69,17 @@ def summarise(readings: Readings) -> np.ndarray:
     result["day"] = day[begins].astype("M8[D]")
     hourly = _means(row[good] * 24 + second[good] // 3600, readings.centi[good], rows * 24)
     result["hourly"] = np.nan_to_num(hourly.round(), nan=MISSING).reshape(rows, 24)
-    result["marked"] = np.bincount(row * len(Mark) + mark, minlength=rows * len(Mark)).reshape(rows, -1)
+    result["marked"] = np.bincount(row * len(Mark) + mark, minlength=rows * len(Mark)).reshape(
+        rows, -1
+    )
     result["count"] = np.bincount(half, minlength=rows * 2).reshape(rows, 2)
     result["checksum"] = np.bincount(half, second + readings.centi * 7.0, rows * 2).reshape(rows, 2)
 
-    is_spot = (result["count"].sum(axis=1) <= MAX_SPOT_READINGS)[row] & good & (second >= EVENING_HOUR * 3600)
+    is_spot = (
+        (result["count"].sum(axis=1) <= MAX_SPOT_READINGS)[row]
+        & good
+        & (second >= EVENING_HOUR * 3600)
+    )
     spots = np.flatnonzero(is_spot)
     spots = spots[np.argsort(np.abs(second[spots] - WAKING_HOUR * 3600), kind="stable")]
     with_spot, nearest = np.unique(row[spots], return_index=True)

@@ -22,7 +22,10 @@ CHUNK_SPANS = 24  # the cost of one call to lowess grows with the square of its 
 
 
 def is_logger(readings: Readings) -> bool:
-    return len(readings) > 1 and np.median(np.diff(readings.times)) / np.timedelta64(1, "D") < LOGGER_STEP_DAYS
+    return (
+        len(readings) > 1
+        and np.median(np.diff(readings.times)) / np.timedelta64(1, "D") < LOGGER_STEP_DAYS
+    )
 
 
 def smooth(
@@ -61,7 +64,9 @@ def _hourly_means(days: np.ndarray, celsius: np.ndarray) -> tuple[np.ndarray, np
     return np.add.reduceat(days, first) / count, np.add.reduceat(celsius, first) / count
 
 
-def _pieces(days: np.ndarray, celsius: np.ndarray, gap_days: float) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _pieces(
+    days: np.ndarray, celsius: np.ndarray, gap_days: float
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     cuts = np.flatnonzero(np.diff(days) > gap_days) + 1
     for x, y in zip(np.split(days, cuts), np.split(celsius, cuts), strict=True):
         if len(x) >= MIN_POINTS - 2 and x[-1] - x[0] >= MIN_PIECE_DAYS:
@@ -76,6 +81,14 @@ def _fit(days: np.ndarray, celsius: np.ndarray, span_days: float) -> np.ndarray:
     for first in range(0, len(days), size):
         part = slice(max(first - overlap, 0), first + size + overlap)
         x, y = days[part] - days[0], celsius[part]
-        fit = lowess(y, x, min(points / len(x), 1), ROBUST_PASSES, span_days / 16, is_sorted=True, return_sorted=False)
+        fit = lowess(
+            y,
+            x,
+            min(points / len(x), 1),
+            ROBUST_PASSES,
+            span_days / 16,
+            is_sorted=True,
+            return_sorted=False,
+        )
         fitted.append(fit[first - part.start :][:size])
     return np.concatenate(fitted)

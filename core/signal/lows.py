@@ -14,6 +14,12 @@ def low_spells(nights: Nights) -> tuple[tuple[dt.date, dt.date], ...]:
     """The first and last morning of each."""
     if not len(nights):
         return ()
-    floor = rolling_quantile(nights.level, 30, 0.35) - LOW_CELSIUS - LOW_NOISES * night_noise(nights.level)
+    floor = (
+        rolling_quantile(nights.level, 30, 0.35)
+        - LOW_CELSIUS
+        - LOW_NOISES * night_noise(nights.level)
+    )
     found = [(begin, end) for begin, end in spans(nights.level < floor) if end - begin >= MIN_DAYS]
-    return tuple((nights.first + begin * DAY, nights.first + (end - 1) * DAY) for begin, end in found)
+    return tuple(
+        (nights.first + begin * DAY, nights.first + (end - 1) * DAY) for begin, end in found
+    )

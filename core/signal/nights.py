@@ -16,7 +16,9 @@ MIN_LOGGED_HOURS = 4
 # Until her own days outweigh it, her rhythm is taken to be the usual one: 0.35 °C either way, lowest at 03:30.
 USUAL_RHYTHM = -0.35 * np.cos((np.arange(24) + 0.5 - 15.5) * np.pi / 12)
 USUAL_RHYTHM_DAYS = 0.3
-PEAK_CELSIUS = 0.45  # an hour further than this from its day's median is exercise or a bath, and is capped
+PEAK_CELSIUS = (
+    0.45  # an hour further than this from its day's median is exercise or a bath, and is capped
+)
 LOGGER_MEMORY_DAYS = 7
 
 
@@ -28,8 +30,12 @@ class Nights:
     first: dt.date
     hourly: np.ndarray  # [days, 24], from the noon before
     night: np.ndarray  # the mean from midnight to 06:00, or the thermometer's reading
-    level: np.ndarray  # like `night` but steadier: from all 24 hours, with her daily rhythm taken out
-    coverage: np.ndarray  # the weighted share of the day behind `level`; 0 for a thermometer's reading
+    level: (
+        np.ndarray
+    )  # like `night` but steadier: from all 24 hours, with her daily rhythm taken out
+    coverage: (
+        np.ndarray
+    )  # the weighted share of the day behind `level`; 0 for a thermometer's reading
     marked: np.ndarray  # [days, Mark]: how many readings have each quality mark
 
     def __len__(self) -> int:
@@ -47,7 +53,11 @@ class Nights:
         arrays = {}
         for field in fields(self)[2:]:
             whole = getattr(self, field.name)
-            part = np.full((days, *whole.shape[1:]), 0 if field.name in ("coverage", "marked") else np.nan, whole.dtype)
+            part = np.full(
+                (days, *whole.shape[1:]),
+                0 if field.name in ("coverage", "marked") else np.nan,
+                whole.dtype,
+            )
             if low < high:
                 part[low - offset : high - offset] = whole[low:high]
             arrays[field.name] = part
@@ -57,8 +67,14 @@ class Nights:
         """With the mornings in these inclusive ranges kept out of detection."""
         hidden = np.zeros(len(self), bool)
         for first, last in ranges:
-            hidden[max((first - self.first).days, 0) : max((last + DAY - self.first).days, 0)] = True
-        return replace(self, night=np.where(hidden, np.nan, self.night), level=np.where(hidden, np.nan, self.level))
+            hidden[max((first - self.first).days, 0) : max((last + DAY - self.first).days, 0)] = (
+                True
+            )
+        return replace(
+            self,
+            night=np.where(hidden, np.nan, self.night),
+            level=np.where(hidden, np.nan, self.level),
+        )
 
 
 def nights(source: Source, summaries: np.ndarray) -> Nights:
@@ -72,15 +88,26 @@ def nights(source: Source, summaries: np.ndarray) -> Nights:
         return result
 
     hourly, spot = (
-        spread(np.where(summaries[k] == MISSING, np.nan, summaries[k] / 100), np.nan) for k in ("hourly", "spot")
+        spread(np.where(summaries[k] == MISSING, np.nan, summaries[k] / 100), np.nan)
+        for k in ("hourly", "spot")
     )
     logged = (np.isfinite(hourly).sum(axis=1) >= MIN_LOGGED_HOURS) & np.isnan(spot)
     # A stray reading from a logger that was just put in or taken out is no waking temperature.
-    since_logged = np.arange(len(spot)) - np.maximum.accumulate(np.where(logged, np.arange(len(spot)), -np.inf))
+    since_logged = np.arange(len(spot)) - np.maximum.accumulate(
+        np.where(logged, np.arange(len(spot)), -np.inf)
+    )
     spot[since_logged <= LOGGER_MEMORY_DAYS] = np.nan
     night, level, coverage = spot.copy(), spot.copy(), np.zeros(len(spot))
     night[logged], level[logged], coverage[logged] = _logged_values(hourly[logged], source)
-    return Nights(source, first.astype(dt.date), hourly, night, level, coverage, spread(summaries["marked"], 0))
+    return Nights(
+        source,
+        first.astype(dt.date),
+        hourly,
+        night,
+        level,
+        coverage,
+        spread(summaries["marked"], 0),
+    )
 
 
 def _logged_values(hourly: np.ndarray, source: Source) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -92,8 +119,14 @@ def _logged_values(hourly: np.ndarray, source: Source) -> tuple[np.ndarray, np.n
     capped = np.nan_to_num(np.clip(flat, middle - PEAK_CELSIUS, middle + PEAK_CELSIUS))
     weights = present * HOUR_WEIGHTS
     night_hours = present[:, NIGHT_HOURS].sum(axis=1)
-    night = np.nansum(flat[:, NIGHT_HOURS], axis=1) / np.where(night_hours >= 3, night_hours, np.nan)
-    return night, (capped * weights).sum(axis=1) / weights.sum(axis=1), weights.sum(axis=1) / HOUR_WEIGHTS.sum()
+    night = np.nansum(flat[:, NIGHT_HOURS], axis=1) / np.where(
+        night_hours >= 3, night_hours, np.nan
+    )
+    return (
+        night,
+        (capped * weights).sum(axis=1) / weights.sum(axis=1),
+        weights.sum(axis=1) / HOUR_WEIGHTS.sum(),
+    )
 
 
 def _rhythm_so_far(hourly: np.ndarray, usual: np.ndarray) -> np.ndarray:

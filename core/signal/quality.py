@@ -19,10 +19,14 @@ PLAUSIBLE_CENTI = {
     Source.SKIN: (3000, 4100),
     Source.DEVIATION: (-400, 500),
 }
-SETTLING_SECONDS = 20 * 60  # a sensor takes this long to cool out of the plausible range, or to warm up again
+SETTLING_SECONDS = (
+    20 * 60
+)  # a sensor takes this long to cool out of the plausible range, or to warm up again
 JUMP_CENTI = {Source.CORE: 80, Source.BASAL: 80, Source.SKIN: 300, Source.DEVIATION: 300}
 JUMP_SECONDS = 6 * 60
-STUCK_SECONDS = 6 * 3600  # a sensor that reads in tenths can truly hold one value for much of a night
+STUCK_SECONDS = (
+    6 * 3600
+)  # a sensor that reads in tenths can truly hold one value for much of a night
 STUCK_READINGS = 12
 
 
@@ -58,8 +62,12 @@ def _off_body(readings: Readings, seconds: np.ndarray) -> np.ndarray:
     outside = seconds[(readings.centi < low) | (readings.centi > high)]
     midnight = outside - outside % DAY_SECONDS
     first = np.searchsorted(seconds, np.maximum(outside - SETTLING_SECONDS, midnight))
-    after = np.searchsorted(seconds, np.minimum(outside + SETTLING_SECONDS + 1, midnight + DAY_SECONDS))
-    edges = np.bincount(first, minlength=len(seconds) + 1) - np.bincount(after, minlength=len(seconds) + 1)
+    after = np.searchsorted(
+        seconds, np.minimum(outside + SETTLING_SECONDS + 1, midnight + DAY_SECONDS)
+    )
+    edges = np.bincount(first, minlength=len(seconds) + 1) - np.bincount(
+        after, minlength=len(seconds) + 1
+    )
     return np.cumsum(edges[:-1]) > 0
 
 

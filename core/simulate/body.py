@@ -12,11 +12,15 @@ PER_HOUR = READINGS_PER_DAY // 24
 FIRST_TRIMESTER_DAYS = 80
 
 
-def body_celsius(rng: np.random.Generator, settings: Settings, timings: Sequence[Timing], days: int) -> np.ndarray:
+def body_celsius(
+    rng: np.random.Generator, settings: Settings, timings: Sequence[Timing], days: int
+) -> np.ndarray:
     """Without fever, and without the quick noise that only a logger sees."""
     time = np.arange(days * 24 + 1) / 24
     luteal = _luteal_share(rng, settings, timings, time)
-    rhythm = _rhythm(rng, settings, time) * (1 - rng.uniform(*settings.luteal_damping) * np.minimum(luteal, 1))
+    rhythm = _rhythm(rng, settings, time) * (
+        1 - rng.uniform(*settings.luteal_damping) * np.minimum(luteal, 1)
+    )
     hourly = rng.normal(36.95, 0.17) + rng.uniform(*settings.shift_celsius) * luteal + rhythm
     hourly += _wander(rng, settings, time) + _dips(rng, settings, timings, time)
     within = np.arange(PER_HOUR) / PER_HOUR
@@ -33,7 +37,9 @@ def autocorrelated(rng: np.random.Generator, size: int, memory: float) -> np.nda
     return noise
 
 
-def draw_fevers(rng: np.random.Generator, settings: Settings, timings: Sequence[Timing]) -> list[tuple[int, int]]:
+def draw_fevers(
+    rng: np.random.Generator, settings: Settings, timings: Sequence[Timing]
+) -> list[tuple[int, int]]:
     """The first day and the number of days of each. A third fall just before the shift, where they mislead most."""
     fevers = []
     for start, timing in zip(starts_of(timings), timings, strict=True):
@@ -48,8 +54,12 @@ def draw_fevers(rng: np.random.Generator, settings: Settings, timings: Sequence[
 def add_fever(rng: np.random.Generator, celsius: np.ndarray, first_day: int, days: int) -> None:
     part = celsius[first_day * READINGS_PER_DAY : (first_day + days) * READINGS_PER_DAY]
     time = np.arange(len(part)) / READINGS_PER_DAY
-    peak = rng.uniform(0.6, 1.3) if rng.random() < 0.3 else rng.uniform(1.3, 2.5)  # a cold, or influenza
-    part += peak * np.clip(np.minimum(time / rng.uniform(0.15, 0.5), (days - time) / rng.uniform(0.4, 1.0)), 0, 1)
+    peak = (
+        rng.uniform(0.6, 1.3) if rng.random() < 0.3 else rng.uniform(1.3, 2.5)
+    )  # a cold, or influenza
+    part += peak * np.clip(
+        np.minimum(time / rng.uniform(0.15, 0.5), (days - time) / rng.uniform(0.4, 1.0)), 0, 1
+    )
 
 
 def starts_of(timings: Sequence[Timing]) -> list[int]:
@@ -64,7 +74,9 @@ def _luteal_share(
     half_risen, rise_days = rng.uniform(*settings.half_risen_days), rng.uniform(*settings.rise_days)
     half_fallen, fall_days = rng.uniform(*settings.half_fallen_days), rng.uniform(1, 4)
     rounded, arch = rng.random(), max(rng.uniform(-0.2, 0.3), 0)
-    share = 1 - _ramp(time, half_fallen, fall_days, rounded)  # what is left of the cycle before her first
+    share = 1 - _ramp(
+        time, half_fallen, fall_days, rounded
+    )  # what is left of the cycle before her first
     for start, timing in zip(starts_of(timings), timings, strict=True):
         end = start + timing.length_days
         part = slice(start * 24, (end + 8) * 24)
@@ -74,12 +86,20 @@ def _luteal_share(
         slower = rng.uniform(1.5, 3.5) if rng.random() < settings.slow_rise_rate else 0
         middle = start + timing.ovulation_day - 1 + half_risen + rng.normal(0, 0.25) + slower / 2
         since = time[part] - middle
-        height = _ramp(since, 0, rise_days * rng.uniform(0.8, 1.2) + slower, rounded) * rng.normal(1, 0.13)
-        height *= 1 + arch * (np.exp(-(((since - 6) / 4) ** 2)) - 0.5)  # progesterone peaks in mid-phase
+        height = _ramp(since, 0, rise_days * rng.uniform(0.8, 1.2) + slower, rounded) * rng.normal(
+            1, 0.13
+        )
+        height *= 1 + arch * (
+            np.exp(-(((since - 6) / 4) ** 2)) - 0.5
+        )  # progesterone peaks in mid-phase
         if timing.pregnant:
-            height *= np.interp(since, [7, 12, FIRST_TRIMESTER_DAYS, 200], [1, rng.uniform(1, 1.4), 1, 0])
+            height *= np.interp(
+                since, [7, 12, FIRST_TRIMESTER_DAYS, 200], [1, rng.uniform(1, 1.4), 1, 0]
+            )
         else:
-            height *= 1 - _ramp(time[part], end + half_fallen + rng.normal(0, 0.5), fall_days, rounded)
+            height *= 1 - _ramp(
+                time[part], end + half_fallen + rng.normal(0, 0.5), fall_days, rounded
+            )
         share[part] += height
     return share
 
@@ -87,7 +107,9 @@ def _luteal_share(
 def _failed_rise(rng: np.random.Generator, time: np.ndarray, start: int, end: int) -> np.ndarray:
     """Some anovulatory cycles have a rise that is too small and too short."""
     height = rng.uniform(0.1, 0.45) if rng.random() < 0.25 else 0
-    return height * np.exp(-(((time - rng.uniform((start + end) / 2, end - 2)) / rng.uniform(1, 2.5)) ** 2))
+    return height * np.exp(
+        -(((time - rng.uniform((start + end) / 2, end - 2)) / rng.uniform(1, 2.5)) ** 2)
+    )
 
 
 def _ramp(time: np.ndarray, middle: float, days: float, rounded: float) -> np.ndarray:
@@ -99,25 +121,39 @@ def _ramp(time: np.ndarray, middle: float, days: float, rounded: float) -> np.nd
 def _rhythm(rng: np.random.Generator, settings: Settings, time: np.ndarray) -> np.ndarray:
     days = np.arange(int(time[-1]) + 2)
     lie_in = rng.uniform(0, 1.5) * ((days + rng.integers(7)) % 7 < 2)
-    nadir_hour = np.clip(rng.normal(3.4, 1.4), -2, 7) + rng.normal(0, rng.uniform(0.1, 0.9), len(days)) + lie_in
+    nadir_hour = (
+        np.clip(rng.normal(3.4, 1.4), -2, 7)
+        + rng.normal(0, rng.uniform(0.1, 0.9), len(days))
+        + lie_in
+    )
     angle = 2 * np.pi * (time - np.interp(time, days, nadir_hour) / 24)
-    trough = max(rng.uniform(-0.1, 0.35), 0)  # sleep makes the night's trough narrower than the day's crest
-    return -rng.uniform(*settings.rhythm_celsius) * (np.cos(angle) + trough * np.cos(2 * angle + rng.normal(0, 0.6)))
+    trough = max(
+        rng.uniform(-0.1, 0.35), 0
+    )  # sleep makes the night's trough narrower than the day's crest
+    return -rng.uniform(*settings.rhythm_celsius) * (
+        np.cos(angle) + trough * np.cos(2 * angle + rng.normal(0, 0.6))
+    )
 
 
 def _wander(rng: np.random.Generator, settings: Settings, time: np.ndarray) -> np.ndarray:
     """Ordinary nights differ, a few are warm from alcohol or poor sleep, and the baseline drifts over months."""
     days = int(time[-1]) + 2
-    nightly = rng.uniform(*settings.wander_celsius) * autocorrelated(rng, days, rng.uniform(0, 0.65))
+    nightly = rng.uniform(*settings.wander_celsius) * autocorrelated(
+        rng, days, rng.uniform(0, 0.65)
+    )
     nightly += (rng.random(days) < rng.uniform(0, 0.05)) * rng.uniform(0.1, 0.4, days)
     nightly += rng.uniform(0, 0.06) * autocorrelated(rng, days, 0.98)
     return np.interp(time, np.arange(days) + 0.1, nightly)
 
 
-def _dips(rng: np.random.Generator, settings: Settings, timings: Sequence[Timing], time: np.ndarray) -> np.ndarray:
+def _dips(
+    rng: np.random.Generator, settings: Settings, timings: Sequence[Timing], time: np.ndarray
+) -> np.ndarray:
     dips = np.zeros(len(time))
     for start, timing in zip(starts_of(timings), timings, strict=True):
         if timing.ovulation_day and rng.random() < settings.dip_rate:
             lowest = start + timing.ovulation_day - 1 + rng.uniform(-1.2, 0.6)
-            dips -= rng.uniform(0.08, 0.25) * np.exp(-(((time - lowest) / rng.uniform(0.5, 1.1)) ** 2))
+            dips -= rng.uniform(0.08, 0.25) * np.exp(
+                -(((time - lowest) / rng.uniform(0.5, 1.1)) ** 2)
+            )
     return dips

@@ -6,9 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from core.entries import Entry, EntryKind
 from core.simulate.settings import Settings
 from core.simulate.truth import Episode, LoggingError, TrueCycle
-from core.types import DAY, Entry, EntryKind, SuggestionKind
+from core.types import DAY, SuggestionKind
 
 MISTAKES = ("late", "early", "missing", "spurious")
 ROOM_FOR_MISTAKES_DAYS = 21  # in a shorter cycle, one mistake could run into the next period
@@ -16,23 +17,35 @@ MAX_SLIP_DAYS = 5
 
 
 def diary(
-    rng: np.random.Generator, settings: Settings, cycles: Sequence[TrueCycle], fevers: Sequence[Episode]
+    rng: np.random.Generator,
+    settings: Settings,
+    cycles: Sequence[TrueCycle],
+    fevers: Sequence[Episode],
 ) -> tuple[tuple[Entry, ...], tuple[LoggingError, ...]]:
     errors = _mistakes(rng, settings, cycles)
     entries = {*_periods(rng, cycles, errors), *_markers(rng, settings, cycles)}
     for fever in fevers:
         if rng.random() < 0.4:
-            entries.update(_run(fever.first, (fever.last - fever.first).days + 1, EntryKind.ILLNESS))
-    return tuple(sorted(entry for entry in entries if cycles[0].start <= entry.date <= cycles[-1].last_day)), errors
+            entries.update(
+                _run(fever.first, (fever.last - fever.first).days + 1, EntryKind.ILLNESS)
+            )
+    return tuple(
+        sorted(entry for entry in entries if cycles[0].start <= entry.date <= cycles[-1].last_day)
+    ), errors
 
 
-def _mistakes(rng: np.random.Generator, settings: Settings, cycles: Sequence[TrueCycle]) -> tuple[LoggingError, ...]:
+def _mistakes(
+    rng: np.random.Generator, settings: Settings, cycles: Sequence[TrueCycle]
+) -> tuple[LoggingError, ...]:
     """At most one for a start and the cycle before it, so that each has one right fix."""
     errors: list[LoggingError] = []
     follows_mistake = False
     for before, cycle in pairwise(cycles):
         days = (cycle.start - before.start).days
-        has_room = days >= ROOM_FOR_MISTAKES_DAYS and (cycle.last_day - cycle.start).days >= 3 * MAX_SLIP_DAYS
+        has_room = (
+            days >= ROOM_FOR_MISTAKES_DAYS
+            and (cycle.last_day - cycle.start).days >= 3 * MAX_SLIP_DAYS
+        )
         follows_mistake = has_room and not follows_mistake and rng.random() < settings.error_rate
         if follows_mistake:
             errors.append(_mistake(rng, before, cycle.start))
@@ -46,12 +59,18 @@ def _mistake(rng: np.random.Generator, before: TrueCycle, start: dt.date) -> Log
     if kind == "spurious":
         day = int(rng.integers(10, (start - before.start).days - 6))
         return LoggingError(kind, SuggestionKind.REMOVE_START, before.start + day * DAY)
-    return LoggingError(kind, SuggestionKind.MOVE_START, start + slip if kind == "late" else start - slip, start)
+    return LoggingError(
+        kind, SuggestionKind.MOVE_START, start + slip if kind == "late" else start - slip, start
+    )
 
 
-def _periods(rng: np.random.Generator, cycles: Sequence[TrueCycle], errors: Sequence[LoggingError]) -> Iterator[Entry]:
+def _periods(
+    rng: np.random.Generator, cycles: Sequence[TrueCycle], errors: Sequence[LoggingError]
+) -> Iterator[Entry]:
     logs_every_day, usual_days = rng.random() < 0.75, int(rng.integers(4, 7))
-    logged = {error.new_date: error.date for error in errors if error.fix is SuggestionKind.MOVE_START}
+    logged = {
+        error.new_date: error.date for error in errors if error.fix is SuggestionKind.MOVE_START
+    }
     missing = {error.date for error in errors if error.fix is SuggestionKind.ADD_START}
     for cycle in cycles:
         if cycle.start not in missing:
@@ -60,11 +79,18 @@ def _periods(rng: np.random.Generator, cycles: Sequence[TrueCycle], errors: Sequ
             yield from _run(first, days if logs_every_day else 1, EntryKind.MENSTRUATION)
     for error in errors:
         if error.fix is SuggestionKind.REMOVE_START:
-            yield from _run(error.date, int(rng.integers(1, 3)) if logs_every_day else 1, EntryKind.MENSTRUATION)
+            yield from _run(
+                error.date, int(rng.integers(1, 3)) if logs_every_day else 1, EntryKind.MENSTRUATION
+            )
 
 
-def _markers(rng: np.random.Generator, settings: Settings, cycles: Sequence[TrueCycle]) -> Iterator[Entry]:
-    tests_lh, intercourse_rate = rng.random() < settings.lh_testing_share, max(rng.uniform(-0.15, 0.2), 0)
+def _markers(
+    rng: np.random.Generator, settings: Settings, cycles: Sequence[TrueCycle]
+) -> Iterator[Entry]:
+    tests_lh, intercourse_rate = (
+        rng.random() < settings.lh_testing_share,
+        max(rng.uniform(-0.15, 0.2), 0),
+    )
     for cycle in cycles:
         days = (cycle.last_day - cycle.start).days + 1
         for day in np.flatnonzero(rng.random(days) < intercourse_rate):
@@ -77,7 +103,9 @@ def _markers(rng: np.random.Generator, settings: Settings, cycles: Sequence[True
             lead = int(rng.choice([0, 1, 2, 3], p=[0.2, 0.55, 0.2, 0.05]))
             yield Entry(cycle.ovulation_date - lead * DAY, EntryKind.LH_POSITIVE)
         if cycle.ovulation_date and cycle.pregnant and rng.random() < 0.7:
-            yield Entry(cycle.ovulation_date + int(rng.integers(12, 22)) * DAY, EntryKind.PREGNANCY_POSITIVE)
+            yield Entry(
+                cycle.ovulation_date + int(rng.integers(12, 22)) * DAY, EntryKind.PREGNANCY_POSITIVE
+            )
 
 
 def _run(first: dt.date, days: int, kind: EntryKind) -> list[Entry]:

@@ -31,17 +31,27 @@ def ring_celsius(
     return celsius
 
 
-def draw_faults(rng: np.random.Generator, settings: Settings, timings: Sequence[Timing]) -> list[tuple[str, int, int]]:
+def draw_faults(
+    rng: np.random.Generator, settings: Settings, timings: Sequence[Timing]
+) -> list[tuple[str, int, int]]:
     """The kind, the first day and the number of days of each."""
     faults = []
     for start, timing in zip(starts_of(timings), timings, strict=True):
         if rng.random() < settings.fault_rate:
             days = min(int(rng.integers(3, 13)), timing.length_days)
-            faults.append((str(rng.choice(FAULTS)), start + int(rng.integers(timing.length_days - days + 1)), days))
+            faults.append(
+                (
+                    str(rng.choice(FAULTS)),
+                    start + int(rng.integers(timing.length_days - days + 1)),
+                    days,
+                )
+            )
     return faults
 
 
-def add_fault(rng: np.random.Generator, celsius: np.ndarray, kind: str, first_day: int, days: int) -> None:
+def add_fault(
+    rng: np.random.Generator, celsius: np.ndarray, kind: str, first_day: int, days: int
+) -> None:
     part = celsius[first_day * READINGS_PER_DAY : (first_day + days) * READINGS_PER_DAY]
     if kind == "stuck":
         part[:] = rng.uniform(36.4, 37.6)
@@ -51,7 +61,9 @@ def add_fault(rng: np.random.Generator, celsius: np.ndarray, kind: str, first_da
         part -= rng.uniform(0.7, 1.6)
 
 
-def ring_readings(rng: np.random.Generator, celsius: np.ndarray, midnight: np.datetime64) -> Readings:
+def ring_readings(
+    rng: np.random.Generator, celsius: np.ndarray, midnight: np.datetime64
+) -> Readings:
     taken = np.flatnonzero(np.isfinite(celsius))
     times = midnight + taken * STEP_SECONDS + rng.integers(2) * rng.integers(STEP_SECONDS)
     step = rng.choice([1, 5, 10], p=[0.6, 0.2, 0.2])
@@ -62,14 +74,21 @@ def thermometer_readings(
     rng: np.random.Generator, settings: Settings, body: np.ndarray, midnight: np.datetime64
 ) -> Readings:
     """On waking. A late or restless morning reads high, and she marks only some of those."""
-    days = np.flatnonzero(rng.random(len(body) // READINGS_PER_DAY) >= 2 * rng.uniform(*settings.missed_share))
+    days = np.flatnonzero(
+        rng.random(len(body) // READINGS_PER_DAY) >= 2 * rng.uniform(*settings.missed_share)
+    )
     restless = rng.random(len(days)) < rng.uniform(0, 0.08)
     hour = rng.uniform(5.5, 7.5) + rng.normal(0, rng.uniform(0.05, 0.5), len(days)) + 1.5 * restless
     slot = days * READINGS_PER_DAY + (np.clip(hour, 4, 11) * PER_HOUR).astype(int)
     celsius = body[slot] - rng.uniform(0, 0.35) + restless * rng.uniform(0, 0.25, len(days))
     celsius += rng.uniform(*settings.thermometer_noise_celsius) * rng.standard_t(8, len(days))
     disturbed = restless & (rng.random(len(days)) < rng.random())
-    return Readings(Source.BASAL, midnight + slot * STEP_SECONDS, _centi(celsius, rng.choice([1, 5, 10])), disturbed)
+    return Readings(
+        Source.BASAL,
+        midnight + slot * STEP_SECONDS,
+        _centi(celsius, rng.choice([1, 5, 10])),
+        disturbed,
+    )
 
 
 def _centi(celsius: np.ndarray, step: int) -> np.ndarray:
@@ -94,7 +113,12 @@ def _times_out(
     out_in_menses = rng.random() < settings.ring_out_in_menses_share
     for start, timing in zip(starts_of(timings), timings, strict=True):
         if out_in_menses and rng.random() < 0.9:
-            times.append(((start + rng.uniform(0.3, 1)) * READINGS_PER_DAY, rng.uniform(2, 5.5) * READINGS_PER_DAY))
+            times.append(
+                (
+                    (start + rng.uniform(0.3, 1)) * READINGS_PER_DAY,
+                    rng.uniform(2, 5.5) * READINGS_PER_DAY,
+                )
+            )
         if rng.random() < settings.partly_worn_rate:
             days = timing.length_days * rng.uniform(0.15, 0.8)
             first = start + rng.uniform(0, timing.length_days - days)
@@ -106,6 +130,10 @@ def _cool_on_shelf(rng: np.random.Generator, celsius: np.ndarray, first: int, co
     """It cools to the room within the hour, and warms again faster once it is back in."""
     room = rng.uniform(18, 26)
     out, back = celsius[first : first + count], celsius[first + count : first + count + PER_HOUR]
-    out[:] = room + (out - room) * np.exp(-np.arange(len(out)) / rng.uniform(1.5, 4)) + rng.normal(0, 0.03, len(out))
+    out[:] = (
+        room
+        + (out - room) * np.exp(-np.arange(len(out)) / rng.uniform(1.5, 4))
+        + rng.normal(0, 0.03, len(out))
+    )
     if len(back):
         back += (out[-1] - back) * np.exp(-np.arange(1, len(back) + 1) / 0.9)

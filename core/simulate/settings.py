@@ -37,7 +37,10 @@ class Settings:
 
     # Everything else in the curve.
     rhythm_celsius: Range = (0.28, 0.52)
-    luteal_damping: Range = (0.1, 0.45)  # the share of the daily rhythm that the luteal phase takes away
+    luteal_damping: Range = (
+        0.1,
+        0.45,
+    )  # the share of the daily rhythm that the luteal phase takes away
     wander_celsius: Range = (0.02, 0.09)  # from night to night
     noise_celsius: Range = (0.12, 0.26)  # between 5-minute readings
     noise_memory: Range = (0.9, 0.97)  # their lag-1 autocorrelation

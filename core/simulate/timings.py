@@ -17,7 +17,9 @@ def draw_timings(rng: np.random.Generator, settings: Settings, age: float) -> li
     irregular = rng.random() < settings.irregular_share
     ovulation = _ovulation_days(rng, count, age, irregular)
     lengths = ovulation + _luteal_days(rng, count, settings)
-    anovulatory = rng.random(count) < settings.anovulation_rate * (3 if irregular else 1) * rng.gamma(2, 0.5)
+    anovulatory = rng.random(count) < settings.anovulation_rate * (
+        3 if irregular else 1
+    ) * rng.gamma(2, 0.5)
     lengths = np.where(anovulatory, np.maximum(lengths + rng.integers(-5, 6, count), 18), lengths)
     timings = [
         Timing(int(length), None if none else int(day))
@@ -29,7 +31,9 @@ def draw_timings(rng: np.random.Generator, settings: Settings, age: float) -> li
     return timings
 
 
-def _ovulation_days(rng: np.random.Generator, count: int, age: float, irregular: bool) -> np.ndarray:
+def _ovulation_days(
+    rng: np.random.Generator, count: int, age: float, irregular: bool
+) -> np.ndarray:
     """Skewed to late days, within a woman and between women. The later her usual day, the more it varies."""
     usual_wait = rng.lognormal(np.log(13 if irregular else 8.6), 0.4 if irregular else 0.23)
     usual_wait *= 1 - 0.015 * (age - 32)

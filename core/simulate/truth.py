@@ -3,7 +3,8 @@
 import datetime as dt
 from dataclasses import dataclass
 
-from core.types import Entry, Readings, SuggestionKind, User
+from core.entries import Entry
+from core.types import Readings, SuggestionKind, User
 
 
 @dataclass(frozen=True)
@@ -17,14 +18,18 @@ class Timing:
 class TrueCycle:
     start: dt.date
     last_day: dt.date
-    ovulation_date: dt.date | None  # None: anovulatory. In the open cycle it may lie after `last_day`
+    ovulation_date: (
+        dt.date | None
+    )  # None: anovulatory. In the open cycle it may lie after `last_day`
     pregnant: bool
     open: bool
 
     @property
     def settled(self) -> bool:
         """Whether the record runs long enough to say if she ovulated."""
-        return not self.open or (self.ovulation_date is not None and self.ovulation_date <= self.last_day)
+        return not self.open or (
+            self.ovulation_date is not None and self.ovulation_date <= self.last_day
+        )
 
 
 @dataclass(frozen=True)

@@ -31,9 +31,15 @@ def simulate_user(
     rng = np.random.default_rng([seed, number])
     age = float(np.clip(rng.normal(32, 5.5), 18, 48).round())
     timings = timings or draw_timings(rng, settings, age)
-    worn_days = timings[-1].length_days if timings[-1].pregnant else int(rng.integers(timings[-1].length_days)) + 1
+    worn_days = (
+        timings[-1].length_days
+        if timings[-1].pregnant
+        else int(rng.integers(timings[-1].length_days)) + 1
+    )
     days = starts_of(timings)[-1] + worn_days
-    first = settings.last_date - (days - 1 + int(rng.integers(settings.ended_within_days + 1))) * DAY
+    first = (
+        settings.last_date - (days - 1 + int(rng.integers(settings.ended_within_days + 1))) * DAY
+    )
     cycles = _true_cycles(timings, first, days)
 
     body = body_celsius(rng, settings, timings, days)
@@ -41,7 +47,9 @@ def simulate_user(
     for day, count in draw_fevers(rng, settings, timings):
         if day < days:
             add_fever(rng, body, day, count)
-            fevers.append(Episode("fever", first + day * DAY, first + (min(day + count, days) - 1) * DAY))
+            fevers.append(
+                Episode("fever", first + day * DAY, first + (min(day + count, days) - 1) * DAY)
+            )
 
     midnight = np.datetime64(first, "s")
     if rng.random() < settings.thermometer_share:
@@ -51,12 +59,16 @@ def simulate_user(
         for kind, day, count in sensors.draw_faults(rng, settings, timings):
             if day < days:
                 sensors.add_fault(rng, celsius, kind, day, count)
-                faults.append(Episode(kind, first + day * DAY, first + (min(day + count, days) - 1) * DAY))
+                faults.append(
+                    Episode(kind, first + day * DAY, first + (min(day + count, days) - 1) * DAY)
+                )
         readings = sensors.ring_readings(rng, celsius, midnight)
 
     entries, errors = diary(rng, settings, cycles, fevers)
     user = _person(rng, settings, f"S{seed}-{number:05d}", age)
-    return SimulatedUser(user, readings, entries, Truth(cycles, tuple(fevers), tuple(faults), errors))
+    return SimulatedUser(
+        user, readings, entries, Truth(cycles, tuple(fevers), tuple(faults), errors)
+    )
 
 
 def _true_cycles(timings: Sequence[Timing], first: dt.date, days: int) -> tuple[TrueCycle, ...]:
@@ -64,7 +76,9 @@ def _true_cycles(timings: Sequence[Timing], first: dt.date, days: int) -> tuple[
         TrueCycle(
             start=first + start * DAY,
             last_day=first + (min(start + timing.length_days, days) - 1) * DAY,
-            ovulation_date=first + (start + timing.ovulation_day - 1) * DAY if timing.ovulation_day else None,
+            ovulation_date=first + (start + timing.ovulation_day - 1) * DAY
+            if timing.ovulation_day
+            else None,
             pregnant=timing.pregnant,
             open=start + timing.length_days >= days,
         )

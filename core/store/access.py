@@ -35,18 +35,29 @@ class Access:
     detail: str
 
 
-def log_access(store: Store, account: str, event: Event, detail: str = "", user_key: int | None = None) -> None:
+def log_access(
+    store: Store, account: str, event: Event, detail: str = "", user_key: int | None = None
+) -> None:
     """A user is named by `user_key` and never in `detail`, so that erasing her leaves no trace here."""
     with store.write() as cursor:
-        cursor.execute("INSERT INTO access VALUES (?, ?, ?, ?, ?)", [utc_now(), account, event.value, user_key, detail])
+        cursor.execute(
+            "INSERT INTO access VALUES (?, ?, ?, ?, ?)",
+            [utc_now(), account, event.value, user_key, detail],
+        )
 
 
-def search_access(store: Store, text: str = "", event: str = "", limit: int = 50, offset: int = 0) -> list[Access]:
+def search_access(
+    store: Store, text: str = "", event: str = "", limit: int = 50, offset: int = 0
+) -> list[Access]:
     """Newest first. `text` is looked for in the time, the account, the user and the detail."""
     query = f"""
         FROM ({EXPORT_QUERY})
         WHERE $event IN ('', event) AND contains(lower(concat_ws(' ', made_at, account, user_id, detail)), lower($text))
         ORDER BY made_at DESC LIMIT $limit OFFSET $offset
     """
-    rows = store.read().execute(query, {"text": text, "event": event, "limit": limit, "offset": offset}).fetchall()
+    rows = (
+        store.read()
+        .execute(query, {"text": text, "event": event, "limit": limit, "offset": offset})
+        .fetchall()
+    )
     return [Access(*row) for row in rows]

@@ -28,12 +28,16 @@ class Token:
 
 
 def all_accounts(store: Store) -> list[Account]:
-    rows = store.read().execute("SELECT name, role, disabled, password_hash FROM accounts ORDER BY lower(name)")
+    rows = store.read().execute(
+        "SELECT name, role, disabled, password_hash FROM accounts ORDER BY lower(name)"
+    )
     return [Account(name, Role(role), *rest) for name, role, *rest in rows.fetchall()]
 
 
 def find_account(store: Store, name: str) -> Account | None:
-    return next((account for account in all_accounts(store) if account.name.lower() == name.lower()), None)
+    return next(
+        (account for account in all_accounts(store) if account.name.lower() == name.lower()), None
+    )
 
 
 def save_account(store: Store, account: Account) -> None:
@@ -46,8 +50,12 @@ def save_account(store: Store, account: Account) -> None:
 
 
 def all_tokens(store: Store) -> list[Token]:
-    rows = store.read().execute("SELECT name, account, role, made_at, secret_hash FROM tokens ORDER BY made_at")
-    return [Token(name, account, Role(role), *rest) for name, account, role, *rest in rows.fetchall()]
+    rows = store.read().execute(
+        "SELECT name, account, role, made_at, secret_hash FROM tokens ORDER BY made_at"
+    )
+    return [
+        Token(name, account, Role(role), *rest) for name, account, role, *rest in rows.fetchall()
+    ]
 
 
 def save_token(store: Store, token: Token) -> None:

@@ -35,7 +35,9 @@ class Cohort:
 def cohort(store: Store) -> Cohort:
     usable = "cycles WHERE unusable IS NULL"
     # Densities have four decimals, and are binned as integers so that none falls on the wrong side of an edge.
-    density_bin = f"least((density * 10000)::INTEGER // {10_000 // DENSITY_BINS}, {DENSITY_BINS - 1})"
+    density_bin = (
+        f"least((density * 10000)::INTEGER // {10_000 // DENSITY_BINS}, {DENSITY_BINS - 1})"
+    )
     with snapshot(store) as cursor:
         users, readings, mean_density, confirmed = cursor.execute(
             f"""SELECT (SELECT count(*) FROM users), (SELECT count(*) FROM readings),
@@ -50,11 +52,20 @@ def cohort(store: Store) -> Cohort:
             readings,
             funnel=_tally(cursor, "coalesce(unusable, 'usable')", "cycles"),
             statuses=_tally(cursor, "status", "cycles"),
-            cycles_per_user=_tally(cursor, "n", f"(SELECT count(*) n FROM {usable} GROUP BY user_key)"),
-            measures={name: _tally(cursor, sql, usable) for name, sql in (MEASURES | {"density": density_bin}).items()},
+            cycles_per_user=_tally(
+                cursor, "n", f"(SELECT count(*) n FROM {usable} GROUP BY user_key)"
+            ),
+            measures={
+                name: _tally(cursor, sql, usable)
+                for name, sql in (MEASURES | {"density": density_bin}).items()
+            },
             mean_density=mean_density,
-            accepted=_tally(cursor, "suggestion", f"decisions WHERE action != 'dismiss' AND {IN_FORCE}"),
-            dismissed=_tally(cursor, "suggestion", f"decisions WHERE action = 'dismiss' AND {IN_FORCE}"),
+            accepted=_tally(
+                cursor, "suggestion", f"decisions WHERE action != 'dismiss' AND {IN_FORCE}"
+            ),
+            dismissed=_tally(
+                cursor, "suggestion", f"decisions WHERE action = 'dismiss' AND {IN_FORCE}"
+            ),
             waiting=_tally(
                 cursor,
                 "kind",

@@ -14,7 +14,9 @@ TABLES = """
 """
 
 
-def copy_store(store: Store, target: Path, progress: Progress = no_progress, without_keys: Sequence[int] = ()) -> None:
+def copy_store(
+    store: Store, target: Path, progress: Progress = no_progress, without_keys: Sequence[int] = ()
+) -> None:
     """One transaction reads every table, so the copy is of one moment however people work meanwhile."""
     copy, path = f"copy_{uuid4().hex}", _quoted(str(target), "'")
     with store.cursor() as cursor:

@@ -10,7 +10,7 @@ from typing import Self
 
 import duckdb
 
-from core.faults import DISK_FULL, is_disk_full
+from core.errors import DISK_FULL, is_disk_full
 from core.store.files import CONFIG, Cursor, StoreFiles, publish
 from core.store.migrations import prepare
 from core.types import Refusal
@@ -32,7 +32,9 @@ def utc_now() -> dt.datetime:
 class Store:
     def __init__(self, path: Path, memory_mb: int = COMMAND_MEMORY_MB) -> None:
         if path.is_dir():
-            raise Refusal(f"{path} is a folder. A store is a file, such as {path / 'store.duckdb'}.")
+            raise Refusal(
+                f"{path} is a folder. A store is a file, such as {path / 'store.duckdb'}."
+            )
         self.path = path.resolve()
         self.files = StoreFiles(self.path)
         self.temp_dir = self.files.temp_dir  # private, and emptied when the store opens or closes
@@ -164,7 +166,9 @@ class Store:
             return
         if journal_bytes < self._checkpoint_at_bytes:
             return
-        self._checkpoint_at_bytes = journal_bytes + CHECKPOINT_BYTES  # when to try again, should this fail
+        self._checkpoint_at_bytes = (
+            journal_bytes + CHECKPOINT_BYTES
+        )  # when to try again, should this fail
         try:
             self.read().execute("CHECKPOINT")
             self._checkpoint_at_bytes = CHECKPOINT_BYTES

@@ -21,7 +21,9 @@ class Erasures:
         return hmac.new(self.key.encode(), user_id.encode(), "sha256").hexdigest()
 
     def among(self, user_ids: Iterable[str]) -> set[str]:
-        return {user_id for user_id in user_ids if self.hashes and self.hash_of(user_id) in self.hashes}
+        return {
+            user_id for user_id in user_ids if self.hashes and self.hash_of(user_id) in self.hashes
+        }
 
 
 def erasures(store: Store) -> Erasures:
@@ -39,7 +41,9 @@ def user_keys(store: Store) -> dict[str, int]:
 
 def add_hashes(store: Store, hashes: Iterable[str]) -> None:
     with store.write() as cursor:
-        cursor.execute("INSERT INTO erased SELECT unnest(?::VARCHAR[]) EXCEPT FROM erased", [list(hashes)])
+        cursor.execute(
+            "INSERT INTO erased SELECT unnest(?::VARCHAR[]) EXCEPT FROM erased", [list(hashes)]
+        )
 
 
 def blank_mentions(store: Store, user_id: str) -> None:
@@ -49,6 +53,11 @@ def blank_mentions(store: Store, user_id: str) -> None:
     mention = re.compile(rf"(?<![^\W_]){re.escape(user_id)}(?![^\W_])")
     with store.write() as cursor:
         for table, column in (("access", "detail"), ("decisions", "reason")):
-            found = cursor.execute(f"SELECT rowid, {column} FROM {table} WHERE contains({column}, ?)", [user_id])
+            found = cursor.execute(
+                f"SELECT rowid, {column} FROM {table} WHERE contains({column}, ?)", [user_id]
+            )
             for row, text in found.fetchall():
-                cursor.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", [mention.sub(BLANK, text), row])
+                cursor.execute(
+                    f"UPDATE {table} SET {column} = ? WHERE rowid = ?",
+                    [mention.sub(BLANK, text), row],
+                )

@@ -47,7 +47,9 @@ QUERIES = {
 
 def is_of_whole_users(chosen: CycleFilter) -> bool:
     """Then what lies outside any cycle, such as readings before her first start, is chosen too."""
-    return chosen.model_copy(update={"of_user": None, "order": CycleFilter().order}) == CycleFilter()
+    return (
+        chosen.model_copy(update={"of_user": None, "order": CycleFilter().order}) == CycleFilter()
+    )
 
 
 def chosen_starts(cursor: Cursor, chosen: CycleFilter) -> dict[int, list]:
@@ -57,7 +59,9 @@ def chosen_starts(cursor: Cursor, chosen: CycleFilter) -> dict[int, list]:
     return dict(cursor.execute(query, parameters).fetchall())
 
 
-def rows(cursor: Cursor, table: str, keys: Sequence[int], chosen: CycleFilter) -> Iterator[pa.RecordBatch]:
+def rows(
+    cursor: Cursor, table: str, keys: Sequence[int], chosen: CycleFilter
+) -> Iterator[pa.RecordBatch]:
     """Of these users, in their chosen cycles."""
     columns, source, date, order = QUERIES[table]
     where, parameters = chosen.where()
@@ -78,7 +82,9 @@ def users(cursor: Cursor, keys: Sequence[int]) -> Iterator[pa.RecordBatch]:
 
 
 def access(cursor: Cursor) -> Iterator[pa.RecordBatch]:
-    return _batches(cursor, f"SELECT * REPLACE (made_at::TIMESTAMP_S AS made_at) FROM ({EXPORT_QUERY})", [])
+    return _batches(
+        cursor, f"SELECT * REPLACE (made_at::TIMESTAMP_S AS made_at) FROM ({EXPORT_QUERY})", []
+    )
 
 
 def _batches(cursor: Cursor, query: str, parameters: list) -> Iterator[pa.RecordBatch]:

@@ -22,7 +22,9 @@ JOURNALS = ("wal", "wal.checkpoint", "wal.recovery")
 class StoreHeld(Refusal):
     def __init__(self, path: Path, server_url: str | None) -> None:
         holder = f"The server at {server_url}" if server_url else "Another program"
-        super().__init__(f"{holder} holds the store {path}, which only one program can open. Stop it and try again.")
+        super().__init__(
+            f"{holder} holds the store {path}, which only one program can open. Stop it and try again."
+        )
         self.server_url = server_url
 
 
@@ -72,7 +74,9 @@ class StoreFiles:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            raise StoreHeld(self.path, self.server_url.read_text() if self.server_url.exists() else None) from None
+            raise StoreHeld(
+                self.path, self.server_url.read_text() if self.server_url.exists() else None
+            ) from None
         try:
             shutil.rmtree(self.temp_dir, ignore_errors=True)  # what a killed process left
             self.temp_dir.mkdir(mode=0o700, exist_ok=True)

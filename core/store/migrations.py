@@ -9,8 +9,17 @@ import duckdb
 from core.store.files import CONFIG, Cursor, StoreFiles, StoreHeld, publish
 from core.types import Refusal
 
-# The SQL files beside this one are format 1, and never change. The first script here leads to format 2, and so on.
-MIGRATIONS: list[str] = []
+FORMATS = Path(__file__).parent / "formats"
+
+
+def format_script(number: int) -> str:
+    """The SQL that leads to a format from the one before: its folder's files, in order of name."""
+    scripts = sorted((FORMATS / str(number)).glob("*.sql"))
+    return "\n".join(script.read_text(encoding="utf-8") for script in scripts)
+
+
+# A released format's SQL never changes. The first script here leads to format 2, and so on.
+MIGRATIONS: list[str] = [format_script(2)]
 
 
 def current_format() -> int:
@@ -21,7 +30,9 @@ def read_format(path: Path) -> int:
     """Only reads, so a file that is refused stays as it was."""
     try:
         with duckdb.connect(path, read_only=True, config=CONFIG) as connection:
-            [(found,)] = connection.execute("SELECT value::INTEGER FROM meta WHERE name = 'format'").fetchall()
+            [(found,)] = connection.execute(
+                "SELECT value::INTEGER FROM meta WHERE name = 'format'"
+            ).fetchall()
     except (duckdb.Error, ValueError) as error:
         if "lock" in str(error).split():
             raise StoreHeld(path, None) from None
@@ -57,8 +68,7 @@ def prepare(files: StoreFiles) -> None:
 
 def _create(connection: Cursor) -> None:
     connection.begin()
-    for script in sorted(Path(__file__).parent.glob("*.sql"), key=lambda script: script.name != "schema.sql"):
-        connection.execute(script.read_text(encoding="utf-8"))
+    connection.execute(format_script(1))
     connection.execute("INSERT INTO meta VALUES ('erasure_key', ?)", [secrets.token_hex(32)])
     connection.commit()
 

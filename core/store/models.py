@@ -10,11 +10,20 @@ def add_weights(store: Store, version: str, weights: bytes) -> None:
 
 def trained_versions(store: Store) -> list[str]:
     """Oldest first."""
-    return [version for (version,) in store.read().execute("SELECT version FROM models ORDER BY made_at").fetchall()]
+    return [
+        version
+        for (version,) in store.read()
+        .execute("SELECT version FROM models ORDER BY made_at")
+        .fetchall()
+    ]
 
 
 def weights_of(store: Store, version: str) -> bytes:
-    return store.read().execute("SELECT weights FROM models WHERE version = ?", [version]).fetchall()[0][0]
+    return (
+        store.read()
+        .execute("SELECT weights FROM models WHERE version = ?", [version])
+        .fetchall()[0][0]
+    )
 
 
 def usable_cycles(store: Store) -> dict[str, int]:

@@ -41,10 +41,14 @@ class CycleFilter(BaseModel, frozen=True):
     def parse(cls, values: Mapping[str, object]) -> Self:
         """Empty values and unknown names are ignored."""
         try:
-            return cls.model_validate({name: value for name, value in values.items() if value not in (None, "")})
+            return cls.model_validate(
+                {name: value for name, value in values.items() if value not in (None, "")}
+            )
         except ValidationError as error:
             name = str(error.errors()[0]["loc"][0])
-            raise Refusal(f"The filter on {name.replace('_', ' ')} cannot be “{values[name]}”.") from None
+            raise Refusal(
+                f"The filter on {name.replace('_', ' ')} cannot be “{values[name]}”."
+            ) from None
 
     def where(self, account: str = "") -> tuple[str, list]:
         """A condition on the table `cycles`, with its parameters. A question is no work for the one who asked it."""
@@ -59,7 +63,9 @@ class CycleFilter(BaseModel, frozen=True):
             conditions.append(("list_contains(split(suggested, ';'), ?)", self.suggestion))
         conditions.append(("list_contains(split(flags, ';'), ?)", self.flag))
         conditions.append(("coalesce(unusable, 'usable') = ?", self.funnel))
-        conditions.append(("user_key = (SELECT user_key FROM users WHERE user_id = ?)", self.of_user))
+        conditions.append(
+            ("user_key = (SELECT user_key FROM users WHERE user_id = ?)", self.of_user)
+        )
         for name, measure in MEASURES.items():
             conditions.append((f"{measure} >= ?", getattr(self, f"min_{name}")))
             conditions.append((f"{measure} <= ?", getattr(self, f"max_{name}")))
@@ -94,21 +100,36 @@ class Item(NamedTuple):
 
 
 def items(
-    store: Store, chosen: CycleFilter, account: str, beyond: Position | None, limit: int, backwards: bool = False
+    store: Store,
+    chosen: CycleFilter,
+    account: str,
+    beyond: Position | None,
+    limit: int,
+    backwards: bool = False,
 ) -> list[Item]:
     """The cycles after a position, or before it with the nearest first."""
     rank = "-priority" if chosen.order == "priority" else "0"
     return _items(store, rank, *chosen.where(account), beyond, limit, backwards)
 
 
-def unremarkable(store: Store, chosen: CycleFilter, beyond: Position | None, limit: int) -> list[Item]:
+def unremarkable(
+    store: Store, chosen: CycleFilter, beyond: Position | None, limit: int
+) -> list[Item]:
     """By user and date, since her other cycles are the best guide to what is usual for her."""
     where, parameters = chosen.where()
-    return _items(store, "0", f"{where} AND unremarkable", parameters, beyond, limit, backwards=False)
+    return _items(
+        store, "0", f"{where} AND unremarkable", parameters, beyond, limit, backwards=False
+    )
 
 
 def _items(
-    store: Store, rank: str, where: str, parameters: list, beyond: Position | None, limit: int, backwards: bool
+    store: Store,
+    rank: str,
+    where: str,
+    parameters: list,
+    beyond: Position | None,
+    limit: int,
+    backwards: bool,
 ) -> list[Item]:
     if beyond:
         where += f" AND (rank, user_key, cycle_start) {'<' if backwards else '>'} (?::DOUBLE, ?::INTEGER, ?::DATE)"
@@ -117,7 +138,9 @@ def _items(
             SELECT ({rank})::DOUBLE AS rank, user_key, cycle_start, length_days, status, suggested FROM cycles
             WHERE {where} ORDER BY {order} LIMIT {limit:d}
         ) chosen JOIN users USING (user_key) ORDER BY {order}"""
-    return [Item(*row) for row in store.read().execute(query, [*parameters, *(beyond or ())]).fetchall()]
+    return [
+        Item(*row) for row in store.read().execute(query, [*parameters, *(beyond or ())]).fetchall()
+    ]
 
 
 class Counts(NamedTuple):
@@ -138,7 +161,8 @@ def remember_place(store: Store, account: str, user_id: str, query: str) -> None
     with store.write() as cursor:
         cursor.execute("DELETE FROM places WHERE account = ?", [account])
         cursor.execute(
-            "INSERT INTO places SELECT ?, user_key, ? FROM users WHERE user_id = ?", [account, query, user_id]
+            "INSERT INTO places SELECT ?, user_key, ? FROM users WHERE user_id = ?",
+            [account, query, user_id],
         )
 
 

@@ -8,12 +8,13 @@ from dataclasses import fields, replace
 
 import numpy as np
 
+from core.entries import Entry, EntryKind
 from core.models.estimates import VERSION
-from core.review.dossier import Change, Dossier
+from core.review.loading import Change, StoredUser
 from core.signal.days import SUMMARY, day_edges, mornings, on_days
 from core.store.database import Cursor, Store
 from core.store.rows import among, groups
-from core.types import Action, Decision, Entry, EntryKind, Readings, Refusal, Source, SuggestionKind, User
+from core.types import Action, Decision, Readings, Refusal, Source, SuggestionKind, User
 
 ANALYSIS_VERSION = "analysis_version"
 SOURCES = tuple(Source)
@@ -24,11 +25,17 @@ TIME_BITS = 40  # enough for any time in seconds
 # A user and a source as one number.
 SERIES = f"(user_key * {len(SOURCES)} + enum_code(source))"
 
-Days = tuple[np.datetime64 | dt.date, np.datetime64 | dt.date]  # noon-to-noon days, by their mornings; inclusive
+Days = tuple[
+    np.datetime64 | dt.date, np.datetime64 | dt.date
+]  # noon-to-noon days, by their mornings; inclusive
 
 
 def find_user(store: Store, user_id: str) -> User:
-    row = store.read().execute(f"SELECT {USER_COLUMNS} FROM users WHERE user_id = ?", [user_id]).fetchone()
+    row = (
+        store.read()
+        .execute(f"SELECT {USER_COLUMNS} FROM users WHERE user_id = ?", [user_id])
+        .fetchone()
+    )
     if row is None:
         raise Refusal("This store has no user with that id.")
     return User(*row)
@@ -36,7 +43,11 @@ def find_user(store: Store, user_id: str) -> User:
 
 def users(store: Store, keys: Sequence[int] | None = None) -> list[User]:
     which = "true" if keys is None else among(keys)
-    rows = store.read().execute(f"SELECT {USER_COLUMNS} FROM users WHERE {which} ORDER BY user_key").fetchall()
+    rows = (
+        store.read()
+        .execute(f"SELECT {USER_COLUMNS} FROM users WHERE {which} ORDER BY user_key")
+        .fetchall()
+    )
     return [User(*row) for row in rows]
 
 
@@ -51,7 +62,9 @@ def readings(cursor: Cursor, days_by_user: Mapping[int, Days]) -> dict[int, list
         WHERE {among(days_by_user)} AND taken_at > '{after}' AND taken_at <= '{until}'"""
     columns = [np.asarray(column) for column in cursor.execute(query).fetchnumpy().values()]
     place = columns[0].astype(np.int64) * 2**TIME_BITS + columns[1].view(np.int64)
-    if np.any(place[1:] < place[:-1]):  # most often they come in order, and sorting in SQL would cost far more
+    if np.any(
+        place[1:] < place[:-1]
+    ):  # most often they come in order, and sorting in SQL would cost far more
         order = np.argsort(place, kind="stable")
         columns = [column[order] for column in columns]
     for series, rows in groups(columns[0]):
@@ -82,13 +95,17 @@ def snapshot(store: Store) -> Iterator[Cursor]:
 
 
 def caches_are_of_this_version(cursor: Cursor) -> bool:
-    return cursor.execute(f"SELECT value FROM meta WHERE name = '{ANALYSIS_VERSION}'").fetchall() == [(VERSION,)]
+    return cursor.execute(
+        f"SELECT value FROM meta WHERE name = '{ANALYSIS_VERSION}'"
+    ).fetchall() == [(VERSION,)]
 
 
-def dossiers(cursor: Cursor, people: Sequence[User]) -> list[Dossier]:
+def stored_users(cursor: Cursor, people: Sequence[User]) -> list[StoredUser]:
     """`cursor` is a snapshot."""
-    result = {user.key: Dossier(user) for user in people}
-    for key, date, kind in cursor.execute(f"SELECT user_key, date, kind FROM entries WHERE {among(result)}").fetchall():
+    result = {user.key: StoredUser(user) for user in people}
+    for key, date, kind in cursor.execute(
+        f"SELECT user_key, date, kind FROM entries WHERE {among(result)}"
+    ).fetchall():
         result[key].entries.append(Entry(date, EntryKind(kind)))
     for key, log in decisions(cursor, list(result)).items():
         result[key].decisions = log
@@ -103,16 +120,22 @@ def dossiers(cursor: Cursor, people: Sequence[User]) -> list[Dossier]:
     return list(result.values())
 
 
-def _add_caches(cursor: Cursor, into: Mapping[int, Dossier]) -> None:
-    series, blobs = cursor.execute(f"SELECT {SERIES}, summary FROM days WHERE {among(into)}").fetchnumpy().values()
+def _add_caches(cursor: Cursor, into: Mapping[int, StoredUser]) -> None:
+    series, blobs = (
+        cursor.execute(f"SELECT {SERIES}, summary FROM days WHERE {among(into)}")
+        .fetchnumpy()
+        .values()
+    )
     summaries = np.frombuffer(b"".join(blobs), SUMMARY)
     order = np.lexsort((summaries["day"], series))
     for number, rows in groups(np.asarray(series)[order]):
         key, source = divmod(number, len(SOURCES))
         into[key].summaries[SOURCES[source]] = summaries[order[rows]]
-    cycles = cursor.execute(f"SELECT user_key, cycle_start, findings FROM cycles WHERE {among(into)}").fetchall()
+    cycles = cursor.execute(
+        f"SELECT user_key, cycle_start, findings FROM cycles WHERE {among(into)}"
+    ).fetchall()
     for key, _, findings in sorted(cycles):
-        into[key].findings.append(findings)
+        into[key].results.append(findings)
 
 
 def _changes(cursor: Cursor, keys: Sequence[int]) -> dict[int, Change]:

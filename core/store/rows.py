@@ -19,16 +19,22 @@ def among(keys: Iterable[int]) -> str:
 
 def append(cursor: Cursor, table: str, rows: pa.Table | Sequence[Mapping]) -> None:
     if len(rows):
-        cursor.from_arrow(rows if isinstance(rows, pa.Table) else pa.Table.from_pylist(rows)).insert_into(table)
+        cursor.from_arrow(
+            rows if isinstance(rows, pa.Table) else pa.Table.from_pylist(rows)
+        ).insert_into(table)
 
 
-def with_batch(cursor: Cursor, batch: pa.Table, query: str, parameters: list | None = None) -> dict[str, np.ndarray]:
+def with_batch(
+    cursor: Cursor, batch: pa.Table, query: str, parameters: list | None = None
+) -> dict[str, np.ndarray]:
     """DuckDB finds `batch` by its name. Registered as a view, every batch would stay in memory until the commit."""
     return cursor.execute(query, parameters).fetchnumpy()
 
 
 def groups(keys: np.ndarray) -> Iterator[tuple[int, slice]]:
     """Each value in a sorted array, with where it stands."""
-    edges = np.r_[0, np.flatnonzero(keys[1:] != keys[:-1]) + 1, len(keys)].tolist() if len(keys) else []
+    edges = (
+        np.r_[0, np.flatnonzero(keys[1:] != keys[:-1]) + 1, len(keys)].tolist() if len(keys) else []
+    )
     for first, after in pairwise(edges):
         yield int(keys[first]), slice(first, after)

@@ -23,10 +23,19 @@ ROW_KEYS = {
 }
 
 
-def note_repeats(cursor: Cursor, import_id: int, table: str, row_keys: Mapping[int, np.ndarray]) -> None:
+def note_repeats(
+    cursor: Cursor, import_id: int, table: str, row_keys: Mapping[int, np.ndarray]
+) -> None:
     """`row_keys` are by user's key. Those of a logger differ by a steady step, and so pack into almost nothing."""
-    packed = {user: zlib.compress(np.diff(keys, prepend=0).data, 1) for user, keys in row_keys.items() if len(keys)}
-    rows = [{"user_key": user, "import_id": import_id, "of_table": table, "row_keys": packed[user]} for user in packed]
+    packed = {
+        user: zlib.compress(np.diff(keys, prepend=0).data, 1)
+        for user, keys in row_keys.items()
+        if len(keys)
+    }
+    rows = [
+        {"user_key": user, "import_id": import_id, "of_table": table, "row_keys": packed[user]}
+        for user in packed
+    ]
     append(cursor, "repeats", rows)
 
 
@@ -46,7 +55,8 @@ def take_back(cursor: Cursor, import_id: int) -> bool:
     spans = "SELECT user_key, min(taken_at), max(taken_at) FROM readings WHERE import_id = ? GROUP BY user_key"
     cursor.execute(f"INSERT INTO pending (user_key, first_at, last_at) {spans}", [import_id])
     cursor.execute(
-        "INSERT INTO pending (user_key) SELECT DISTINCT user_key FROM entries WHERE import_id = ?", [import_id]
+        "INSERT INTO pending (user_key) SELECT DISTINCT user_key FROM entries WHERE import_id = ?",
+        [import_id],
     )
     for table in ROW_KEYS:
         cursor.execute(f"DELETE FROM {table} WHERE import_id = ?", [import_id])
@@ -70,7 +80,10 @@ def _pass_on(cursor: Cursor, import_id: int, table: str) -> None:
         for first in range(0, len(repeats), USERS_AT_ONCE):
             users, packed = zip(*repeats[first : first + USERS_AT_ONCE], strict=True)
             keys = [np.frombuffer(zlib.decompress(each), np.int64).cumsum() for each in packed]
-            columns = {"her_key": np.repeat(users, list(map(len, keys))), "row_key": np.concatenate(keys)}
+            columns = {
+                "her_key": np.repeat(users, list(map(len, keys))),
+                "row_key": np.concatenate(keys),
+            }
             with_batch(cursor, pa.table(columns), update, [heir, import_id, users[0], users[-1]])
 
 
@@ -80,7 +93,10 @@ def _clear_details(cursor: Cursor, stated: Mapping[str, list[int]]) -> None:
     others = [json.loads(report)["stated"] for (report,) in standing]
     for name in DETAILS:
         keys = list(set(stated[name]).difference(*(other[name] for other in others)))
-        cursor.execute(f"UPDATE users SET {name} = NULL WHERE user_key IN (SELECT unnest(?::INTEGER[]))", [keys])
+        cursor.execute(
+            f"UPDATE users SET {name} = NULL WHERE user_key IN (SELECT unnest(?::INTEGER[]))",
+            [keys],
+        )
         cursor.execute("INSERT INTO pending (user_key) SELECT unnest(?::INTEGER[])", [keys])
 
 
@@ -96,4 +112,6 @@ def _remove_empty_users(cursor: Cursor) -> None:
     """
     keys = [row[0] for row in cursor.execute(query).fetchall()]
     for table in ("pending", "days", "cycles", "forecasts", "places"):
-        cursor.execute(f"DELETE FROM {table} WHERE user_key IN (SELECT unnest(?::INTEGER[]))", [keys])
+        cursor.execute(
+            f"DELETE FROM {table} WHERE user_key IN (SELECT unnest(?::INTEGER[]))", [keys]
+        )

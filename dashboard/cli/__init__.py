@@ -7,7 +7,7 @@ from importlib import import_module
 
 import typer
 
-from core.faults import DISK_FULL, is_disk_full
+from core.errors import DISK_FULL, is_disk_full
 from core.types import Refusal
 
 

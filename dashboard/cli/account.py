@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from core.services import accounts, tokens
+from core.services.access import accounts, tokens
 from core.store.accounts import all_accounts, all_tokens
 from core.store.database import Store
 from core.types import Role
@@ -18,7 +18,9 @@ app.add_typer(account, name="account")
 app.add_typer(token, name="token")
 
 RoleOption = Annotated[Role, typer.Option("--role")]
-StdinOption = Annotated[bool, typer.Option("--password-stdin", help="Read the password from standard input.")]
+StdinOption = Annotated[
+    bool, typer.Option("--password-stdin", help="Read the password from standard input.")
+]
 
 
 def _open(path: StoreOption, create: bool = False) -> Store:
@@ -33,7 +35,9 @@ def ask_password(from_stdin: bool = False) -> str:
 
 
 @account.command("add")
-def add_account(name: str, role: RoleOption, password_stdin: StdinOption = False, store: StoreOption = None) -> None:
+def add_account(
+    name: str, role: RoleOption, password_stdin: StdinOption = False, store: StoreOption = None
+) -> None:
     """Add an account, and create the store if need be."""
     with _open(store, create=True) as opened:
         accounts.add_account(opened, name, role, ask_password(password_stdin), operator())

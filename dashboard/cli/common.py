@@ -16,7 +16,9 @@ from core.store.database import COMMAND_MEMORY_MB, Store
 from core.store.files import StoreHeld
 from core.types import Progress, Refusal
 
-StoreOption = Annotated[Path | None, typer.Option("--store", help="The store's file.", show_default="your own store")]
+StoreOption = Annotated[
+    Path | None, typer.Option("--store", help="The store's file.", show_default="your own store")
+]
 
 
 def say(message: str) -> None:
@@ -28,7 +30,9 @@ def operator() -> str:
     return f"{getpass.getuser()} (command line)"
 
 
-def open_store(path: Path | None, create: bool = False, instead: str = "", memory_mb: int = COMMAND_MEMORY_MB) -> Store:
+def open_store(
+    path: Path | None, create: bool = False, instead: str = "", memory_mb: int = COMMAND_MEMORY_MB
+) -> Store:
     """`instead` is the page or curl line that does the same while a server holds the store; {url} is its address."""
     path = path or default_store()
     if not create and not path.exists():
@@ -46,7 +50,11 @@ def open_store(path: Path | None, create: bool = False, instead: str = "", memor
 def progress_bar() -> Iterator[Progress]:
     """A bar in a terminal, and one line for each stage in a log."""
     console = Console(stderr=True)
-    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TaskProgressColumn()
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+    )
     display = bars.Progress(
         *columns,
         bars.TimeElapsedColumn(),

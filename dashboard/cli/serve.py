@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from core.paths import default_store, demo_store
-from core.services.accounts import IDLE_MINUTES, add_account, has_admin
+from core.services.access.accounts import IDLE_MINUTES, add_account, has_admin
 from core.store.database import SERVER_MEMORY_MB, Store
 from core.types import Role
 from dashboard.cli.account import ask_password
@@ -30,12 +30,16 @@ def serve(
     host: HostOption = HOST,
     port: PortOption = PORT,
     no_browser: NoBrowserOption = False,
-    public_url: Annotated[str | None, typer.Option(help="The https:// address of a TLS proxy in front.")] = None,
+    public_url: Annotated[
+        str | None, typer.Option(help="The https:// address of a TLS proxy in front.")
+    ] = None,
     proxy: Annotated[str, typer.Option(help="The IP address that the proxy connects from.")] = HOST,
-    idle_minutes: Annotated[int, typer.Option(min=1, help="How long a sign-in may lie unused.")] = IDLE_MINUTES,
+    idle_minutes: Annotated[
+        int, typer.Option(min=1, help="How long a sign-in may lie unused.")
+    ] = IDLE_MINUTES,
 ) -> None:
     """Serve a store to the browser."""
-    from dashboard.server import Address, run
+    from dashboard.web.server import Address, run
 
     address = Address(host, port, public_url, proxy)
     with _open(store) as opened:
@@ -45,11 +49,14 @@ def serve(
 
 @app.command()
 def demo(
-    store: StoreOption = None, host: HostOption = HOST, port: PortOption = PORT, no_browser: NoBrowserOption = False
+    store: StoreOption = None,
+    host: HostOption = HOST,
+    port: PortOption = PORT,
+    no_browser: NoBrowserOption = False,
 ) -> None:
     """Serve simulated users, from a store of their own."""
-    from core.services.demo import DEMO_ACCOUNT, prepare_demo, renew_demo_password
-    from dashboard.server import Address, run
+    from core.services.upkeep.demo import DEMO_ACCOUNT, prepare_demo, renew_demo_password
+    from dashboard.web.server import Address, run
 
     with _open(store or demo_store(), create=True) as opened:
         with progress_bar() as progress:
@@ -68,7 +75,9 @@ def serve_by_default(
     if context.invoked_subcommand is None:
         (serve if store or default_store().exists() else demo)(store, host, port, no_browser)
     elif (store, host, port, no_browser) != (None, HOST, PORT, False):
-        raise typer.BadParameter(f"Options go after the command: cyclescope {context.invoked_subcommand} --store PATH")
+        raise typer.BadParameter(
+            f"Options go after the command: cyclescope {context.invoked_subcommand} --store PATH"
+        )
 
 
 def _open(path: Path | None, create: bool = False) -> Store:
@@ -81,7 +90,9 @@ def _make_first_admin(store: Store) -> str:
         command = f'cyclescope account add NAME --role admin --store "{store.path}"'
         return f"This store has no admin yet. To make one, stop the server and run:\n  {command}"
     say("This store has no admin yet. Make the first one.")
-    account = add_account(store, typer.prompt("Name", err=True), Role.ADMIN, ask_password(), operator())
+    account = add_account(
+        store, typer.prompt("Name", err=True), Role.ADMIN, ask_password(), operator()
+    )
     return f"Sign in as {account.name}."
 
 

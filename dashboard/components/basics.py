@@ -5,11 +5,16 @@ from typing import Any, Literal
 
 from dash import dcc, html
 
-from core.services.jobs import Job
+from core.services.background.jobs import Job
 
 Tone = Literal["plain", "info", "good", "warn", "danger"]
 
-GRAPH_CONFIG = {"displaylogo": False, "showSendToCloud": False, "displayModeBar": False, "showTips": False}
+GRAPH_CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "displayModeBar": False,
+    "showTips": False,
+}
 
 
 def attributes(**values: object) -> dict[str, Any]:
@@ -23,7 +28,9 @@ def page(*children: Any) -> html.Div:
 
 def page_header(title: str, subtitle: Any = None, actions: Sequence[Any] = ()) -> html.Div:
     heading = html.Div([html.H1(title), html.P(subtitle, className="muted") if subtitle else None])
-    return html.Div([heading, html.Div(list(actions), className="row no-print")], className="page-header")
+    return html.Div(
+        [heading, html.Div(list(actions), className="row no-print")], className="page-header"
+    )
 
 
 def tabs(label: str, links: dict[str, str], current: str) -> html.Nav:
@@ -37,7 +44,9 @@ def tabs(label: str, links: dict[str, str], current: str) -> html.Nav:
 def card(title: str, *children: Any, note: Any = None, actions: Sequence[Any] = ()) -> html.Section:
     heading = html.Div([html.H2(title), html.P(note, className="muted small") if note else None])
     side = html.Div(list(actions), className="row no-print") if actions else None
-    return html.Section([html.Div([heading, side], className="card-header"), *children], className="card")
+    return html.Section(
+        [html.Div([heading, side], className="card-header"), *children], className="card"
+    )
 
 
 def stat(label: str, value: str, note: str = "", href: str | None = None) -> html.A | html.Div:
@@ -47,14 +56,22 @@ def stat(label: str, value: str, note: str = "", href: str | None = None) -> htm
         html.Span(value, className="stat-value"),
         html.Span(note, className="muted small") if note else None,
     ]
-    return html.A(lines, href=href, className="card stat") if href else html.Div(lines, className="card stat")
+    return (
+        html.A(lines, href=href, className="card stat")
+        if href
+        else html.Div(lines, className="card stat")
+    )
 
 
-def table(headers: Sequence[Any], rows: Iterable[Sequence[Any]], numeric: Collection[int] = ()) -> html.Table:
+def table(
+    headers: Sequence[Any], rows: Iterable[Sequence[Any]], numeric: Collection[int] = ()
+) -> html.Table:
     """`numeric` holds the positions of the columns to align right."""
 
     def line(cell: Any, values: Sequence[Any]) -> html.Tr:
-        return html.Tr([cell(v, className="number") if i in numeric else cell(v) for i, v in enumerate(values)])
+        return html.Tr(
+            [cell(v, className="number") if i in numeric else cell(v) for i, v in enumerate(values)]
+        )
 
     body = html.Tbody([line(html.Td, row) for row in rows])
     return html.Table([html.Thead(line(html.Th, headers)), body], className="table")
@@ -74,17 +91,24 @@ def field(label: str, control: Any) -> html.Label:
 
 def select(options: Mapping[str, str], chosen: str, **props: Any) -> html.Select:
     """A native list of labels by value. Callbacks read its `data-value`, which shell.js keeps current."""
-    items = [html.Option(label, value=value, selected=value == chosen) for value, label in options.items()]
+    items = [
+        html.Option(label, value=value, selected=value == chosen)
+        for value, label in options.items()
+    ]
     return html.Select(items, **attributes(data_value=chosen), **props)
 
 
 def empty_state(title: str, explanation: Any = None, action: Any = None) -> html.Div:
-    return html.Div([html.H2(title), html.P(explanation) if explanation else None, action], className="empty")
+    return html.Div(
+        [html.H2(title), html.P(explanation) if explanation else None, action], className="empty"
+    )
 
 
 def no_users(may_import: bool) -> html.Div:
     if may_import:
-        return empty_state("No users yet", None, html.A("Import files", href="/data", className="button primary"))
+        return empty_state(
+            "No users yet", None, html.A("Import files", href="/data", className="button primary")
+        )
     return empty_state("No users yet", "An admin can import recordings.")
 
 
@@ -97,5 +121,6 @@ def job_progress(job: Job) -> html.Div:
 def graph(figure: dict, description: str, config: dict | None = None, **props: Any) -> html.Div:
     """`description` is what a screen reader says. The height is the figure's, unless `style` gives one."""
     props.setdefault("style", {"height": figure.get("layout", {}).get("height", 300)})
-    chart = dcc.Graph(figure=figure, config={**GRAPH_CONFIG, **(config or {})}, responsive=True, **props)  # type: ignore[arg-type]
+    settings: Any = GRAPH_CONFIG | (config or {})
+    chart = dcc.Graph(figure=figure, config=settings, responsive=True, **props)
     return html.Div(chart, role="figure", className="graph", **attributes(aria_label=description))

@@ -1,6 +1,6 @@
 """Statuses, flags, models and decisions in a clinician's words."""
 
-from core.review.analysis import Label
+from core.review.analysis import Provenance
 from core.review.verdicts import Status
 from core.types import Action, Decision, Flag, Suggestion, SuggestionKind
 from dashboard.components.basics import Tone
@@ -30,21 +30,19 @@ SUGGESTION_NAMES: dict[str, str] = {
     SuggestionKind.ADD_START: "Missing start",
     SuggestionKind.REMOVE_START: "Spurious start",
     SuggestionKind.FEVER: "Fever",
+    SuggestionKind.WARM_SPELL: "Warm spell",
+    SuggestionKind.LOW_SPELL: "Low spell",
+    SuggestionKind.FLAT_RHYTHM: "Flattened rhythm",
+    SuggestionKind.SHIFTED_RHYTHM: "Shifted rhythm",
+    SuggestionKind.SENSOR_STEP: "Sensor step",
     SuggestionKind.ANOVULATORY: "Anovulation",
     SuggestionKind.PREGNANT: "Pregnancy",
     SuggestionKind.HARDWARE_FAULT: "Sensor fault",
 }
-LABEL_NAMES = {Label.REVIEWER: "set by a reviewer", Label.CONFIRMED: "confirmed", Label.MODEL: "estimated"}
-MODEL_NAMES = {
-    "combined": "Combined",
-    "bayesian": "Bayesian",
-    "lstm": "LSTM",
-    "transformer": "Transformer",
-    "conv-lstm": "Conv-LSTM",
-    "conv-transformer": "Conv-Transformer",
-    "three-over-six": "Three over six",
-    "last-cycle": "Last cycle",
-    "calendar": "Calendar",
+LABEL_NAMES = {
+    Provenance.REVIEWER: "set by a reviewer",
+    Provenance.CONFIRMED: "confirmed",
+    Provenance.MODEL: "estimated",
 }
 
 

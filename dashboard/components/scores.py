@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from core.models.card import Card
 from core.models.estimates import ESTIMATORS
 from core.models.forecast import NOT_A_CONTRACEPTIVE
+from core.models.networks.metadata import Metadata
 from core.models.scoring import EVERYONE, LEADS, SPECIFICITY, GroupScores, Measure
-from core.services.labels import Reference
-from core.services.scoring import Report
+from core.services.models.references import Reference
+from core.services.models.scoring import ScoreReport
 from dashboard.components.wording import count, number, percent
 
 
@@ -33,10 +33,22 @@ class Column:
 _days, _share = partial(number, decimals=2), partial(percent, decimals=1)
 
 FORECAST_COLUMNS = (
-    Column("sensitivity", "Sensitivity", _share, f"Fertile days found at {SPECIFICITY:.0%} specificity"),
-    Column("brier", "Brier score", partial(number, decimals=3), "Squared error of the chance; lower is better"),
+    Column(
+        "sensitivity", "Sensitivity", _share, f"Fertile days found at {SPECIFICITY:.0%} specificity"
+    ),
+    Column(
+        "brier",
+        "Brier score",
+        partial(number, decimals=3),
+        "Squared error of the chance; lower is better",
+    ),
     Column("free", "Free days", _share, "To avoid: days called free"),
-    Column("wrongly_free", "Wrongly free", partial(percent, decimals=2), "To avoid: free days that were fertile"),
+    Column(
+        "wrongly_free",
+        "Wrongly free",
+        partial(percent, decimals=2),
+        "To avoid: free days that were fertile",
+    ),
     Column("named_right", "Named rightly", _share, "To conceive: named days that were fertile"),
     Column("cycles_hit", "Cycles hit", _share, "To conceive: cycles with a rightly named day"),
     Column("answered", "Answered", _share, "Days with a chance given"),
@@ -80,43 +92,52 @@ def estimators(group: GroupScores) -> list[str]:
 
 
 def extent(group: GroupScores) -> str:
-    cycles = f"{count(group.cycles, 'ovulatory cycle')} and {group.anovulatory_cycles:,} anovulatory"
+    cycles = (
+        f"{count(group.cycles, 'ovulatory cycle')} and {group.anovulatory_cycles:,} anovulatory"
+    )
     return f"{cycles}, of {count(group.users, 'user')}"
 
 
-def left_out(report: Report) -> str:
+def left_out(report: ScoreReport) -> str:
     users = count(report.skipped_users, "user")
-    return f"Left out: {users} that the active networks learned from." if report.skipped_users else ""
+    return (
+        f"Left out: {users} that the active networks learned from." if report.skipped_users else ""
+    )
 
 
-def report_text(report: Report) -> str:
+def report_text(report: ScoreReport) -> str:
     return "\n\n".join(filter(None, _report_parts(report)))
 
 
-def comparison(card: Card) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+def comparison(card: Metadata) -> Iterator[tuple[str, list[tuple[str, str]]]]:
     """For each network, the version's figure and its rival's under each of FORECAST_COLUMNS."""
     for model, new in card.scores.items():
         old = card.rival_scores.get(model, {})
         yield (
             model,
-            [(each.write(new.get(each.measure)), each.write(old.get(each.measure))) for each in FORECAST_COLUMNS],
+            [
+                (each.write(new.get(each.measure)), each.write(old.get(each.measure)))
+                for each in FORECAST_COLUMNS
+            ],
         )
 
 
-def comparison_text(card: Card) -> str:
+def comparison_text(card: Metadata) -> str:
     rows = [[model, *(f"{new} ({old})" for new, old in cells)] for model, cells in comparison(card)]
     table = _aligned(["Model", *(column.title for column in FORECAST_COLUMNS)], rows)
-    return f"Version {card.version}, trained on {card.trained_on}.\n{comparison_note(card)}\n\n{table}"
+    return (
+        f"Version {card.version}, trained on {card.trained_on}.\n{comparison_note(card)}\n\n{table}"
+    )
 
 
-def comparison_note(card: Card) -> str:
+def comparison_note(card: Metadata) -> str:
     return (
         f"On {count(card.tested_users, 'user')} that neither saw, with {card.rival} in brackets. "
         "Scored against reviewers’ days where there are any, else the algorithm’s."
     )
 
 
-def _report_parts(report: Report) -> Iterator[str]:
+def _report_parts(report: ScoreReport) -> Iterator[str]:
     for reference, result in report.results.items():
         everyone = result.groups[EVERYONE]
         yield f"Scored against {AGAINST[reference]}: {extent(everyone)}. In brackets: 95% intervals over users."
@@ -133,9 +154,15 @@ def _report_parts(report: Report) -> Iterator[str]:
 
 
 def _table(
-    title: str, models: Sequence[str], measures: Mapping[str, Mapping[str, Measure]], columns: Sequence[Column]
+    title: str,
+    models: Sequence[str],
+    measures: Mapping[str, Mapping[str, Measure]],
+    columns: Sequence[Column],
 ) -> str:
-    rows = [[model, *(each.with_interval(measures[model][each.measure]) for each in columns)] for model in models]
+    rows = [
+        [model, *(each.with_interval(measures[model][each.measure]) for each in columns)]
+        for model in models
+    ]
     return f"{title}\n{_aligned(['Model', *(column.title for column in columns)], rows)}"
 
 

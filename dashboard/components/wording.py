@@ -14,7 +14,9 @@ def day(date: dt.date | None, year: bool = True) -> str:
 
 
 def days(first: dt.date, last: dt.date) -> str:
-    return day(first) if first == last else f"{day(first, year=first.year != last.year)} – {day(last)}"
+    return (
+        day(first) if first == last else f"{day(first, year=first.year != last.year)} – {day(last)}"
+    )
 
 
 def moment(utc: dt.datetime) -> str:
@@ -24,7 +26,9 @@ def moment(utc: dt.datetime) -> str:
 
 
 def number(value: float | None, decimals: int = 0) -> str:
-    return UNKNOWN if value is None or value != value else f"{value:,.{decimals}f}".replace("-", "−")
+    return (
+        UNKNOWN if value is None or value != value else f"{value:,.{decimals}f}".replace("-", "−")
+    )
 
 
 def percent(share: float | None, decimals: int = 0) -> str:
@@ -43,7 +47,9 @@ def link(path: str, **query: object) -> str:
 
 def user_link(user_id: str) -> str:
     """Browsers drop the path segments . and .., so those ids go in the query."""
-    return f"/users/{quote(user_id, safe='')}" if user_id.strip(".") else link("/users", user=user_id)
+    return (
+        f"/users/{quote(user_id, safe='')}" if user_id.strip(".") else link("/users", user=user_id)
+    )
 
 
 def cycle_link(user_id: str, start: dt.date | None = None) -> str:

@@ -65,23 +65,42 @@ class Scale:
 def scale_for(nights: Nights, unit: Unit) -> Scale:
     """The same for all her cycles, and for all users but those who run unusually warm or cool."""
     low, high, usual = SCALES[nights.source]
-    offset = float(np.trunc((np.nanmedian(nights.level) - usual) / 0.4) * 0.5) if nights.count else 0
+    offset = (
+        float(np.trunc((np.nanmedian(nights.level) - usual) / 0.4) * 0.5) if nights.count else 0
+    )
     return Scale(nights.source, unit, low + offset, high + offset)
 
 
 def temperature_traces(
-    readings: Readings, scale: Scale, span_days: float = DEFAULT_SPAN_DAYS, max_points: int | None = None
+    readings: Readings,
+    scale: Scale,
+    span_days: float = DEFAULT_SPAN_DAYS,
+    max_points: int | None = None,
 ) -> list[dict]:
     """Raw, marked, off the scale and smoothed. Past `max_points`, raw readings are drawn as their envelope."""
     mark, logger = marks(readings), is_logger(readings)
     times, celsius = smooth(readings, mark, span_days)
-    smoothed = {"name": "Smoothed", "x": typed_times(times), "y": typed(scale(celsius)), "mode": "lines"}
+    smoothed = {
+        "name": "Smoothed",
+        "x": typed_times(times),
+        "y": typed(scale(celsius)),
+        "mode": "lines",
+    }
     smoothed |= {"line": {"color": style.LOESS, "width": 2.2}, "hoverinfo": "skip"}
     good = readings.select(mark == Mark.GOOD)
-    excess = np.maximum(readings.centi / 100 - scale.high_celsius, scale.low_celsius - readings.centi / 100)
-    traces = [_line(good, scale, logger, max_points, "Readings", style.RAW), *_beyond(readings, mark, excess, scale)]
+    excess = np.maximum(
+        readings.centi / 100 - scale.high_celsius, scale.low_celsius - readings.centi / 100
+    )
+    traces = [
+        _line(good, scale, logger, max_points, "Readings", style.RAW),
+        *_beyond(readings, mark, excess, scale),
+    ]
     for kind in np.unique(mark[(mark != Mark.GOOD) & (excess <= 0)]):
-        traces.append(_marked(readings.select(mark == kind), scale, logger, max_points, MARK_NAMES[Mark(kind)]))
+        traces.append(
+            _marked(
+                readings.select(mark == kind), scale, logger, max_points, MARK_NAMES[Mark(kind)]
+            )
+        )
     return [*traces, smoothed]
 
 
@@ -89,36 +108,60 @@ def drawn_points(readings: Readings, max_points: int | None) -> tuple[np.ndarray
     """With a NaN in each gap."""
     times, celsius = readings.times, readings.centi / 100
     usual_step = np.median(np.diff(times)) if len(times) > 1 else np.timedelta64(0)
-    gap = np.clip(3 * usual_step, LOGGER_GAP, np.timedelta64(3, "h")) if is_logger(readings) else THERMOMETER_GAP
+    gap = (
+        np.clip(3 * usual_step, LOGGER_GAP, np.timedelta64(3, "h"))
+        if is_logger(readings)
+        else THERMOMETER_GAP
+    )
     if max_points and len(times) > max_points:
         width = (times[-1] - times[0]) // (max_points // 2) + 1
         first = np.flatnonzero(np.diff((times - times[0]) // width, prepend=-1))
-        celsius = np.column_stack([np.minimum.reduceat(celsius, first), np.maximum.reduceat(celsius, first)]).ravel()
+        celsius = np.column_stack(
+            [np.minimum.reduceat(celsius, first), np.maximum.reduceat(celsius, first)]
+        ).ravel()
         times, gap = np.repeat(times[first], 2), max(gap, 2 * width)
     after_gap = np.flatnonzero(np.diff(times) > gap) + 1
     return np.insert(times, after_gap, times[after_gap - 1]), np.insert(celsius, after_gap, np.nan)
 
 
 def _hover(value: str, scale: Scale, note: str = "") -> str:
-    return f"<b>%{{{value}:.2f}} °{scale.unit}</b> {note}<br>%{{x|%a %-d %b %Y, %H:%M}}<extra></extra>"
+    return (
+        f"<b>%{{{value}:.2f}} °{scale.unit}</b> {note}<br>%{{x|%a %-d %b %Y, %H:%M}}<extra></extra>"
+    )
 
 
-def _line(readings: Readings, scale: Scale, logger: bool, max_points: int | None, name: str, colour: str) -> dict:
+def _line(
+    readings: Readings, scale: Scale, logger: bool, max_points: int | None, name: str, colour: str
+) -> dict:
     times, celsius = drawn_points(readings, max_points)
-    trace = {"name": name, "x": typed_times(times), "y": typed(scale(celsius)), "hovertemplate": _hover("y", scale)}
+    trace = {
+        "name": name,
+        "x": typed_times(times),
+        "y": typed(scale(celsius)),
+        "hovertemplate": _hover("y", scale),
+    }
     if logger:
         return trace | {"mode": "lines", "line": {"color": colour, "width": 1}}
     marker = {"color": DOT, "size": 6}
-    return trace | {"mode": "lines+markers", "line": {"color": colour, "width": 1.3}, "marker": marker}
+    return trace | {
+        "mode": "lines+markers",
+        "line": {"color": colour, "width": 1.3},
+        "marker": marker,
+    }
 
 
-def _marked(readings: Readings, scale: Scale, logger: bool, max_points: int | None, name: str) -> dict:
+def _marked(
+    readings: Readings, scale: Scale, logger: bool, max_points: int | None, name: str
+) -> dict:
     times, celsius = drawn_points(readings, max_points)
     trace = {"name": name, "x": typed_times(times), "y": typed(scale(celsius))}
     trace["hovertemplate"] = _hover("y", scale, name)
     if logger and name != MARK_NAMES[Mark.DISTURBED]:
         return trace | {"mode": "lines", "line": {"color": MARKED, "width": 1}}
-    return trace | {"mode": "markers", "marker": {"color": MARKED, "size": 7, "symbol": "x-thin-open"}}
+    return trace | {
+        "mode": "markers",
+        "marker": {"color": MARKED, "size": 7, "symbol": "x-thin-open"},
+    }
 
 
 def _beyond(readings: Readings, mark: np.ndarray, excess: np.ndarray, scale: Scale) -> list[dict]:
@@ -134,10 +177,16 @@ def _beyond(readings: Readings, mark: np.ndarray, excess: np.ndarray, scale: Sca
         {
             "name": "Off the scale",
             "x": typed_times(readings.times[off]),
-            "y": typed(scale(np.clip(celsius[off], scale.low_celsius + 0.04, scale.high_celsius - 0.04))),
+            "y": typed(
+                scale(np.clip(celsius[off], scale.low_celsius + 0.04, scale.high_celsius - 0.04))
+            ),
             "customdata": typed(scale(celsius[off])),
             "mode": "markers",
-            "marker": {"symbol": symbols, "size": 7, "color": np.where(mark[off], MARKED, DOT).tolist()},
+            "marker": {
+                "symbol": symbols,
+                "size": 7,
+                "color": np.where(mark[off], MARKED, DOT).tolist(),
+            },
             "text": [MARK_NAMES.get(each, "off the scale") for each in mark[off]],
             "hovertemplate": _hover("customdata", scale, "%{text}"),
         }

@@ -22,7 +22,13 @@ DATE_FORMATS = [
     {"dtickrange": [None, DAY_MS - 1], "value": "%H:%M<br>%-d %b"},
     {"dtickrange": [DAY_MS, None], "value": "%-d %b"},
 ]
-TIME_AXIS: dict = {"type": "date", "anchor": "y", "showline": True, "tickformatstops": DATE_FORMATS, "tickangle": 0}
+TIME_AXIS: dict = {
+    "type": "date",
+    "anchor": "y",
+    "showline": True,
+    "tickformatstops": DATE_FORMATS,
+    "tickangle": 0,
+}
 
 # Something drawn over the temperature, and its name: shape, x, line of text from the top, text, colour.
 Overlay = tuple[dict, float, int, str, str]
@@ -36,24 +42,41 @@ def window(reviewed: ReviewedCycle) -> DateRange:
 
 
 def cycle_figure(
-    record: Record, reviewed: ReviewedCycle, curves: list[dict], scale: Scale, forecasts: Forecasts | None
+    record: Record,
+    reviewed: ReviewedCycle,
+    curves: list[dict],
+    scale: Scale,
+    forecasts: Forecasts | None,
 ) -> dict:
     """`curves` are the temperature traces for the cycle's window."""
     cycle, (first, last) = reviewed.cycle, window(reviewed)
     shown = Cycle(first, last)
     bleeding = [days for days in menses(record) if shown.overlaps(days)]
-    overlays = [*_ovulation(reviewed), *_logged(record, shown, bleeding), *map(_preview, _dated(reviewed.suggestions))]
+    overlays = [
+        *_ovulation(reviewed),
+        *_logged(record, shown, bleeding),
+        *map(_preview, _dated(reviewed.suggestions)),
+    ]
     rows, lane_traces = lanes(record, reviewed, shown, bleeding, forecasts)
     share = LANE_SHARE * (rows[-1].y + 1.2)
     shapes = [
         *(shape for shape, *_ in overlays),
-        *(rule(ms(each.start), style.INK, "2px,3px", yref="paper") for each in record.cycles if each.start in shown),
+        *(
+            rule(ms(each.start), style.INK, "2px,3px", yref="paper")
+            for each in record.cycles
+            if each.start in shown
+        ),
     ]
     layout = style.layout(
         margin={"l": 116, "r": 150, "t": 6, "b": 4, "autoexpand": False},
         xaxis=style.axis(range=[ms(first), ms(last, 1)], **TIME_AXIS),
         yaxis=scale.axis(domain=[share + 0.045, 1]),
-        yaxis2={"domain": [0, share], "range": [rows[-1].y + 0.6, -0.6], "fixedrange": True, "visible": False},
+        yaxis2={
+            "domain": [0, share],
+            "range": [rows[-1].y + 0.6, -0.6],
+            "fixedrange": True,
+            "visible": False,
+        },
         shapes=shapes,
         hovermode="closest",
         meta={"lanes": [vars(lane) for lane in rows]},
@@ -88,7 +111,13 @@ def _ovulation(reviewed: ReviewedCycle) -> Iterator[Overlay]:
     if date := reviewed.ovulation_date:
         first, last = date - FERTILE_DAYS_BEFORE * DAY, date + FERTILE_DAYS_AFTER * DAY
         yield band(first, last, tint(style.FERTILE, 0.11)), ms(first), 1, "fertile", "#1c7041"
-        yield rule(ms(date, 0.5), style.OVULATION, width=2), ms(date, 0.5), 0, "ovulation", style.OVULATION
+        yield (
+            rule(ms(date, 0.5), style.OVULATION, width=2),
+            ms(date, 0.5),
+            0,
+            "ovulation",
+            style.OVULATION,
+        )
 
 
 def _logged(record: Record, shown: Cycle, bleeding: list[DateRange]) -> Iterator[Overlay]:
@@ -111,7 +140,13 @@ def _preview(suggestion: Suggestion) -> Overlay:
     if suggestion.end_date:
         outline = {"color": SUGGESTED, "width": 1.5, "dash": "dash"}
         name = "fever?" if suggestion.kind is SuggestionKind.FEVER else "fault?"
-        return band(date, suggestion.end_date, tint(SUGGESTED, 0.06), line=outline), ms(date), 3, name, SUGGESTED
+        return (
+            band(date, suggestion.end_date, tint(SUGGESTED, 0.06), line=outline),
+            ms(date),
+            3,
+            name,
+            SUGGESTED,
+        )
     name = "only spotting?" if suggestion.kind is SuggestionKind.REMOVE_START else "start here?"
     return rule(ms(date), SUGGESTED, "dash", 2.5), ms(date), 3, name, SUGGESTED
 
@@ -127,12 +162,19 @@ def _names(overlays: list[Overlay], scale: Scale) -> dict:
 
 
 def _cover_line(reviewed: ReviewedCycle, scale: Scale) -> list[dict]:
-    estimates = reviewed.findings.estimates
+    estimates = reviewed.results.estimates
     line = next((each.cover_line for each in estimates.by_model.values() if each.cover_line), None)
     if not line or estimates.source is not scale.source:
         return []
     first, last, celsius = line
     y, start = float(scale(celsius)), reviewed.cycle.start
     rows = [(ms(start, first - 1), y, ""), (ms(start, last), y, " cover line")]
-    look = {"line": {"color": style.INK, "width": 1, "dash": "5px,3px"}, "textfont": {"size": 11, "color": style.MUTED}}
-    return [points(rows, "text", name="Cover line", mode="lines+text", textposition="middle right", **look)]
+    look = {
+        "line": {"color": style.INK, "width": 1, "dash": "5px,3px"},
+        "textfont": {"size": 11, "color": style.MUTED},
+    }
+    return [
+        points(
+            rows, "text", name="Cover line", mode="lines+text", textposition="middle right", **look
+        )
+    ]

@@ -11,14 +11,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.cycles import Cycle, DateRange
+from core.entries import EntryKind
 from core.models.estimates import RECOMMENDED
-from core.models.forecast import Doubt, Forecasts
-from core.models.predictor import Estimate
+from core.models.forecast import Forecasts
+from core.models.interface import Estimate
+from core.models.reasons import Doubt
+from core.models.registry import model_label
 from core.record import Record
-from core.review.analysis import Label, ReviewedCycle
+from core.review.analysis import Provenance, ReviewedCycle
 from core.settings import FERTILE_DAYS_AFTER, FERTILE_DAYS_BEFORE
-from core.types import EntryKind
-from dashboard.components.review_words import MODEL_NAMES
 from dashboard.figures import style
 from dashboard.figures.shapes import area, ms, points, skyline
 from dashboard.figures.style import tint
@@ -48,33 +49,56 @@ class Lane:
 
 
 def lanes(
-    record: Record, reviewed: ReviewedCycle, shown: Cycle, bleeding: list[DateRange], forecasts: Forecasts | None
+    record: Record,
+    reviewed: ReviewedCycle,
+    shown: Cycle,
+    bleeding: list[DateRange],
+    forecasts: Forecasts | None,
 ) -> tuple[list[Lane], list[dict]]:
     """The lanes, and the traces in them. A trace whose `meta` names a goal shows only under that goal."""
     cycle = reviewed.cycle
     estimates = {"Reviewer": _reviewers(reviewed)}
     estimates |= {
-        _name(model, model == RECOMMENDED): each for model, each in reviewed.findings.estimates.by_model.items()
+        _name(model, model == RECOMMENDED): each
+        for model, each in reviewed.results.estimates.by_model.items()
     }
-    models = [Lane(REVIEWER_LANE + row, name, _said(each)) for row, (name, each) in enumerate(estimates.items())]
+    models = [
+        Lane(REVIEWER_LANE + row, name, _said(each))
+        for row, (name, each) in enumerate(estimates.items())
+    ]
     traces = _estimates(cycle, models, list(estimates.values()))
     others = [Lane(DAYS_LANE, "Cycle day"), Lane(ENTRIES_LANE, "Her entries")]
     if forecasts:
-        others.append(Lane(models[-1].y + 1.4, "Each morning", ("", "days in this cycle"), heading=True))
+        others.append(
+            Lane(models[-1].y + 1.4, "Each morning", ("", "days in this cycle"), heading=True)
+        )
         forecasting, forecast_traces = _forecasts(reviewed, others[-1].y + 1, forecasts)
         models, traces = models + forecasting, traces + forecast_traces
     tracks = _bars(cycle, models, np.ones((len(models), cycle.days)), "#f1f3f6")
-    return others + models, [tracks, _day_numbers(cycle), _entries(record, shown, bleeding), *traces]
+    return others + models, [
+        tracks,
+        _day_numbers(cycle),
+        _entries(record, shown, bleeding),
+        *traces,
+    ]
 
 
 def _name(model: str, recommended: bool) -> str:
-    return f"★ {MODEL_NAMES[model]}" if recommended else MODEL_NAMES[model]
+    return f"★ {model_label(model)}" if recommended else model_label(model)
 
 
-def _bars(cycle: Cycle, rows: Sequence[Lane], heights: Sequence | np.ndarray, colour: str, **settings: object) -> dict:
+def _bars(
+    cycle: Cycle,
+    rows: Sequence[Lane],
+    heights: Sequence | np.ndarray,
+    colour: str,
+    **settings: object,
+) -> dict:
     """In each lane, a bar from 0 to 1 for each cycle day."""
     pairs = zip(rows, heights, strict=True)
-    outlines = (skyline(ms(cycle.start), row * BAR_HEIGHT, lane.y + BAR_HEIGHT / 2) for lane, row in pairs)
+    outlines = (
+        skyline(ms(cycle.start), row * BAR_HEIGHT, lane.y + BAR_HEIGHT / 2) for lane, row in pairs
+    )
     return area([point for outline in outlines for point in outline], colour, **settings)
 
 
@@ -91,22 +115,33 @@ def _entries(record: Record, shown: Cycle, bleeding: list[DateRange]) -> dict:
         if entry.date in shown:
             corrected = not any(first <= entry.date <= last for first, last in bleeding)
             sign, name, colour = (
-                GHOST_SIGN if entry.kind is EntryKind.MENSTRUATION and corrected else ENTRY_SIGNS[entry.kind]
+                GHOST_SIGN
+                if entry.kind is EntryKind.MENSTRUATION and corrected
+                else ENTRY_SIGNS[entry.kind]
             )
             rows.append((ms(entry.date, 0.5), ENTRIES_LANE + 0.55 * on_day[entry.date], sign, name))
             colours.append(colour)
             on_day[entry.date] += 1
     hover = {"hoverinfo": None, "hovertemplate": "%{hovertext}<br>%{x|%a %-d %b %Y}<extra></extra>"}
     return points(
-        rows, "text", "hovertext", name="Entries", mode="text", textfont={"size": 11, "color": colours}, **hover
+        rows,
+        "text",
+        "hovertext",
+        name="Entries",
+        mode="text",
+        textfont={"size": 11, "color": colours},
+        **hover,
     )
 
 
 def _reviewers(reviewed: ReviewedCycle) -> Estimate:
-    if reviewed.label is Label.MODEL:
+    if reviewed.label is Provenance.MODEL:
         return Estimate(reason="not reviewed")
     if date := reviewed.ovulation_date:
-        return Estimate(reviewed.cycle.day_of(date), "set" if reviewed.label is Label.REVIEWER else "confirmed")
+        return Estimate(
+            reviewed.cycle.day_of(date),
+            "set" if reviewed.label is Provenance.REVIEWER else "confirmed",
+        )
     return Estimate(reason="anovulatory" if reviewed.anovulatory else "no day")
 
 
@@ -114,7 +149,10 @@ def _said(estimate: Estimate) -> Words:
     if estimate.anovulatory:
         return "anovulatory", f"({min(estimate.p_anovulatory or 0, 0.99):.0%})"
     low, high = estimate.interval or (0, 0)
-    return f"day {estimate.day}" if estimate.day else "", f"({low}–{high})" if low < high else estimate.reason
+    return (
+        f"day {estimate.day}" if estimate.day else "",
+        f"({low}–{high})" if low < high else estimate.reason,
+    )
 
 
 def _fertile_chances(estimate: Estimate, days: int) -> np.ndarray:
@@ -126,13 +164,25 @@ def _fertile_chances(estimate: Estimate, days: int) -> np.ndarray:
 
 def _estimates(cycle: Cycle, rows: list[Lane], estimates: list[Estimate]) -> list[dict]:
     pairs = list(zip(rows, estimates, strict=True))
-    windows = [_fertile_chances(each, max(cycle.days, (each.day or 0) + FERTILE_DAYS_AFTER)) for each in estimates]
-    days = [(ms(cycle.start, each.day - 0.5), lane.y) for lane, each in pairs if each.day]
-    spans = [(each.interval[0] - 1, each.interval[1], lane.y) for lane, each in pairs if each.interval]
-    intervals = [
-        end for low, high, y in spans for end in ((ms(cycle.start, low), y), (ms(cycle.start, high), y), (None, None))
+    windows = [
+        _fertile_chances(each, max(cycle.days, (each.day or 0) + FERTILE_DAYS_AFTER))
+        for each in estimates
     ]
-    diamond = {"symbol": "diamond", "size": 10, "color": style.OVULATION, "line": {"color": "#fff", "width": 1}}
+    days = [(ms(cycle.start, each.day - 0.5), lane.y) for lane, each in pairs if each.day]
+    spans = [
+        (each.interval[0] - 1, each.interval[1], lane.y) for lane, each in pairs if each.interval
+    ]
+    intervals = [
+        end
+        for low, high, y in spans
+        for end in ((ms(cycle.start, low), y), (ms(cycle.start, high), y), (None, None))
+    ]
+    diamond = {
+        "symbol": "diamond",
+        "size": 10,
+        "color": style.OVULATION,
+        "line": {"color": "#fff", "width": 1},
+    }
     return [
         _bars(cycle, rows, windows, tint(style.FERTILE, 0.55), name="Fertile windows"),
         points(intervals, mode="lines", line={"color": style.OVULATION, "width": 2}),
@@ -140,18 +190,25 @@ def _estimates(cycle: Cycle, rows: list[Lane], estimates: list[Estimate]) -> lis
     ]
 
 
-def _forecasts(reviewed: ReviewedCycle, top: float, forecasts: Forecasts) -> tuple[list[Lane], list[dict]]:
+def _forecasts(
+    reviewed: ReviewedCycle, top: float, forecasts: Forecasts
+) -> tuple[list[Lane], list[dict]]:
     cycle, mornings, date = reviewed.cycle, forecasts.mornings, reviewed.ovulation_date
     fertile = _fertile_chances(Estimate(cycle.day_of(date) if date else None), cycle.days) > 0
     free, named = ~mornings["fertile_avoid"], mornings["fertile_conceive"]
-    wrong = {"avoid": free & fertile, "conceive": named & ~fertile & (date is not None or reviewed.anovulatory)}
+    wrong = {
+        "avoid": free & fertile,
+        "conceive": named & ~fertile & (date is not None or reviewed.anovulatory),
+    }
     rows = []
     for row, model in enumerate(forecasts.models):
         says = {
             "avoid": _total(free[row], wrong["avoid"][row], "free"),
             "conceive": _total(named[row], wrong["conceive"][row], "named"),
         }
-        rows.append(Lane(top + row, _name(model, row == 0), says, mornings=_by_morning(mornings[row])))
+        rows.append(
+            Lane(top + row, _name(model, row == 0), says, mornings=_by_morning(mornings[row]))
+        )
     cross = {"symbol": "x", "size": 8, "color": "#b3222f"}
     crosses = {
         goal: [(ms(cycle.start, day + 0.5), top + row) for row, day in np.argwhere(days).tolist()]
@@ -162,18 +219,29 @@ def _forecasts(reviewed: ReviewedCycle, top: float, forecasts: Forecasts) -> tup
         _bars(cycle, rows, mornings["doubt"] > 0, "#e6dfcf", name="Cannot tell"),
         _bars(cycle, rows, named, "#b4dfc4", meta="conceive"),
         _bars(
-            cycle, rows, mornings["p_fertile"].astype(float), tint(style.FERTILE, 0.8), name="Chance of being fertile"
+            cycle,
+            rows,
+            mornings["p_fertile"].astype(float),
+            tint(style.FERTILE, 0.8),
+            name="Chance of being fertile",
         ),
         *(points(days, mode="markers", meta=goal, marker=cross) for goal, days in crosses.items()),
     ]
 
 
 def _total(called: np.ndarray, wrong: np.ndarray, word: str) -> Words:
-    return (f"{wrong.sum()} wrong", f"of {called.sum()} {word}") if wrong.any() else ("", f"{called.sum()} {word}")
+    return (
+        (f"{wrong.sum()} wrong", f"of {called.sum()} {word}")
+        if wrong.any()
+        else ("", f"{called.sum()} {word}")
+    )
 
 
 def _by_morning(mornings: np.ndarray) -> dict[str, list]:
     percent = np.nan_to_num(mornings["p_fertile"].astype(float) * 100, nan=-1).round().astype(int)
     reasons = [doubt.reason for doubt in Doubt]
     days = {name: mornings[name].tolist() for name in ("day", "low", "high")}
-    return days | {"percent": percent.tolist(), "doubt": [reasons[doubt] for doubt in mornings["doubt"].tolist()]}
+    return days | {
+        "percent": percent.tolist(),
+        "doubt": [reasons[doubt] for doubt in mornings["doubt"].tolist()],
+    }

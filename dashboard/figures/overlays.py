@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.review.analysis import ReviewedCycle
-from core.review.portrait import aligned, average, daily_profiles
+from core.review.summary import aligned, average, daily_profiles
 from core.signal.nights import Nights
 from dashboard.figures import style
 from dashboard.figures.curves import Scale
@@ -16,7 +16,9 @@ DAYS_FROM_OVULATION = np.arange(-16, 17)
 HOURS_FROM_NOON = np.arange(24) + 0.5
 
 
-def overlay(nights: Nights, cycles: Sequence[ReviewedCycle], scale: Scale, on_ovulation: bool) -> dict | None:
+def overlay(
+    nights: Nights, cycles: Sequence[ReviewedCycle], scale: Scale, on_ovulation: bool
+) -> dict | None:
     """None if there is no night to draw."""
     cycles = [reviewed for reviewed in cycles if reviewed.ovulation_date or not on_ovulation]
     longest = max((reviewed.cycle.days for reviewed in cycles), default=0)
@@ -30,7 +32,9 @@ def overlay(nights: Nights, cycles: Sequence[ReviewedCycle], scale: Scale, on_ov
     mean = _line(days, scale(average(rows, len(rows) / 3)), style.INK, 2.2)
     mean["hovertemplate"] = f"Day %{{x}}: <b>%{{y:.2f}} °{scale.unit}</b> on average<extra></extra>"
     low, high = np.nanquantile(rows, [0.02, 0.98])
-    x_axis = style.axis("Days from ovulation" if on_ovulation else "Cycle day", range=days[[0, -1]].tolist())
+    x_axis = style.axis(
+        "Days from ovulation" if on_ovulation else "Cycle day", range=days[[0, -1]].tolist()
+    )
     x_axis |= {"zeroline": on_ovulation, "zerolinecolor": style.OVULATION}
     y_range = scale(np.array([low - 0.15, high + 0.15])).tolist()
     return {"data": [each, mean], "layout": _layout(x_axis, scale, range=y_range)}
@@ -40,26 +44,47 @@ def daily_profile(nights: Nights, cycles: Sequence[ReviewedCycle], scale: Scale)
     follicular, luteal = daily_profiles(nights, cycles)
     if np.isnan(follicular + luteal).all():
         return None
-    phases = ("Follicular", follicular, style.OVULATION, "dash"), ("Luteal", luteal, style.LOESS, "solid")
+    phases = (
+        ("Follicular", follicular, style.OVULATION, "dash"),
+        ("Luteal", luteal, style.LOESS, "solid"),
+    )
     hover = f"%{{fullData.name}}: <b>%{{y:.2f}} °{scale.unit}</b><extra></extra>"
     traces = [
-        _line(HOURS_FROM_NOON, scale(celsius), colour, 2, dash) | {"name": name, "hovertemplate": hover}
+        _line(HOURS_FROM_NOON, scale(celsius), colour, 2, dash)
+        | {"name": name, "hovertemplate": hover}
         for name, celsius, colour, dash in phases
     ]
     ticks = {"tickvals": [0, 6, 12, 18, 24], "ticktext": ["12", "18", "0", "6", "12"]}
     layout = _layout(style.axis("Hour of the day", range=[0, 24], **ticks), scale)
-    legend = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom", "font": {"size": 11}}
-    return {"data": traces, "layout": layout | {"showlegend": True, "legend": legend, "hovermode": "closest"}}
+    legend = {
+        "orientation": "h",
+        "x": 1,
+        "xanchor": "right",
+        "y": 1,
+        "yanchor": "bottom",
+        "font": {"size": 11},
+    }
+    return {
+        "data": traces,
+        "layout": layout | {"showlegend": True, "legend": legend, "hovermode": "closest"},
+    }
 
 
 def _line(x: np.ndarray, y: np.ndarray, colour: str, width: float, dash: str = "solid") -> dict:
-    return {"x": typed(x), "y": typed(y), "mode": "lines", "line": {"color": colour, "width": width, "dash": dash}}
+    return {
+        "x": typed(x),
+        "y": typed(y),
+        "mode": "lines",
+        "line": {"color": colour, "width": width, "dash": dash},
+    }
 
 
 def _layout(x_axis: dict, scale: Scale, **y_settings: object) -> dict:
     return style.layout(
         margin={"l": 50, "r": 16, "t": 4, "b": 38},
         xaxis=x_axis | {"fixedrange": True},
-        yaxis=style.axis(f"°{scale.unit}", fixedrange=True, tickformat=".1f", nticks=6, **y_settings),
+        yaxis=style.axis(
+            f"°{scale.unit}", fixedrange=True, tickformat=".1f", nticks=6, **y_settings
+        ),
         hovermode="x",
     )

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from core.entries import EntryKind
 from core.importers.report import Sample
 from core.importers.tables import KINDS, SOURCES
 from core.signal.days import summarise
 from core.signal.nights import nights
-from core.types import EntryKind, Readings
+from core.types import Readings
 from dashboard.figures import style
 from dashboard.figures.curves import Unit, scale_for, temperature_traces
 from dashboard.figures.cycle import DATE_FORMATS
@@ -21,10 +22,17 @@ def sample_figure(sample: Sample) -> dict:
     if len(sample.readings):
         source = np.bincount(sample.readings["source"]).argmax()
         rows = sample.readings[sample.readings["source"] == source]
-        readings = Readings(SOURCES[source], rows["at"].astype("M8[s]"), rows["centi"], rows["disturbed"])
+        readings = Readings(
+            SOURCES[source], rows["at"].astype("M8[s]"), rows["centi"], rows["disturbed"]
+        )
         scale = scale_for(nights(readings.source, summarise(readings)), Unit.CELSIUS)
-        traces, temperature = temperature_traces(readings, scale, max_points=MAX_POINTS), scale.axis(domain=[0.12, 1])
-    lane = style.axis(domain=[0, 0.1], range=[-1, 1], tickvals=[0], ticktext=["Entries"], fixedrange=True)
+        traces, temperature = (
+            temperature_traces(readings, scale, max_points=MAX_POINTS),
+            scale.axis(domain=[0.12, 1]),
+        )
+    lane = style.axis(
+        domain=[0, 0.1], range=[-1, 1], tickvals=[0], ticktext=["Entries"], fixedrange=True
+    )
     return {
         "data": [*traces, *(_entries(sample.entries, kind) for kind in KINDS)],
         "layout": style.layout(

@@ -22,7 +22,9 @@ def band(first: dt.date, last: dt.date, colour: str, **settings: Any) -> dict:
     return box | {"fillcolor": colour, "line": {"width": 0}, "layer": "below"} | settings
 
 
-def rule(x: float, colour: str, dash: str = "solid", width: float = 1.5, yref: str = "y domain") -> dict:
+def rule(
+    x: float, colour: str, dash: str = "solid", width: float = 1.5, yref: str = "y domain"
+) -> dict:
     line = {"color": colour, "width": width, "dash": dash}
     return {"type": "line", "x0": x, "x1": x, "yref": yref, "y0": 0, "y1": 1, "line": line}
 
@@ -38,16 +40,27 @@ def area(outline: Iterable[Sequence], colour: str, **settings: Any) -> dict:
     return points(outline, mode="none", fill="toself", fillcolor=colour, **settings)
 
 
-def blocks(ranges: Iterable[DateRange], low: float, high: float, colour: str, **settings: Any) -> dict:
+def blocks(
+    ranges: Iterable[DateRange], low: float, high: float, colour: str, **settings: Any
+) -> dict:
     """A rectangle over each range of whole days."""
     sides = [(ms(first), ms(last, 1)) for first, last in ranges]
-    corners = [point for a, b in sides for point in ((a, low), (b, low), (b, high), (a, high), (None, None))]
+    corners = [
+        point
+        for a, b in sides
+        for point in ((a, low), (b, low), (b, high), (a, high), (None, None))
+    ]
     return area(corners, colour, **settings)
 
 
-def skyline(first_ms: float, heights: np.ndarray, floor: float) -> list[tuple[float | None, float | None]]:
+def skyline(
+    first_ms: float, heights: np.ndarray, floor: float
+) -> list[tuple[float | None, float | None]]:
     """The outline of a bar for each day, rising from `floor` on an axis that counts downwards."""
     heights = np.r_[0, np.nan_to_num(heights).round(2), 0]
     steps = np.flatnonzero(np.diff(heights)).tolist()
     tops = (floor - heights).tolist()
-    return [*((first_ms + step * DAY_MS, tops[step + side]) for step in steps for side in (0, 1)), (None, None)]
+    return [
+        *((first_ms + step * DAY_MS, tops[step + side]) for step in steps for side in (0, 1)),
+        (None, None),
+    ]

@@ -28,8 +28,17 @@ def tint(colour: str, opacity: float) -> str:
 
 
 def axis(title: str = "", **settings: Any) -> dict:
-    base = {"gridcolor": GRID, "linecolor": LINE, "zeroline": False, "tickfont": {"size": 11, "color": MUTED}}
-    return {**base, "title": {"text": title, "font": {"size": 11, "color": MUTED}, "standoff": 8}, **settings}
+    base = {
+        "gridcolor": GRID,
+        "linecolor": LINE,
+        "zeroline": False,
+        "tickfont": {"size": 11, "color": MUTED},
+    }
+    return {
+        **base,
+        "title": {"text": title, "font": {"size": 11, "color": MUTED}, "standoff": 8},
+        **settings,
+    }
 
 
 def layout(**settings: Any) -> dict:
@@ -38,7 +47,11 @@ def layout(**settings: Any) -> dict:
         "margin": {"l": 48, "r": 12, "t": 8, "b": 40},
         "paper_bgcolor": "#fff",
         "plot_bgcolor": "#fff",
-        "hoverlabel": {"bgcolor": "#fff", "bordercolor": LINE, "font": {"family": FONT, "size": 12, "color": INK}},
+        "hoverlabel": {
+            "bgcolor": "#fff",
+            "bordercolor": LINE,
+            "font": {"family": FONT, "size": 12, "color": INK},
+        },
         "showlegend": False,
         "xaxis": axis(),
         "yaxis": axis(),
@@ -48,7 +61,10 @@ def layout(**settings: Any) -> dict:
 
 def typed(values: ArrayLike, dtype: str = "f4") -> dict:
     """A one-dimensional array in Plotly's binary form. NaN leaves a gap in a line."""
-    return {"dtype": dtype, "bdata": base64.b64encode(np.asarray(values, f"<{dtype}").tobytes()).decode()}
+    return {
+        "dtype": dtype,
+        "bdata": base64.b64encode(np.asarray(values, f"<{dtype}").tobytes()).decode(),
+    }
 
 
 def typed_times(times: ArrayLike) -> dict:

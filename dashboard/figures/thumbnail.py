@@ -45,7 +45,10 @@ def thumbnail(reviewed: ReviewedCycle, readings: Readings) -> Thumbnail:
         ys = (0.5 - (celsius - middle) / HEIGHT_CELSIUS) * HEIGHT
         after_gap, drawn = np.r_[True, np.isnan(ys)][:-1], np.isfinite(ys)
         steps = zip(
-            after_gap[drawn].tolist(), xs[drawn].astype(int).tolist(), ys[drawn].astype(int).tolist(), strict=True
+            after_gap[drawn].tolist(),
+            xs[drawn].astype(int).tolist(),
+            ys[drawn].astype(int).tolist(),
+            strict=True,
         )
         return "".join(f"{'M' if moves else 'L'}{left} {top}" for moves, left, top in steps)
 

@@ -17,8 +17,8 @@ from dashboard.components.bars import Bar, histogram, steps
 from dashboard.components.basics import card, no_users, notice, page, page_header, stat, table
 from dashboard.components.review_words import STATUS_NAMES, STATUS_TONES, SUGGESTION_NAMES
 from dashboard.components.wording import UNKNOWN, count, link, number, percent
-from dashboard.shell import JOB_FINISHED
-from dashboard.site import Query, Site, current_account
+from dashboard.web.shell import JOB_FINISHED
+from dashboard.web.site import Query, Site, current_account
 
 LEFT_OUT = {
     Unusable.INCOMPLETE: "Incomplete",
@@ -50,7 +50,12 @@ def quartiles(tally: Counter[int], unit: str = "") -> tuple[str, str]:
 def totals(data: Cohort) -> html.Div:
     usable = f"{data.funnel['usable']:,} usable"
     tiles = [
-        stat("Users", number(data.users), f"{data.cycles_per_user.total():,} with a usable cycle", "/users"),
+        stat(
+            "Users",
+            number(data.users),
+            f"{data.cycles_per_user.total():,} with a usable cycle",
+            "/users",
+        ),
         stat("Cycles", number(data.funnel.total()), usable, cycles_link()),
         stat("Readings", number(data.readings)),
         stat("Median cycles per user", *quartiles(data.cycles_per_user)),
@@ -60,12 +65,19 @@ def totals(data: Cohort) -> html.Div:
     return html.Div(tiles, className="stats")
 
 
-def day_bars(tally: Counter[int], first: int, last: int, every: int, href: Callable[..., str | None]) -> list[Bar]:
+def day_bars(
+    tally: Counter[int], first: int, last: int, every: int, href: Callable[..., str | None]
+) -> list[Bar]:
     """`href` is given each bar's lowest and highest value, or None at an open end."""
     below = sum(cycles for value, cycles in tally.items() if value <= first)
     above = sum(cycles for value, cycles in tally.items() if value >= last)
     between = [
-        Bar(number(value), tally[value], href(value, value), number(value) if value % every == 0 else "")
+        Bar(
+            number(value),
+            tally[value],
+            href(value, value),
+            number(value) if value % every == 0 else "",
+        )
         for value in range(first + 1, last)
     ]
     return [
@@ -88,17 +100,31 @@ def distribution(data: Cohort, measure: str) -> html.Section:
 def density(data: Cohort) -> html.Section:
     def bar(index: int) -> Bar:
         low, high = index / DENSITY_BINS, (index + 1) / DENSITY_BINS
-        href = cycles_link(funnel="usable", min_density=low, max_density=round(high - 1e-5, 5) if high < 1 else None)
-        return Bar(f"{low:.0%}–{high:.0%}", data.measures["density"][index], href, "" if index % 2 else f"{low:.0%}")
+        href = cycles_link(
+            funnel="usable",
+            min_density=low,
+            max_density=round(high - 1e-5, 5) if high < 1 else None,
+        )
+        return Bar(
+            f"{low:.0%}–{high:.0%}",
+            data.measures["density"][index],
+            href,
+            "" if index % 2 else f"{low:.0%}",
+        )
 
     bars = [bar(index) for index in range(int(MIN_DENSITY * DENSITY_BINS), DENSITY_BINS)]
-    return card("Density", histogram(bars, "Readings present"), note=f"Mean {percent(data.mean_density)}")
+    return card(
+        "Density", histogram(bars, "Readings present"), note=f"Mean {percent(data.mean_density)}"
+    )
 
 
 def funnel(data: Cohort) -> html.Section:
     bars = [
         Bar("All cycles", data.funnel.total(), cycles_link()),
-        *(Bar(f"− {name}", data.funnel[why], cycles_link(funnel=why), tone="plain") for why, name in LEFT_OUT.items()),
+        *(
+            Bar(f"− {name}", data.funnel[why], cycles_link(funnel=why), tone="plain")
+            for why, name in LEFT_OUT.items()
+        ),
         Bar("Usable", data.funnel["usable"], cycles_link(funnel="usable"), tone="good"),
     ]
     note = f"Incomplete cycles are still open or have under {MIN_DENSITY:.0%} of their readings."
@@ -106,7 +132,10 @@ def funnel(data: Cohort) -> html.Section:
 
 
 def progress(data: Cohort) -> html.Section:
-    bars = [Bar(STATUS_NAMES[s], data.statuses[s], cycles_link(status=s), tone=STATUS_TONES[s]) for s in Status]
+    bars = [
+        Bar(STATUS_NAMES[s], data.statuses[s], cycles_link(status=s), tone=STATUS_TONES[s])
+        for s in Status
+    ]
     note = f"{data.statuses[Status.APPROVED]:,} of {count(data.statuses.total(), 'cycle')} approved"
     return card("Review progress", steps(bars, data.statuses.total()), note=note)
 
@@ -115,12 +144,18 @@ def suggestions(data: Cohort) -> html.Section:
     def row(kind: SuggestionKind) -> list[Any]:
         accepted, dismissed, waiting = data.accepted[kind], data.dismissed[kind], data.waiting[kind]
         rate = percent(accepted / (accepted + dismissed) if accepted + dismissed else None)
-        opens = html.A(count(waiting, "cycle"), href=cycles_link(suggestion=kind)) if waiting else UNKNOWN
+        opens = (
+            html.A(count(waiting, "cycle"), href=cycles_link(suggestion=kind))
+            if waiting
+            else UNKNOWN
+        )
         return [SUGGESTION_NAMES[kind], number(accepted), number(dismissed), rate, opens]
 
     headers = ["Suggestion", "Accepted", "Dismissed", "Acceptance", "Waiting"]
     note = "Approving a cycle dismisses its open suggestions. Undone answers are not counted."
-    return card("Suggestions", table(headers, map(row, SuggestionKind), numeric=range(1, 5)), note=note)
+    return card(
+        "Suggestions", table(headers, map(row, SuggestionKind), numeric=range(1, 5)), note=note
+    )
 
 
 def moves(data: Cohort) -> html.Section:
@@ -128,7 +163,9 @@ def moves(data: Cohort) -> html.Section:
     note = f"Confirmed as estimated in {count(data.confirmed, 'cycle')}, set by hand in {moved.total():,}."
     if not moved:
         return card(
-            title, html.P("No reviewer has overruled an estimated day yet.", className="empty muted"), note=note
+            title,
+            html.P("No reviewer has overruled an estimated day yet.", className="empty muted"),
+            note=note,
         )
     mean_days = sum(abs(days) * cycles for days, cycles in moved.items()) / moved.total()
     bars = day_bars(moved, -FURTHEST_MOVE_DAYS, FURTHEST_MOVE_DAYS, 1, lambda low, high: None)
@@ -138,7 +175,8 @@ def moves(data: Cohort) -> html.Section:
 
 def cohort_page(data: Cohort, pending: int) -> html.Div:
     header = page_header(
-        "Cohort", "Medians and charts are of usable cycles. Choose a bar or a step to open its cycles."
+        "Cohort",
+        "Medians and charts are of usable cycles. Choose a bar or a step to open its cycles.",
     )
     if pending:
         waiting = (
@@ -162,9 +200,13 @@ def cohort_page(data: Cohort, pending: int) -> html.Div:
 def register(site: Site) -> None:
     @site.page("/cohort", Role.VIEWER, "Cohort")
     def layout(query: Query) -> html.Div:
-        pending = len(pending_users(site.store))  # first, so that old figures are never taken for current
+        pending = len(
+            pending_users(site.store)
+        )  # first, so that old figures are never taken for current
         if not (data := cohort(site.store)).users:
             return page(page_header("Cohort"), no_users(current_account().may(Role.ADMIN)))
         return cohort_page(data, pending)
 
-    site.clientside("users.reloadWhenAnalysed", Output("cohort-pending", "title"), Input(JOB_FINISHED, "data"))
+    site.clientside(
+        "users.reloadWhenAnalysed", Output("cohort-pending", "title"), Input(JOB_FINISHED, "data")
+    )

@@ -19,10 +19,10 @@ import numpy as np
 import psutil
 from playwright.sync_api import sync_playwright
 
-from core.services.accounts import hash_password
-from core.services.demo import prepare_demo
-from core.services.imports import import_files
-from core.services.refresh import refresh
+from core.services.access.accounts import hash_password
+from core.services.analysis.refresh import refresh
+from core.services.imports.importing import import_files
+from core.services.upkeep.demo import prepare_demo
 from core.simulate import Settings, Timing, simulate_user
 from core.simulate.files import write_files
 from core.store.accounts import Account, save_account
@@ -37,30 +37,44 @@ SEED = 7
 PAST = Settings(partly_worn_rate=0.45)
 ACTIVE = replace(PAST, ended_within_days=0)
 FIVE_YEARS = [Timing(28, 15)] * 66
-SCREENS = {"users": "/users", "cohort": "/cohort", "models": "/models", "5-year timeline": f"/users/S{SEED}-00001"}
+SCREENS = {
+    "users": "/users",
+    "cohort": "/cohort",
+    "models": "/models",
+    "5-year timeline": f"/users/S{SEED}-00001",
+}
 
 
 def archive():
-    yield simulate_user(1, SEED, replace(ACTIVE, thermometer_share=0, partly_worn_rate=0), FIVE_YEARS)
+    yield simulate_user(
+        1, SEED, replace(ACTIVE, thermometer_share=0, partly_worn_rate=0), FIVE_YEARS
+    )
     for number in range(2, USERS + 1):
         yield simulate_user(number, SEED, ACTIVE if number <= ACTIVE_USERS else PAST)
 
 
 def nightly_files(folder):
     """For each night after the archive's last, the files of all active users. They share 100 simulated bodies."""
-    later = Settings(last_date=PAST.last_date + NIGHTS * DAY, ended_within_days=0, thermometer_share=0)
+    later = Settings(
+        last_date=PAST.last_date + NIGHTS * DAY, ended_within_days=0, thermometer_share=0
+    )
     bodies = [simulate_user(number, SEED + 1, later, [Timing(28, 15)] * 6) for number in range(100)]
     for night in range(1, NIGHTS + 1):
         date = PAST.last_date + night * DAY
         days = [
             replace(
                 body,
-                readings=body.readings.select(body.readings.times.astype("M8[D]") == np.datetime64(date)),
+                readings=body.readings.select(
+                    body.readings.times.astype("M8[D]") == np.datetime64(date)
+                ),
                 entries=[entry for entry in body.entries if entry.date == date],
             )
             for body in bodies
         ]
-        people = (replace(days[n % 100], user=User(f"S{SEED}-{n:05d}")) for n in range(1, ACTIVE_USERS + 1))
+        people = (
+            replace(days[n % 100], user=User(f"S{SEED}-{n:05d}"))
+            for n in range(1, ACTIVE_USERS + 1)
+        )
         yield write_files(people, folder, as_parquet=True)[:2]
 
 
@@ -72,7 +86,9 @@ def measured(result, process=None):
     def watch():
         while not done.wait(0.2):
             with suppress(psutil.Error):
-                held = sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
+                held = sum(
+                    each.memory_info().rss for each in [process, *process.children(recursive=True)]
+                )
                 result["MB"] = max(result.get("MB", 0), held // 10**6)
 
     threading.Thread(target=watch, daemon=True).start()
@@ -99,7 +115,10 @@ def wait_for_jobs(page):
 
 def review_loop(page):
     stopwatch.open_queue(page)
-    return {"Enter": stopwatch.approvals(page, 40, 1), "Enter 3 a second": stopwatch.approvals(page, 60, 1 / 3)}
+    return {
+        "Enter": stopwatch.approvals(page, 40, 1),
+        "Enter 3 a second": stopwatch.approvals(page, 60, 1 / 3),
+    }
 
 
 class Steps:
@@ -116,7 +135,10 @@ class Steps:
         shutil.rmtree(self._folder / "files")
         with Store(self._store) as store:
             [(readings,)] = store.read().execute("SELECT count(*) FROM readings").fetchall()
-        return result | {"readings": readings, "bytes a reading": round(self._store.stat().st_size / readings, 2)}
+        return result | {
+            "readings": readings,
+            "bytes a reading": round(self._store.stat().st_size / readings, 2),
+        }
 
     def estimates(self):
         with Store(self._store) as store, measured(result := {}):
@@ -146,7 +168,10 @@ class Steps:
         server.kill()
         with browsing(self._store) as page:
             result = {"server start": start["seconds"], **review_loop(page)}
-            return result | {"correction": stopwatch.corrections(page, 20), **stopwatch.looking(page)}
+            return result | {
+                "correction": stopwatch.corrections(page, 20),
+                **stopwatch.looking(page),
+            }
 
     def screens(self):
         with browsing(self._store) as page:
@@ -159,7 +184,12 @@ class Steps:
         """One reviewer in the browser, alone and then beside 19 who send what a browser sends."""
         with Store(self._store) as store:
             for number in range(REVIEWERS - 1):
-                save_account(store, Account(f"reviewer-{number}", Role.REVIEWER, password_hash=hash_password(PASSWORD)))
+                save_account(
+                    store,
+                    Account(
+                        f"reviewer-{number}", Role.REVIEWER, password_hash=hash_password(PASSWORD)
+                    ),
+                )
         with browsing(self._store) as page:
             stopwatch.open_queue(page)
             result, done = {"alone": stopwatch.approvals(page, 40, 2)}, threading.Event()
@@ -170,7 +200,9 @@ class Steps:
 
             ledger = Ledger(self._folder)
             for number in range(REVIEWERS - 1):
-                threading.Thread(target=work, args=[Reviewer(page.server, number, ledger)], daemon=True).start()
+                threading.Thread(
+                    target=work, args=[Reviewer(page.server, number, ledger)], daemon=True
+                ).start()
             with measured(result, psutil.Process(page.server.process.pid)):
                 result["among 20"] = stopwatch.approvals(page, 60, 2)
             done.set()
@@ -184,7 +216,9 @@ class Steps:
             for night, files in enumerate(nightly_files(self._folder / "night"), 1):
                 if night == NIGHTS:
                     refresh(store)
-                with measured(result.setdefault(f"night {night}", {}) if night in (1, NIGHTS) else {}):
+                with measured(
+                    result.setdefault(f"night {night}", {}) if night in (1, NIGHTS) else {}
+                ):
                     import_files(store, files)
                     if night in (1, NIGHTS):
                         refresh(store)
@@ -198,13 +232,19 @@ class Steps:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--peer", help="a command that prints Label Studio's median in milliseconds")
-    parser.add_argument("--only", nargs="+", help="run just these steps, whether they have figures or not")
+    parser.add_argument(
+        "--peer", help="a command that prints Provenance Studio's median in milliseconds"
+    )
+    parser.add_argument(
+        "--only", nargs="+", help="run just these steps, whether they have figures or not"
+    )
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
     steps, kept = Steps(options.folder, options.peer), options.folder / "results.json"
     results = json.loads(kept.read_text()) if kept.exists() else {}
-    for name in options.only or [name for name in vars(Steps) if name[0] != "_" and name not in results]:
+    for name in options.only or [
+        name for name in vars(Steps) if name[0] != "_" and name not in results
+    ]:
         results[name] = getattr(steps, name)()
         kept.write_text(json.dumps(results, indent=2))
         print(f"{dt.datetime.now():%H:%M} {name}: {results[name]}", flush=True)

@@ -9,10 +9,10 @@ from itertools import count
 
 import requests
 
-from core.services.accounts import hash_password
-from core.services.imports import import_files
-from core.services.refresh import refresh
-from core.services.tokens import add_token
+from core.services.access.accounts import hash_password
+from core.services.access.tokens import add_token
+from core.services.analysis.refresh import refresh
+from core.services.imports.importing import import_files
 from core.simulate import simulate_users
 from core.simulate.files import write_files
 from core.store.accounts import Account, save_account
@@ -49,7 +49,9 @@ class Ledger:
             add_accounts(store)
             password_hash = hash_password(PASSWORD)
             for number in range(reviewers):
-                save_account(store, Account(f"reviewer-{number}", Role.REVIEWER, password_hash=password_hash))
+                save_account(
+                    store, Account(f"reviewer-{number}", Role.REVIEWER, password_hash=password_hash)
+                )
             self.token = add_token(store, "sync", "admin", Role.ADMIN, "test")
             import_files(store, self.new_files(users, store.temp_dir / "first"))
             refresh(store, forecasts=False)
@@ -57,25 +59,39 @@ class Ledger:
 
     def new_files(self, users, folder):
         people = list(simulate_users(users, seed=len(self.sent_imports)))
-        self.sent_imports.append({one.user.user_id: (len(one.readings), len(one.entries)) for one in people})
+        self.sent_imports.append(
+            {one.user.user_id: (len(one.readings), len(one.entries)) for one in people}
+        )
         return write_files(people, folder, as_parquet=True)
 
     def post(self, server, path, **options):
-        response = requests.post(server.url + path, headers={"Authorization": f"Bearer {self.token}"}, **options)
+        response = requests.post(
+            server.url + path, headers={"Authorization": f"Bearer {self.token}"}, **options
+        )
         if not response.ok:
             raise Refused(response.text)
         return response
 
     def sync(self, server, users, folder):
         with ExitStack() as stack:
-            files = [("file", stack.enter_context(path.open("rb"))) for path in self.new_files(users, folder)]
+            files = [
+                ("file", stack.enter_context(path.open("rb")))
+                for path in self.new_files(users, folder)
+            ]
             self.post(server, "/api/import", files=files)
         self.saved_imports.append(self.sent_imports[-1])
 
     def check(self, path):
         with Store(path) as store:
-            reasons = store.read().execute("SELECT reason FROM decisions WHERE reason LIKE '#%'").fetchall()
-            rows = {user: tuple(counts) for user, *counts in store.read().execute(ROWS_BY_USER).fetchall()}
+            reasons = (
+                store.read()
+                .execute("SELECT reason FROM decisions WHERE reason LIKE '#%'")
+                .fetchall()
+            )
+            rows = {
+                user: tuple(counts)
+                for user, *counts in store.read().execute(ROWS_BY_USER).fetchall()
+            }
             assert not store.read().execute(STRAY_ROWS).fetchall(), "Rows without a user"
         logged = Counter(reason for (reason,) in reasons)
         assert max(logged.values(), default=1) == 1, "A decision was doubled"
@@ -83,7 +99,9 @@ class Ledger:
         assert not set(self.denied) & set(logged), "A refused decision was kept"
         for sent in self.sent_imports:
             landed = {user: rows[user] for user in sent if user in rows}
-            assert landed == sent or (not landed and sent not in self.saved_imports), "An import is not whole"
+            assert landed == sent or (not landed and sent not in self.saved_imports), (
+                "An import is not whole"
+            )
 
 
 class Reviewer:
@@ -93,12 +111,18 @@ class Reviewer:
         self.url, self.ledger, self.random = server.url, ledger, random.Random(number)
         self.browser, self.seconds, self.in_hand = requests.Session(), [], []
         form = {"username": f"reviewer-{number}", "password": PASSWORD}
-        assert self.browser.post(f"{self.url}/login", form, allow_redirects=False).status_code == 302
+        assert (
+            self.browser.post(f"{self.url}/login", form, allow_redirects=False).status_code == 302
+        )
         self.dependencies = self.browser.get(f"{self.url}/_dash-dependencies").json()
         self.look("next", {})
 
     def _send(self, store, command):
-        body = callback_body(self.dependencies, f"{store}.data", {f"{store}.data": command | {"in_hand": self.in_hand}})
+        body = callback_body(
+            self.dependencies,
+            f"{store}.data",
+            {f"{store}.data": command | {"in_hand": self.in_hand}},
+        )
         response = self.browser.post(f"{self.url}/_dash-update-component", json=body)
         if response.status_code == 204:
             return None
@@ -113,7 +137,8 @@ class Reviewer:
         """Whether it was saved; if not, the cycle had changed."""
         reason, began = f"#{next(self.ledger.serial)}", time.perf_counter()
         self.view = self._send(
-            "review-do", {"query": self.view["query"], "seen": self.view["seen"], "reason": reason, **command}
+            "review-do",
+            {"query": self.view["query"], "seen": self.view["seen"], "reason": reason, **command},
         )
         self.seconds.append(time.perf_counter() - began)
         is_saved = self.view.get("saved") not in (None, "Already approved")
@@ -129,4 +154,8 @@ class Reviewer:
         start = self.view["cycle"]["start"]
         approve = {"do": "approve"}
         corrections = [{"action": "note"}, {"action": "set_ovulation", "new_date": start}]
-        self.decide(**self.random.choice([approve, approve, *({"do": "decide", **each} for each in corrections)]))
+        self.decide(
+            **self.random.choice(
+                [approve, approve, *({"do": "decide", **each} for each in corrections)]
+            )
+        )

@@ -22,7 +22,9 @@ def edit_one_cycle(first, second):
     second.look("show", first.view["query"])
     first.look("show", first.view["query"])
     with ThreadPoolExecutor() as pool:
-        saved = pool.map(lambda who: who.decide(do="decide", action="flag", subject="excluded"), (first, second))
+        saved = pool.map(
+            lambda who: who.decide(do="decide", action="flag", subject="excluded"), (first, second)
+        )
     assert sorted(saved) == [False, True], "Of two who edit one cycle, exactly one is saved"
     assert "conflict" in first.view or "conflict" in second.view, "The second was not told"
     first.look("next", first.view["query"])
@@ -44,7 +46,10 @@ def keep_importing(server, ledger, until):
 
 def run(folder, seconds):
     ledger = Ledger(folder)
-    with Server(ledger.open_clinic(FIRST_USERS, REVIEWERS)) as server, ThreadPoolExecutor(REVIEWERS + 1) as pool:
+    with (
+        Server(ledger.open_clinic(FIRST_USERS, REVIEWERS)) as server,
+        ThreadPoolExecutor(REVIEWERS + 1) as pool,
+    ):
         reviewers = [Reviewer(server, number, ledger) for number in range(REVIEWERS)]
         for _ in range(20):
             edit_one_cycle(*reviewers[:2])
@@ -54,7 +59,9 @@ def run(folder, seconds):
         peak_bytes = importing.result()
     assert "failed" not in server.log.read_text(), server.log.read_text()
     ledger.check(server.path)
-    median, slow, slowest = np.percentile([each for who in reviewers for each in who.seconds], [50, 95, 100]) * 1000
+    median, slow, slowest = (
+        np.percentile([each for who in reviewers for each in who.seconds], [50, 95, 100]) * 1000
+    )
     readings = sum(rows for sent in ledger.saved_imports for rows, _ in sent.values())
     return (
         f"{len(ledger.saved):,} decisions beside {len(ledger.saved_imports)} imports ({readings:,} readings).\n"

@@ -33,7 +33,9 @@ def simulated(rows):
 def timed(*arguments):
     """Seconds and peak megabytes of a whole Python process, start-up included."""
     start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], cwd=ROOT, stdout=DEVNULL, stderr=DEVNULL)
+    process = subprocess.Popen(
+        [sys.executable, *map(str, arguments)], cwd=ROOT, stdout=DEVNULL, stderr=DEVNULL
+    )
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     return time.perf_counter() - start, usage.ru_maxrss / 1024
@@ -48,16 +50,25 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         source = write_files(simulated(options.rows), folder, as_parquet=True)[0]
-        file, store = folder / f"plain.{'parquet' if options.parquet else 'csv'}", folder / "store.duckdb"
+        file, store = (
+            folder / f"plain.{'parquet' if options.parquet else 'csv'}",
+            folder / "store.duckdb",
+        )
         order = "ORDER BY hash(user_id, timestamp)" if options.shuffled else ""
-        query = f"SELECT user_id, timestamp, temperature FROM '{source}' {order} LIMIT {options.rows}"
+        query = (
+            f"SELECT user_id, timestamp, temperature FROM '{source}' {order} LIMIT {options.rows}"
+        )
         # In another process, so that the peak memory measured below is not this one's.
-        timed("-c", "import duckdb, sys; duckdb.execute(sys.argv[1])", f"COPY ({query}) TO '{file}'")
+        timed(
+            "-c", "import duckdb, sys; duckdb.execute(sys.argv[1])", f"COPY ({query}) TO '{file}'"
+        )
 
         seconds, megabytes = timed("-m", "dashboard.cli", "import", file, "--store", store)
         with duckdb.connect(store) as connection:
             assert connection.execute("SELECT count(*) FROM readings").fetchone() == (options.rows,)
-        print(f"import: {seconds:.1f} s, {megabytes:.0f} MB, {store.stat().st_size / options.rows:.2f} bytes a reading")
+        print(
+            f"import: {seconds:.1f} s, {megabytes:.0f} MB, {store.stat().st_size / options.rows:.2f} bytes a reading"
+        )
         print(f"again: {timed('-m', 'dashboard.cli', 'import', file, '--store', store)[0]:.1f} s")
         if not options.parquet:
             bare = timed("-c", BARE, file, ":memory:")[0]

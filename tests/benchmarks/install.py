@@ -29,7 +29,9 @@ def install(folder, from_git, fresh):
 
 
 def check_demo(command, folder):
-    with Server(folder / "demo.duckdb", command=[command, "demo"], accounts=False, cwd=folder) as server:
+    with Server(
+        folder / "demo.duckdb", command=[command, "demo"], accounts=False, cwd=folder
+    ) as server:
         password = re.search(r"password (\S+)", server.log.read_text())[1]
         browser = requests.Session()
         page = browser.post(f"{server.url}/login", {"username": "demo", "password": password})
@@ -40,12 +42,16 @@ def check_demo(command, folder):
             assert browser.get(f"{server.url}/{screen}").ok, screen
         assert "Traceback" not in server.log.read_text() and "failed" not in server.log.read_text()
     export = [command, "export", "forecasts", "--store", server.path]
-    assert b",conv-transformer," in subprocess.check_output(export, cwd=folder), "The networks forecast nothing."
+    assert b",conv-transformer," in subprocess.check_output(export, cwd=folder), (
+        "The networks forecast nothing."
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--git", action="store_true", help="from the last commit's git URL, in place of a wheel")
+    parser.add_argument(
+        "--git", action="store_true", help="from the last commit's git URL, in place of a wheel"
+    )
     parser.add_argument("--fresh", action="store_true", help="install the dependencies too")
     options = parser.parse_args()
     os.environ.pop("PYTHONPATH", None)

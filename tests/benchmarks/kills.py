@@ -77,7 +77,9 @@ def run(folder, kills, users=40):
     for kill in range(kills):
         if kill % MIGRATE_EVERY == 1:
             steps += 1
-            cut_short += kill_in_migration(server_of(path, later_release(steps)), chance.uniform(0, 0.5))
+            cut_short += kill_in_migration(
+                server_of(path, later_release(steps)), chance.uniform(0, 0.5)
+            )
             shutil.rmtree(StoreFiles(path).backups, ignore_errors=True)
         else:
             kill_at_work(server_of(path, later_release(steps)), ledger, chance.uniform(0.2, 2))

@@ -40,7 +40,9 @@ def timed(page, signature, act):
 
 
 def spread(times):
-    return dict(zip(("median", "p95"), np.percentile(times, [50, 95]).round().tolist(), strict=True))
+    return dict(
+        zip(("median", "p95"), np.percentile(times, [50, 95]).round().tolist(), strict=True)
+    )
 
 
 def open_queue(page, query=""):
@@ -78,7 +80,10 @@ def looking(page):
     zoom = [timed(page, CHART, lambda key=key: page.keyboard.press(key)) for key in "+++---" * 3]
     page.get_by_text("Filter and order").click()
     choices = ["fever", "any", "none", "add_start"] * 3
-    filters = [timed(page, QUEUE, lambda each=each: page.select_option("[name=suggestion]", each)) for each in choices]
+    filters = [
+        timed(page, QUEUE, lambda each=each: page.select_option("[name=suggestion]", each))
+        for each in choices
+    ]
     return {"replay": spread(replay), "zoom": spread(zoom), "queue filter": spread(filters)}
 
 

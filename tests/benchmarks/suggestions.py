@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from core.entries import Entry, EntryKind
 from core.models.estimates import estimate_cycles
 from core.record import build_record
 from core.review.analysis import analyse, find
@@ -19,7 +20,7 @@ from core.review.suggestions import examine
 from core.review.suggestions.faults import OFF_BODY
 from core.signal.days import summarise
 from core.simulate import LoggingError, Settings, Timing, simulate_user
-from core.types import DAY, Entry, EntryKind
+from core.types import DAY
 from core.types import SuggestionKind as Kind
 
 FIXES = (Kind.MOVE_START, Kind.ADD_START, Kind.REMOVE_START)
@@ -47,17 +48,26 @@ def mislog(one, rng, period_days):
                 errors.append(LoggingError(kind, Kind.ADD_START, cycle.start))
                 logged = {}
             elif kind == "spurious":
-                date = before.start + round((cycle.start - before.start).days * rng.uniform(0.4, 0.65)) * DAY
+                date = (
+                    before.start
+                    + round((cycle.start - before.start).days * rng.uniform(0.4, 0.65)) * DAY
+                )
                 errors.append(LoggingError(kind, Kind.REMOVE_START, date))
                 logged[date] = rng.integers(1, min(period_days[1], 3) + 1)
             else:
                 date = cycle.start + int(rng.integers(4, 9)) * (DAY if kind == "late" else -DAY)
                 errors.append(LoggingError(kind, Kind.MOVE_START, date, cycle.start))
                 logged = {date: logged[cycle.start]}
-        entries += [Entry(date + n * DAY, EntryKind.MENSTRUATION) for date, days in logged.items() for n in range(days)]
+        entries += [
+            Entry(date + n * DAY, EntryKind.MENSTRUATION)
+            for date, days in logged.items()
+            for n in range(days)
+        ]
         before = cycle
     entries = [entry for entry in entries if entry.date <= before.last_day]
-    return replace(one, entries=tuple(sorted(entries)), truth=replace(one.truth, errors=tuple(errors)))
+    return replace(
+        one, entries=tuple(sorted(entries)), truth=replace(one.truth, errors=tuple(errors))
+    )
 
 
 def real_timings(path, rng):
@@ -72,9 +82,14 @@ def real_timings(path, rng):
 def cohort(settings, period_days, users, seed, timings=None):
     rng = np.random.default_rng(seed)
     for number in range(users):
-        one = simulate_user(number, seed, settings, timings[number % len(timings)] if timings else None)
+        one = simulate_user(
+            number, seed, settings, timings[number % len(timings)] if timings else None
+        )
         one = mislog(one, rng, period_days) if period_days else one
-        yield one, build_record(one.user, one.entries, (), {one.readings.source: summarise(one.readings)})
+        yield (
+            one,
+            build_record(one.user, one.entries, (), {one.readings.source: summarise(one.readings)}),
+        )
 
 
 def fixes(suggestion, error):
@@ -94,7 +109,9 @@ def is_right(suggestion, truth, record):
     cycle = next(cycle for cycle in record.cycles if cycle.start == suggestion.date)
     if suggestion.kind is Kind.HARDWARE_FAULT:
         return any(cycle.overlaps((fault.first, fault.last)) for fault in truth.faults)
-    true = next(true for true in truth.cycles if true.last_day >= cycle.date_of(cycle.days // 2 + 1))
+    true = next(
+        true for true in truth.cycles if true.last_day >= cycle.date_of(cycle.days // 2 + 1)
+    )
     return true.pregnant if suggestion.kind is Kind.PREGNANT else true.ovulation_date is None
 
 
@@ -104,23 +121,35 @@ def outcomes(one, record, examination):
     for suggestion in examination.suggestions:
         of_kind[suggestion.kind].append(suggestion)
         name = "starts" if suggestion.kind in FIXES else suggestion.kind
-        if OFF_BODY in suggestion.reason:  # true by construction, but the simulator does not list it as a fault
+        if (
+            OFF_BODY in suggestion.reason
+        ):  # true by construction, but the simulator does not list it as a fault
             continue
         right = is_right(suggestion, one.truth, record)
         yield f"{name} right", right
         if name in ("starts", Kind.FEVER):
-            yield f"{name} right at {max(low for low in BANDS if low <= suggestion.confidence)} up", right
+            yield (
+                f"{name} right at {max(low for low in BANDS if low <= suggestion.confidence)} up",
+                right,
+            )
     for error in one.truth.errors:
         found = any(fixes(suggestion, error) for suggestion in of_kind[error.fix])
         yield from (("starts found", found), (f"starts found, {error.kind}", found))
     for fever in one.truth.fevers:
-        if any(nights.between(fever.first + DAY, fever.last).count for nights in record.nights.values()):
-            yield "fever found", any(overlaps(suggestion, fever) for suggestion in of_kind[Kind.FEVER])
+        if any(
+            nights.between(fever.first + DAY, fever.last).count for nights in record.nights.values()
+        ):
+            yield (
+                "fever found",
+                any(overlaps(suggestion, fever) for suggestion in of_kind[Kind.FEVER]),
+            )
     for fault in one.truth.faults:
         flagged = {suggestion.date for suggestion in of_kind[Kind.HARDWARE_FAULT]}
         yield (
             "hardware_fault found",
-            any(c.start in flagged and c.overlaps((fault.first, fault.last)) for c in record.cycles),
+            any(
+                c.start in flagged and c.overlaps((fault.first, fault.last)) for c in record.cycles
+            ),
         )
     if one.truth.cycles[-1].pregnant:
         yield "pregnant found", bool(of_kind[Kind.PREGNANT])
@@ -150,7 +179,9 @@ def measure(users):
     for column, name in enumerate(
         ("first quarter: cycles holding an error", "first quarter: with a wrong boundary"), 1
     ):
-        met[name], cases[name] = (sum(row[column] for row in rows) for rows in (queue[: len(queue) // 4], queue))
+        met[name], cases[name] = (
+            sum(row[column] for row in rows) for rows in (queue[: len(queue) // 4], queue)
+        )
     print(f"  {len(queue)} cycles, {seconds / len(queue) * 1000:.2f} ms each")
     for name in sorted(cases):
         print(f"  {name:42} {met[name] / max(cases[name], 1):6.1%} of {cases[name]}")

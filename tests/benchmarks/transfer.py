@@ -13,13 +13,13 @@ from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from core.models.ensemble import MODELS, Ensemble
 from core.models.estimates import ESTIMATORS
-from core.models.examples import simulated_examples
-from core.models.panel import MODELS, Panel
 from core.models.scoring import EVERYONE, Case, Scorer
-from core.services.imports import import_files
-from core.services.labels import Reference, read_truth
-from core.services.scoring import evaluate
+from core.models.training.examples import simulated_examples
+from core.services.imports.importing import import_files
+from core.services.models.references import Reference, read_truth
+from core.services.models.scoring import evaluate
 from core.simulate import Settings, Timing, simulate_user
 from core.store.database import Store
 from dashboard.components.scores import ESTIMATE_COLUMNS, FORECAST_COLUMNS, estimators, extent
@@ -38,7 +38,13 @@ RING = Settings(
 # In Quick and Slow, every range that is given lies outside the one used in training.
 SCENARIOS = {
     "Ring": RING,
-    "Quick": replace(RING, half_risen_days=(0.8, 1.1), rise_days=(0.8, 1.2), noise_celsius=(0.27, 0.32), dip_rate=0),
+    "Quick": replace(
+        RING,
+        half_risen_days=(0.8, 1.1),
+        rise_days=(0.8, 1.2),
+        noise_celsius=(0.27, 0.32),
+        dip_rate=0,
+    ),
     "Slow": replace(
         RING,
         half_risen_days=(2.6, 3.0),
@@ -55,18 +61,28 @@ def real_timings(path):
     """Each woman's cycles, closed by a short open one. A cycle with no day of ovulation is taken as anovulatory."""
     with path.open() as file:
         for _, rows in groupby(csv.DictReader(file), key=lambda row: row["user_id"]):
-            cycles = [Timing(int(row["length_days"]), int(row["ovulation_day"] or 0) or None) for row in rows]
+            cycles = [
+                Timing(int(row["length_days"]), int(row["ovulation_day"] or 0) or None)
+                for row in rows
+            ]
             yield [*cycles, Timing(5, None)]
 
 
-def score_simulated(women, settings, panel):
+def score_simulated(women, settings, ensemble):
     scorer = Scorer(MODELS)
     for number, timings in enumerate(women):
         # One woman's repeats are resampled together.
         users = (simulate_user(number, seed, settings, timings) for seed in SEEDS)
         examples = [example for user in users for example in simulated_examples(user)]
-        said = zip(examples, panel.forecast([example.views for example in examples]), strict=True)
-        scorer.add([Case(each.ovulation_day, len(each.view.history), estimates(each), made) for each, made in said])
+        said = zip(
+            examples, ensemble.forecast([example.views for example in examples]), strict=True
+        )
+        scorer.add(
+            [
+                Case(each.ovulation_day, len(each.view.history), estimates(each), made)
+                for each, made in said
+            ]
+        )
     return scorer.result()[EVERYONE]
 
 
@@ -77,7 +93,11 @@ def estimates(example):
 def score_recordings(folder):
     with TemporaryDirectory() as scratch, Store(Path(scratch) / "store.duckdb") as store:
         import_files(store, [folder / "readings.csv", folder / "entries.csv"])
-        return evaluate(store, read_truth(folder / "truth.csv")).results[Reference.TRUTH].groups[EVERYONE]
+        return (
+            evaluate(store, read_truth(folder / "truth.csv"))
+            .results[Reference.TRUTH]
+            .groups[EVERYONE]
+        )
 
 
 def print_table(headers, rows):
@@ -95,16 +115,28 @@ def print_tables(groups):
     print_table(
         ["Data", *(column.title for column in columns)],
         [
-            [name, *(column.with_interval(group.measures[Panel.recommended][column.measure]) for column in columns)]
+            [
+                name,
+                *(
+                    column.with_interval(group.measures[Ensemble.recommended][column.measure])
+                    for column in columns
+                ),
+            ]
             for name, group in groups.items()
         ],
     )
     print_table(
         ["Model", *groups],
         [
-            [f"`{model}`", *(" / ".join(cells(group.measures[model], columns[:2])) for group in groups.values())]
+            [
+                f"`{model}`",
+                *(
+                    " / ".join(cells(group.measures[model], columns[:2]))
+                    for group in groups.values()
+                ),
+            ]
             for model in MODELS
-            if model != Panel.recommended
+            if model != Ensemble.recommended
         ],
     )
     print_table(
@@ -123,8 +155,10 @@ def main():
     parser.add_argument("marquette", type=Path)
     parser.add_argument("quidel", type=Path)
     paths = parser.parse_args()
-    women, panel = list(real_timings(paths.marquette)), Panel.load()
-    groups = {name: score_simulated(women, settings, panel) for name, settings in SCENARIOS.items()}
+    women, ensemble = list(real_timings(paths.marquette)), Ensemble.load()
+    groups = {
+        name: score_simulated(women, settings, ensemble) for name, settings in SCENARIOS.items()
+    }
     groups["QUIDEL"] = score_recordings(paths.quidel)
     for name, group in groups.items():
         print(f"{name}: {extent(group)}\n")

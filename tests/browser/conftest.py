@@ -17,7 +17,9 @@ def browser():
         path = chromium_path(playwright)
         if path is None:
             stop = pytest.fail if os.environ.get("CI") else pytest.skip
-            stop("No Chromium. Install one, or run `python -m playwright install chromium` in .venv.")
+            stop(
+                "No Chromium. Install one, or run `python -m playwright install chromium` in .venv."
+            )
         yield playwright.chromium.launch(executable_path=path)
 
 
@@ -55,7 +57,9 @@ def watch(page, server):
             page.problems.append(message.text)
 
     def on_request(request):
-        if urlsplit(request.url).scheme not in ("data", "blob") and not request.url.startswith(f"{server.url}/"):
+        if urlsplit(request.url).scheme not in ("data", "blob") and not request.url.startswith(
+            f"{server.url}/"
+        ):
             page.problems.append(f"A request to {request.url}")
 
     page.problems = []

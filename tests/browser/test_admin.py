@@ -16,7 +16,9 @@ def test_an_account_is_added_signs_in_and_is_shut_out(server, visit):
     admin.get_by_label("Role").select_option("Viewer")
     admin.get_by_role("button", name="Add account").click()
     row = admin.get_by_role("row", name="zoë.n")
-    expect(row.get_by_role("button", name="Viewer", exact=True)).to_have_attribute("aria-pressed", "true")
+    expect(row.get_by_role("button", name="Viewer", exact=True)).to_have_attribute(
+        "aria-pressed", "true"
+    )
     row.get_by_role("button", name="Reviewer").click()
     expect(row.get_by_role("button", name="Reviewer")).to_have_attribute("aria-pressed", "true")
     assert_accessible(admin)

@@ -24,7 +24,12 @@ def test_a_diary_is_mapped_previewed_imported_exported_and_taken_back(tmp_path, 
     expect(page.get_by_text("Nothing has been imported yet")).to_be_visible()
     assert_accessible(page)
 
-    diary = (EXAMPLES / "diary.csv").read_text("utf-8").replace("Datum", "Wann").replace("36,29", "<b>kalt</b>")
+    diary = (
+        (EXAMPLES / "diary.csv")
+        .read_text("utf-8")
+        .replace("Datum", "Wann")
+        .replace("36,29", "<b>kalt</b>")
+    )
     upload(page, "Anna Berg.csv", diary.replace("Basaltemperatur (°C)", "Wert"))
     expect(page.get_by_text("was recognised among")).to_be_visible()
     page.get_by_label("Wann").select_option(label="Date")

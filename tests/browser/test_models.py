@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from core.services.labels import keep_truth
+from core.services.models.references import keep_truth
 from core.simulate import Settings, Timing, simulate_user
 from core.store.database import Store
 from tests.factories import add_user
@@ -46,7 +46,9 @@ def test_an_admin_trains_a_version_and_makes_it_active(server, visit):
     page = visit(server, "/models")
     page.get_by_role("button", name="Train on this store").click()
     expect(page.get_by_text("that neither saw")).to_be_visible(timeout=90_000)
-    expect(page.locator(".version", has=page.get_by_role("heading", name="Shipped"))).to_contain_text("Active")
+    expect(
+        page.locator(".version", has=page.get_by_role("heading", name="Shipped"))
+    ).to_contain_text("Active")
     page.get_by_role("button", name="Make active").click()
     expect(page.get_by_text("Left out: 6 users")).to_be_visible()
     expect(page.locator(".page-header")).to_contain_text("users of this store")

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from core.services.refresh import refresh
+from core.services.analysis.refresh import refresh
 from core.store.database import Store
 from tests.factories import add_user, menstruation, on, ring, thermometer, warmed
 from tests.harness import assert_accessible, sign_in
@@ -21,7 +21,10 @@ def build(path, users):
 
 @pytest.fixture(scope="module")
 def server(serve, tmp_path_factory):
-    users = {name: (ring(noise=0.15), (1, 29, 57)) for name in ("drag", "keys", "shared", "lost", "replay", MARKUP)}
+    users = {
+        name: (ring(noise=0.15), (1, 29, 57))
+        for name in ("drag", "keys", "shared", "lost", "replay", MARKUP)
+    }
     users["late"] = (warmed(ring(noise=0.15), 38, 40, 2), (1, 35, 57))
     users["daily"] = (thermometer(([36.4, 36.5] * 8 + [36.8, 36.9] * 6) * 2), (1, 29))
     users["pregnant"] = (ring([280], luteal_days=265, noise=0.15), (1,))
@@ -36,7 +39,9 @@ def cycle(visit, server, user, day, role="reviewer", **options):
 
 
 def ready(page):
-    page.wait_for_selector("#review:not([aria-busy]) #cycle-chart .scatterlayer path", state="attached")
+    page.wait_for_selector(
+        "#review:not([aria-busy]) #cycle-chart .scatterlayer path", state="attached"
+    )
 
 
 def press(page, *keys):
@@ -55,14 +60,18 @@ def spot(page, day):
 
 
 def x_range(page):
-    return page.evaluate("document.querySelector('#cycle-chart .js-plotly-plot')._fullLayout.xaxis.range")
+    return page.evaluate(
+        "document.querySelector('#cycle-chart .js-plotly-plot')._fullLayout.xaxis.range"
+    )
 
 
 def test_corrections_survive_a_kill(visit, server):
     page = cycle(visit, server, "late", 35)
     page.mouse.click(*spot(page, 29))
     page.get_by_role("button", name="Move start").click()
-    expect(page.locator("#review-message")).to_have_text("Saved. Moved the start from 4 Apr to 29 Mar.")
+    expect(page.locator("#review-message")).to_have_text(
+        "Saved. Moved the start from 4 Apr to 29 Mar."
+    )
     expect(page.locator("#review-header")).to_contain_text("28 days, ovulation day 15")
     expect(page.locator("#cycle-chart")).to_contain_text("as logged")
     for day in (38, 40):

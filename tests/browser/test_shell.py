@@ -25,5 +25,8 @@ def test_a_server_that_is_gone_is_impossible_to_miss(server, visit):
     server.start()
     page.get_by_role("button", name="Change password").click()
     expect(page.get_by_role("alert")).to_contain_text("Your sign-in has ended")
-    assert page.get_by_role("link", name="Sign in again").get_attribute("href") == "/login?next=%2Faccount"
+    assert (
+        page.get_by_role("link", name="Sign in again").get_attribute("href")
+        == "/login?next=%2Faccount"
+    )
     page.problems.clear()

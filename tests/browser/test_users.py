@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from core.services.refresh import refresh
+from core.services.analysis.refresh import refresh
 from core.store.database import Store
 from tests.factories import add_user, menstruation, on, ring
 from tests.harness import assert_accessible

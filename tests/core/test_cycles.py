@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from core.cycles import derive_cycles, effective_starts
-from core.types import Action, Decision, Entry, EntryKind
+from core.entries import Entry, EntryKind
+from core.types import Action, Decision
 from tests.factories import during, menstruation, on, record_of, ring, thermometer
 
 
@@ -12,7 +13,9 @@ def logged(*decisions):
     return [replace(decision, id=number) for number, decision in enumerate(decisions, 1)]
 
 
-@pytest.mark.parametrize(("days", "starts"), [((1, 2, 5), [1]), ((1, 2, 6), [1, 6]), ((1, 4, 7, 10), [1])])
+@pytest.mark.parametrize(
+    ("days", "starts"), [((1, 2, 5), [1]), ((1, 2, 6), [1, 6]), ((1, 4, 7, 10), [1])]
+)
 def test_two_unlogged_days_do_not_split_a_period_but_three_do(days, starts):
     assert effective_starts(menstruation(*days), []) == [on(day) for day in starts]
 

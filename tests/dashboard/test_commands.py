@@ -16,8 +16,20 @@ from tests.harness import PASSWORD, ROOT, Server, cyclescope
 
 def test_from_the_first_account_to_a_restored_backup(tmp_path):
     path, backup = tmp_path / "clinic" / "store.duckdb", tmp_path / "backup.duckdb"
-    assert "no store at" in cyclescope("backup", "--out", backup, "--store", path, check=False).stderr
-    cyclescope("account", "add", "ada", "--role", "admin", "--password-stdin", "--store", path, stdin=PASSWORD + "\n")
+    assert (
+        "no store at" in cyclescope("backup", "--out", backup, "--store", path, check=False).stderr
+    )
+    cyclescope(
+        "account",
+        "add",
+        "ada",
+        "--role",
+        "admin",
+        "--password-stdin",
+        "--store",
+        path,
+        stdin=PASSWORD + "\n",
+    )
     with Store(path) as store:
         add_user(store, "U-0412")
     cyclescope("backup", "--out", backup, "--store", path)
@@ -25,7 +37,10 @@ def test_from_the_first_account_to_a_restored_backup(tmp_path):
     assert "--yes" in cyclescope("erase", "U-0412", "--store", path, check=False).stderr
     assert str(backup) in cyclescope("erase", "U-0412", "--yes", "--store", path).stderr
     cyclescope("restore", backup, "--store", tmp_path / "restored.duckdb")
-    assert cyclescope("account", "list", "--store", tmp_path / "restored.duckdb").stdout == "ada\tadmin\tactive\n"
+    assert (
+        cyclescope("account", "list", "--store", tmp_path / "restored.duckdb").stdout
+        == "ada\tadmin\tactive\n"
+    )
     with Store(path) as store:
         assert user_keys(store) == {}
     if os.name == "posix":
@@ -37,7 +52,9 @@ def test_a_held_store_names_the_server_and_what_to_do_instead(tmp_path):
     with Server(tmp_path / "store.duckdb", accounts=False) as server:
         assert "account add NAME --role admin" in server.log.read_text()
         assert "no account yet" in requests.get(server.url).text
-        refused = cyclescope("backup", "--out", tmp_path / "backup", "--store", server.path, check=False)
+        refused = cyclescope(
+            "backup", "--out", tmp_path / "backup", "--store", server.path, check=False
+        )
         assert refused.returncode == 1 and f"{server.url}/api/backup" in refused.stderr
         server.process.terminate()
         server.process.wait(20)
@@ -58,14 +75,18 @@ def test_the_demo_builds_and_has_no_default_password(tmp_path):
         second = re.search(r"password (\S+)", server.log.read_text())[1]
         assert "Simulating" not in server.log.read_text()
         old, new = (
-            requests.Session().post(f"{server.url}/login", {"username": "demo", "password": password})
+            requests.Session().post(
+                f"{server.url}/login", {"username": "demo", "password": password}
+            )
             for password in (first, second)
         )
     assert old.status_code == 401
     assert "every user here is simulated" in new.text and "cycle-chart" in new.text
 
 
-@pytest.mark.skipif(not (ROOT / ".venv" / "installed.txt").exists(), reason="run.py has not prepared .venv")
+@pytest.mark.skipif(
+    not (ROOT / ".venv" / "installed.txt").exists(), reason="run.py has not prepared .venv"
+)
 def test_run_py_hands_over_in_the_callers_folder(tmp_path):
     (tmp_path / "core").mkdir()
     (tmp_path / "core" / "__init__.py").write_text("raise ImportError")

@@ -5,11 +5,11 @@ import re
 import pytest
 from dash import Input, Output
 
-from core.services.tokens import add_token
+from core.services.access.tokens import add_token
 from core.store.database import Store
 from core.types import Role
-from dashboard.app import create_site
-from dashboard.guard import CALLBACK_PATH
+from dashboard.web.app import create_site
+from dashboard.web.guard import CALLBACK_PATH
 from tests.harness import callback_body, client_for
 
 # Each may do all that those before it may.
@@ -83,7 +83,9 @@ CALLBACKS = {
 
 
 def least_role(table, name):
-    [role] = [role for role, names in table.items() if name in names] or pytest.fail(f"Who may use {name}?")
+    [role] = [role for role, names in table.items() if name in names] or pytest.fail(
+        f"Who may use {name}?"
+    )
     return role
 
 
@@ -99,19 +101,27 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def clients(site):
-    return {"stranger": site.dash.server.test_client(), **{role: client_for(site, role) for role in LADDER[1:4]}}
+    return {
+        "stranger": site.dash.server.test_client(),
+        **{role: client_for(site, role) for role in LADDER[1:4]},
+    }
 
 
 @pytest.fixture(scope="module")
 def tokens(site, clients):
-    return {"stranger": "cyc_made-up", **{role: add_token(site.store, role, role, role, "test") for role in Role}}
+    return {
+        "stranger": "cyc_made-up",
+        **{role: add_token(site.store, role, role, role, "test") for role in Role},
+    }
 
 
 @pytest.fixture
 def probed(site, clients, monkeypatch):
     """The guard stays; behind it, every view only says that it was reached."""
     for endpoint in site.dash.server.view_functions:
-        monkeypatch.setitem(site.dash.server.view_functions, endpoint, lambda **variables: "reached")
+        monkeypatch.setitem(
+            site.dash.server.view_functions, endpoint, lambda **variables: "reached"
+        )
     return site
 
 
@@ -119,19 +129,28 @@ def routes(site):
     for rule in site.dash.server.url_map.iter_rules():
         for method in rule.methods - {"HEAD", "OPTIONS"}:
             if rule.rule != CALLBACK_PATH:
-                path = re.sub(r"<(?:any\((\w+))?.*?>", lambda variable: variable[1] or "1", rule.rule)
+                path = re.sub(
+                    r"<(?:any\((\w+))?.*?>", lambda variable: variable[1] or "1", rule.rule
+                )
                 yield f"{method} {re.sub('<.*?>', '*', rule.rule)}", method, path
 
 
 def callbacks(site):
     for output, entry in site.dash.callback_map.items():
         if function := entry.get("callback"):
-            yield f"{function.__module__.removeprefix('dashboard.pages.')}.{function.__name__}", output
+            yield (
+                f"{function.__module__.removeprefix('dashboard.pages.')}.{function.__name__}",
+                output,
+            )
 
 
 def test_the_tables_list_what_there_is(site):
-    assert {name for name, *_ in routes(site)} == {name for names in ROUTES.values() for name in names}
-    assert {name for name, _ in callbacks(site)} == {name for names in CALLBACKS.values() for name in names}
+    assert {name for name, *_ in routes(site)} == {
+        name for names in ROUTES.values() for name in names
+    }
+    assert {name for name, _ in callbacks(site)} == {
+        name for names in CALLBACKS.values() for name in names
+    }
 
 
 @pytest.mark.parametrize("role", LADDER[:4])
@@ -149,7 +168,9 @@ def test_routes_let_in_exactly_their_roles(probed, clients, tokens, role):
 def test_callbacks_let_in_exactly_their_roles(probed, clients, role):
     for name, output in callbacks(probed):
         response = clients[role].post(CALLBACK_PATH, json={"output": output})
-        expected = 200 if may(role, least_role(CALLBACKS, name)) else 401 if role == "stranger" else 403
+        expected = (
+            200 if may(role, least_role(CALLBACKS, name)) else 401 if role == "stranger" else 403
+        )
         assert response.status_code == expected, name
 
 
@@ -179,7 +200,9 @@ def test_only_our_own_pages_may_post(probed, clients, headers, status):
         assert clients["admin"].post(path, headers=headers).status_code == status
 
 
-@pytest.mark.parametrize(("host", "status"), [("127.0.0.1:8050", 200), ("[::1]:8050", 200), ("other.example", 400)])
+@pytest.mark.parametrize(
+    ("host", "status"), [("127.0.0.1:8050", 200), ("[::1]:8050", 200), ("other.example", 400)]
+)
 def test_the_host_is_checked(clients, host, status):
     assert clients["stranger"].get("/login", headers={"Host": host}).status_code == status
 
@@ -199,10 +222,16 @@ def test_a_huge_callback_is_refused_unread(clients):
 def test_a_fault_is_logged_without_its_data(store, caplog, capsys):
     site, secret = create_site(store), "private-id"
     site.route("/fault/<user_id>", Role.VIEWER)(lambda user_id: int(user_id))
-    site.callback(Role.VIEWER, Output("a", "b"), Input("fault", "data"))(lambda user_id: int(user_id))
+    site.callback(Role.VIEWER, Output("a", "b"), Input("fault", "data"))(
+        lambda user_id: int(user_id)
+    )
     client = client_for(site, "viewer")
-    body = callback_body(client.get("/_dash-dependencies").json, "fault.data", {"fault.data": secret})
+    body = callback_body(
+        client.get("/_dash-dependencies").json, "fault.data", {"fault.data": secret}
+    )
     responses = client.get(f"/fault/{secret}"), client.post(CALLBACK_PATH, json=body)
     assert [response.status_code for response in responses] == [500, 500]
     assert caplog.text.count("ValueError") == 2
-    assert secret not in "".join([caplog.text, *capsys.readouterr(), *(response.text for response in responses)])
+    assert secret not in "".join(
+        [caplog.text, *capsys.readouterr(), *(response.text for response in responses)]
+    )

@@ -4,11 +4,11 @@ import pytest
 
 from core.store.access import search_access
 from core.types import User
-from dashboard.app import create_site
 from dashboard.pages.admin.accounts import change_account
 from dashboard.pages.login import local_path
-from dashboard.sessions import GUESS_WINDOW_SECONDS, MAX_GUESSES, Sessions
-from dashboard.site import current_account
+from dashboard.web.app import create_site
+from dashboard.web.sessions import GUESS_WINDOW_SECONDS, MAX_GUESSES, Sessions
+from dashboard.web.site import current_account
 from tests.harness import PASSWORD, add_accounts, callback_body, client_for
 
 
@@ -29,7 +29,11 @@ def is_signed_in(client):
 
 def attempt(site, name, password, source="192.0.2.1"):
     form = {"username": name, "password": password}
-    return site.dash.server.test_client().post("/login", data=form, environ_base={"REMOTE_ADDR": source}).status_code
+    return (
+        site.dash.server.test_client()
+        .post("/login", data=form, environ_base={"REMOTE_ADDR": source})
+        .status_code
+    )
 
 
 def test_a_cookie_kept_from_before_signing_out_is_worthless(site):
@@ -68,27 +72,42 @@ def test_an_admins_change_ends_the_sign_in(site, change):
 
 def test_a_new_password_ends_the_other_sign_ins(site):
     here, elsewhere = client_for(site, "viewer"), client_for(site, "viewer")
-    values = {"password-old.value": PASSWORD, "password-new.value": "a new one!", "password-again.value": "a new one!"}
+    values = {
+        "password-old.value": PASSWORD,
+        "password-new.value": "a new one!",
+        "password-again.value": "a new one!",
+    }
     body = callback_body(here.get("/_dash-dependencies").json, "password-change.n_clicks", values)
     assert "is changed" in here.post("/_dash-update-component", json=body).text
     assert is_signed_in(here) and not is_signed_in(elsewhere)
-    assert [attempt(site, "viewer", password) for password in (PASSWORD, "a new one!")] == [401, 302]
+    assert [attempt(site, "viewer", password) for password in (PASSWORD, "a new one!")] == [
+        401,
+        302,
+    ]
 
 
 def test_guessing_shuts_out_only_the_guesser_and_only_for_a_while(site, clock):
     assert [attempt(site, "admin", "wrong") for _ in range(MAX_GUESSES)] == [401] * MAX_GUESSES
     assert attempt(site, "Admin", PASSWORD) == 429
-    assert attempt(site, "admin", PASSWORD, source="192.0.2.2") == attempt(site, "viewer", PASSWORD) == 302
+    assert (
+        attempt(site, "admin", PASSWORD, source="192.0.2.2")
+        == attempt(site, "viewer", PASSWORD)
+        == 302
+    )
     clock.seconds = GUESS_WINDOW_SECONDS + 1
     assert attempt(site, "admin", PASSWORD) == 302
 
 
 def test_a_password_typed_as_a_name_is_not_logged(site):
     attempt(site, PASSWORD, "")
-    assert [(row.account, row.event) for row in search_access(site.store)] == [("(unknown)", "failed_sign_in")]
+    assert [(row.account, row.event) for row in search_access(site.store)] == [
+        ("(unknown)", "failed_sign_in")
+    ]
 
 
-@pytest.mark.parametrize("target", ["//a.example", "/\\a.example", "/\t/a.example", "https://a.example", "/a\n", ""])
+@pytest.mark.parametrize(
+    "target", ["//a.example", "/\\a.example", "/\t/a.example", "https://a.example", "/a\n", ""]
+)
 def test_signing_in_leads_to_no_other_site(target):
     assert local_path(target) == "/"
 
@@ -96,7 +115,10 @@ def test_signing_in_leads_to_no_other_site(target):
 def test_signing_in_leads_back_to_the_page_asked_for(site):
     client = site.dash.server.test_client()
     form = client.get("/admin/access?q=a%26b").location
-    assert client.post(form, data={"username": "admin", "password": PASSWORD}).location == "/admin/access?q=a%26b"
+    assert (
+        client.post(form, data={"username": "admin", "password": PASSWORD}).location
+        == "/admin/access?q=a%26b"
+    )
 
 
 def test_a_visit_to_a_user_is_logged_once(site):
@@ -104,4 +126,7 @@ def test_a_visit_to_a_user_is_logged_once(site):
     for client in (client_for(site, "viewer"), client_for(site, "admin")):
         client.get("/open")
         client.get("/open")
-    assert [row.account for row in search_access(site.store, event="open_user")] == ["admin", "viewer"]
+    assert [row.account for row in search_access(site.store, event="open_user")] == [
+        "admin",
+        "viewer",
+    ]

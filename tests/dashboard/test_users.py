@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 from dash import html
 
-from core.services.analysis import analysis_of
-from core.services.refresh import refresh
+from core.services.analysis.refresh import refresh
+from core.services.analysis.users import analysis_of
 from core.simulate import simulate_users
 from core.store.cohort import cohort
 from core.store.database import Store
 from core.store.queue import CycleFilter, counts
-from dashboard.app import create_site
 from dashboard.components.wording import user_link
 from dashboard.pages.cohort import cohort_page
 from dashboard.pages.users.view import timeline_of, view_of
+from dashboard.web.app import create_site
 from tests.factories import add_user, during, menstruation, on, ring, thermometer
 from tests.harness import client_for
 
@@ -27,7 +27,9 @@ def site(tmp_path_factory):
         for one in simulate_users(8, seed=2):
             add_user(store, one.user.user_id, one.readings, one.entries)
         years = ring((28,) * 20)
-        add_user(store, "long", years.select(~during(years, 100, 109)), menstruation(*range(1, 560, 28)))
+        add_user(
+            store, "long", years.select(~during(years, 100, 109)), menstruation(*range(1, 560, 28))
+        )
         add_user(store, "diary", None, menstruation(1, 29, 57))
         add_user(store, "no start", thermometer([36.5] * 9))
         add_user(store, "one reading", thermometer([36.5]), menstruation(1))
@@ -83,11 +85,18 @@ def test_bad_links(client, path, status):
 def test_detail_returns_on_zoom_at_the_same_level(site):
     window = {"from": str(on(200)), "to": str(on(207))}
     overview, detail = (curve(site, "Readings", **query)[0] for query in ({}, window))
-    inside = [np.sum((x >= np.datetime64(on(200))) & (x < np.datetime64(on(201)))) for x in (overview, detail)]
+    inside = [
+        np.sum((x >= np.datetime64(on(200))) & (x < np.datetime64(on(201))))
+        for x in (overview, detail)
+    ]
     assert inside[0] == 2 and inside[1] > 100
-    (coarse_x, coarse), (fine_x, fine) = (curve(site, "Smoothed", **query) for query in ({}, window))
+    (coarse_x, coarse), (fine_x, fine) = (
+        curve(site, "Smoothed", **query) for query in ({}, window)
+    )
     noon = np.datetime64(on(204))
-    assert coarse[np.searchsorted(coarse_x, noon)] == pytest.approx(fine[np.searchsorted(fine_x, noon)], abs=0.03)
+    assert coarse[np.searchsorted(coarse_x, noon)] == pytest.approx(
+        fine[np.searchsorted(fine_x, noon)], abs=0.03
+    )
 
 
 @pytest.mark.parametrize("name", ["Readings", "Smoothed"])
@@ -100,13 +109,23 @@ def test_a_gap_is_a_gap_at_any_zoom(site, name, query):
 
 
 def test_fahrenheit(site):
-    assert np.nanmean(curve(site, "Smoothed", unit="F")[1]) == pytest.approx(37.05 * 1.8 + 32, abs=0.1)
+    assert np.nanmean(curve(site, "Smoothed", unit="F")[1]) == pytest.approx(
+        37.05 * 1.8 + 32, abs=0.1
+    )
 
 
 def test_every_bar_and_step_opens_as_many_cycles_as_it_shows(site):
-    links = [part for part in cohort_page(cohort(site.store), 0)._traverse() if isinstance(part, html.A)]
-    shown = [(link.href, link.title.split(": ")[1].split()[0]) for link in links if getattr(link, "title", None)]
-    shown += [(link.href, link.children[2].children) for link in links if len(link.children or ()) == 4]
+    links = [
+        part for part in cohort_page(cohort(site.store), 0)._traverse() if isinstance(part, html.A)
+    ]
+    shown = [
+        (link.href, link.title.split(": ")[1].split()[0])
+        for link in links
+        if getattr(link, "title", None)
+    ]
+    shown += [
+        (link.href, link.children[2].children) for link in links if len(link.children or ()) == 4
+    ]
     assert len(shown) > 40
     for href, cycles in shown:
         chosen = CycleFilter.parse(dict(parse_qsl(urlsplit(href).query)))
@@ -117,6 +136,12 @@ def test_the_cohort_says_when_it_is_not_current(store):
     client = client_for(create_site(store), "viewer")
     assert "No users yet" in client.get("/cohort").text
     add_user(store, "new", ring(), menstruation(1, 29, 57))
-    assert "not current" in client.get("/cohort").text and "Analysis pending" in client.get("/users").text
+    assert (
+        "not current" in client.get("/cohort").text
+        and "Analysis pending" in client.get("/users").text
+    )
     refresh(store, forecasts=False)
-    assert "not current" not in client.get("/cohort").text and "Analysis pending" not in client.get("/users").text
+    assert (
+        "not current" not in client.get("/cohort").text
+        and "Analysis pending" not in client.get("/users").text
+    )

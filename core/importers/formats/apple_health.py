@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from functools import partial
 from zoneinfo import ZoneInfo
 
+from core.entries import EntryKind
 from core.importers import cells
 from core.importers.clock import NEEDS_ZONE
 from core.importers.files import File
 from core.importers.formats.named import Cells, Translated, chunked
 from core.importers.options import Field, Question
 from core.importers.tables import Understood
-from core.types import DAY, EntryKind, Refusal, Source
+from core.types import DAY, Refusal, Source
 
 FORMAT = "Apple Health"
 WITHOUT_ZONE = (
@@ -30,7 +31,11 @@ TEMPERATURES = {
 }
 # For each type of record: what it is when its value is one of the first words, and not when one of the second.
 EVENTS = {
-    "MenstrualFlow": (EntryKind.MENSTRUATION, ("Unspecified", "Light", "Medium", "Heavy"), ("None",)),
+    "MenstrualFlow": (
+        EntryKind.MENSTRUATION,
+        ("Unspecified", "Light", "Medium", "Heavy"),
+        ("None",),
+    ),
     "IntermenstrualBleeding": (EntryKind.SPOTTING, ("",), ()),
     "SexualActivity": (EntryKind.INTERCOURSE, ("",), ()),
     "OvulationTestResult": (
@@ -38,9 +43,21 @@ EVENTS = {
         ("LuteinizingHormoneSurge", "Positive"),
         ("EstrogenSurge", "Negative", "Indeterminate"),
     ),
-    "PregnancyTestResult": (EntryKind.PREGNANCY_POSITIVE, ("Positive",), ("Negative", "Indeterminate")),
+    "PregnancyTestResult": (
+        EntryKind.PREGNANCY_POSITIVE,
+        ("Positive",),
+        ("Negative", "Indeterminate"),
+    ),
 }
-FIELDS = (Field.TIMESTAMP, Field.UTC_OFFSET, Field.TEMPERATURE, Field.UNIT, Field.SOURCE, Field.DISTURBED, Field.KIND)
+FIELDS = (
+    Field.TIMESTAMP,
+    Field.UTC_OFFSET,
+    Field.TEMPERATURE,
+    Field.UNIT,
+    Field.SOURCE,
+    Field.DISTURBED,
+    Field.KIND,
+)
 
 _TYPE = re.compile(rf"TypeIdentifier({'|'.join([*TEMPERATURES, *EVENTS])})\"".encode())
 _RECORD = re.compile(rb'<Record((?:\s+\w+="[^"]*")*)\s*(?:/>|>(.*?)</Record>)', re.DOTALL)
@@ -51,7 +68,9 @@ _ZONE = re.compile(rb'key="HKTimeZone"\s+value="([^"]*)"')
 def understand(file: File, zone: str | None) -> Understood | None:
     if b"<HealthData" not in file.head(HEAD_BYTES):
         return None
-    return Understood(file.name, FORMAT, FIELDS, partial(chunked, partial(_rows, file, zone), FIELDS))
+    return Understood(
+        file.name, FORMAT, FIELDS, partial(chunked, partial(_rows, file, zone), FIELDS)
+    )
 
 
 def _rows(file: File, zone: str | None) -> Iterator[Translated]:
@@ -59,7 +78,11 @@ def _rows(file: File, zone: str | None) -> Iterator[Translated]:
         try:
             yield from ((line, row, share) for row in _translate(kind, record, zone))
         except (KeyError, ValueError, OverflowError):
-            yield line, f"the {kind} record is incomplete, or has a value or a date that is not known", share
+            yield (
+                line,
+                f"the {kind} record is incomplete, or has a value or a date that is not known",
+                share,
+            )
 
 
 def _records(file: File) -> Iterator[tuple[int, str, re.Match[bytes] | None, float]]:
@@ -105,7 +128,9 @@ def _translate(kind: str, record: re.Match[bytes] | None, zone: str | None) -> l
     days = (last.date() - start.date()).days + 1
     if not values.get("value", "").endswith(yes) or days > MAX_PERIOD_DAYS:
         raise ValueError
-    return [{Field.TIMESTAMP: str(start.date() + day * DAY), Field.KIND: entry} for day in range(days)]
+    return [
+        {Field.TIMESTAMP: str(start.date() + day * DAY), Field.KIND: entry} for day in range(days)
+    ]
 
 
 def _local(text: str, zone: str | None) -> dt.datetime:
@@ -118,12 +143,18 @@ def _local(text: str, zone: str | None) -> dt.datetime:
 
 def _reading(kind: str, values: dict[str, str], start: dt.datetime, end: dt.datetime) -> Cells:
     # A night's value belongs to the morning on which it ends, even if she sleeps past noon.
-    moment = min(end, end.replace(hour=12, minute=0, second=0)) if TEMPERATURES[kind] == Source.SKIN else start
+    moment = (
+        min(end, end.replace(hour=12, minute=0, second=0))
+        if TEMPERATURES[kind] == Source.SKIN
+        else start
+    )
     return {
         Field.TIMESTAMP: f"{moment:%Y-%m-%d %H:%M:%S}",
         Field.UTC_OFFSET: f"{moment:%z}",
         Field.TEMPERATURE: values["value"],
         Field.UNIT: values["unit"],
         Field.SOURCE: TEMPERATURES[kind],
-        Field.DISTURBED: str(kind == "BodyTemperature"),  # any thermometer reading, as often as not of a fever
+        Field.DISTURBED: str(
+            kind == "BodyTemperature"
+        ),  # any thermometer reading, as often as not of a fever
     }

@@ -19,4 +19,7 @@ def understand(sheet: Sheet) -> Understood | None:
 
 def _translate(row: Row) -> Cells:
     # Days run from noon to noon, so a sleep that ends later would otherwise count for the next morning.
-    return {Field.TIMESTAMP: AFTERNOON.sub("12:00", row["sleep_end"]), Field.TEMPERATURE: row["nightly_temperature"]}
+    return {
+        Field.TIMESTAMP: AFTERNOON.sub("12:00", row["sleep_end"]),
+        Field.TEMPERATURE: row["nightly_temperature"],
+    }

@@ -17,7 +17,9 @@ MISSION_START = re.compile(r"Mission Start:\W*\w+ (\w+ +\d+) .*(\d{4})", re.IGNO
 
 def understand(sheet: Sheet) -> Understood | None:
     if headings(sheet)[:3] == ["date_time", "unit", "value"]:
-        return named(sheet, "iButton", _translate, Source.SKIN, _date_order(sheet), splits_decimals=True)
+        return named(
+            sheet, "iButton", _translate, Source.SKIN, _date_order(sheet), splits_decimals=True
+        )
     return None
 
 
@@ -29,13 +31,25 @@ def _translate(row: Row) -> Cells:
 
 def _date_order(sheet: Sheet) -> DateOrder | None:
     """A logger skips no day. Where that holds in both orders, the day on which its mission started decides."""
-    stamps = (stamp for block in sheet.blocks([0]) for stamp in split_stamps(block.columns[0])[0].to_pylist())
+    stamps = (
+        stamp
+        for block in sheet.blocks([0])
+        for stamp in split_stamps(block.columns[0])[0].to_pylist()
+    )
     texts = list(dict.fromkeys(filter(dates.needs_order, stamps)))
     days = {order: list(dates.readable(texts, order).values()) for order in DateOrder}
-    fitting = [order for order in DateOrder if len(days[order]) == len(texts) > 0 and (np.diff(days[order]) == 1).all()]
-    if len(fitting) != 1 and (start := MISSION_START.search("\n".join(" ".join(row) for row in sheet.above))):
+    fitting = [
+        order
+        for order in DateOrder
+        if len(days[order]) == len(texts) > 0 and (np.diff(days[order]) == 1).all()
+    ]
+    if len(fitting) != 1 and (
+        start := MISSION_START.search("\n".join(" ".join(row) for row in sheet.above))
+    ):
         started = dates.readable([" ".join(start.groups())], DateOrder.DAY_FIRST).values()
         fitting = [
-            order for order in DateOrder if any(0 <= first - day <= 1 for first in days[order][:1] for day in started)
+            order
+            for order in DateOrder
+            if any(0 <= first - day <= 1 for first in days[order][:1] for day in started)
         ]
     return fitting[0] if len(fitting) == 1 else None

@@ -45,23 +45,42 @@ def named(
 
     def rows() -> Iterator[Translated]:
         for block in sheet.blocks(range(len(sheet.header))):
-            texts = [column.cast(pa.string()).fill_null("").to_pylist() for column in block.columns.values()]
+            texts = [
+                column.cast(pa.string()).fill_null("").to_pylist()
+                for column in block.columns.values()
+            ]
             for line, *row in zip(block.lines.tolist(), *texts, strict=True):
                 if overlong := block.overlong.get(line):
                     row = [*overlong[: len(row) - 1], ",".join(overlong[len(row) - 1 :])]
                 translated = translate(dict(zip(names, row, strict=True)))
-                yield line, OVERLONG if overlong and not splits_decimals else translated, block.share_read
+                yield (
+                    line,
+                    OVERLONG if overlong and not splits_decimals else translated,
+                    block.share_read,
+                )
 
-    return Understood(sheet.name, format, fields, partial(chunked, rows, fields), source=source, date_order=date_order)
+    return Understood(
+        sheet.name,
+        format,
+        fields,
+        partial(chunked, rows, fields),
+        source=source,
+        date_order=date_order,
+    )
 
 
-def chunked(translated: Callable[[], Iterable[Translated]], fields: Sequence[Field]) -> Iterator[Chunk]:
+def chunked(
+    translated: Callable[[], Iterable[Translated]], fields: Sequence[Field]
+) -> Iterator[Chunk]:
     stream = iter(translated())
     while batch := list(itertools.islice(stream, CHUNK_ROWS)):
         rows = [(line, row) for line, row, _ in batch if isinstance(row, dict)]
         yield Chunk(
             np.array([line for line, _ in rows], np.int64),
-            {field: pa.array([row.get(field, "") for _, row in rows], pa.string()) for field in fields},
+            {
+                field: pa.array([row.get(field, "") for _, row in rows], pa.string())
+                for field in fields
+            },
             {line: cause for line, cause, _ in batch if isinstance(cause, str)},
             batch[-1][2],
         )

@@ -9,7 +9,11 @@ from core.types import Source
 
 def understand(sheet: Sheet) -> Understood | None:
     names = set(headings(sheet))
-    if names >= {"date", "temperature", "menstruation"} and names & {"data_flag", "menstruation_quantity", "skipped"}:
+    if names >= {"date", "temperature", "menstruation"} and names & {
+        "data_flag",
+        "menstruation_quantity",
+        "skipped",
+    }:
         return named(sheet, "Natural Cycles", _translate, Source.BASAL)
     return None
 
@@ -19,9 +23,13 @@ def _translate(row: Row) -> Cells:
     return {
         Field.DATE: row["date"],
         Field.TEMPERATURE: row["temperature"],
-        Field.DISTURBED: str("DEVIATION" in row.get("data_flag", "").upper() or is_yes(row.get("skipped", ""))),
+        Field.DISTURBED: str(
+            "DEVIATION" in row.get("data_flag", "").upper() or is_yes(row.get("skipped", ""))
+        ),
         Field.MENSTRUATION: row["menstruation"],
-        Field.INTERCOURSE: "yes" if sex.strip().upper() in ("YES_PROTECTED", "YES_UNPROTECTED") else sex,
+        Field.INTERCOURSE: "yes"
+        if sex.strip().upper() in ("YES_PROTECTED", "YES_UNPROTECTED")
+        else sex,
         Field.LH_TEST: row.get("lh_test", ""),
         Field.PREGNANCY_TEST: row.get("pregnancy_test", ""),
     }

@@ -25,7 +25,11 @@ def understand(sheet: Sheet) -> Understood | None:
 
 
 def _night(day: str, deviation: str, row: Row) -> Cells:
-    return {Field.DATE: row[day], Field.TEMPERATURE: row[deviation], Field.UNIT: unit_in(deviation) or "C"}
+    return {
+        Field.DATE: row[day],
+        Field.TEMPERATURE: row[deviation],
+        Field.UNIT: unit_in(deviation) or "C",
+    }
 
 
 def _tag(row: Row) -> Cells:

@@ -16,7 +16,9 @@ CONTENT = {Field.TEMPERATURE, *ENTRY_WORDS}
 
 def understand(sheet: Sheet, options: Options) -> Understood:
     if holds_a_date(sheet.header):
-        raise NotATable("It has no header. Add a first row that names the columns, such as date and temperature.")
+        raise NotATable(
+            "It has no header. Add a first row that names the columns, such as date and temperature."
+        )
     positions = _usable(sheet, find_columns(sheet.header, sheet.sample, options))
     columns = {field: sheet.header[position] for field, position in positions.items()}
     temperature = columns.get(Field.TEMPERATURE, "")
@@ -29,7 +31,9 @@ def understand(sheet: Sheet, options: Options) -> Understood:
         columns,
         source_in(temperature),
         unit_in(temperature),
-        in_utc=any("utc" in cells.tidy(columns.get(field, "")) for field in (Field.TIMESTAMP, Field.TIME)),
+        in_utc=any(
+            "utc" in cells.tidy(columns.get(field, "")) for field in (Field.TIMESTAMP, Field.TIME)
+        ),
     )
 
 
@@ -46,11 +50,19 @@ def _usable(sheet: Sheet, found: dict[Field, int]) -> dict[Field, int]:
         found.pop(Field.TIME, None)
     is_dated = bool(found.keys() & {Field.DATE, Field.TIMESTAMP})
     if is_dated and found.keys() & CONTENT:
-        return {field: position for field, position in found.items() if field not in DETAILS or field == Field.TIMEZONE}
+        return {
+            field: position
+            for field, position in found.items()
+            if field not in DETAILS or field == Field.TIMEZONE
+        }
     is_of_users = found.keys() & DETAILS or len(sheet.header) == 1
     if Field.USER in found and is_of_users and Field.TEMPERATURE not in found:
-        return {field: position for field, position in found.items() if field in (Field.USER, *DETAILS)}
-    missing, example = ("temperatures or entries", Field.TEMPERATURE) if is_dated else ("dates", Field.DATE)
+        return {
+            field: position for field, position in found.items() if field in (Field.USER, *DETAILS)
+        }
+    missing, example = (
+        ("temperatures or entries", Field.TEMPERATURE) if is_dated else ("dates", Field.DATE)
+    )
     shown = ", ".join(f"“{heading[:30]}”" for heading in sheet.header[:12])
     message = f"No column of {missing} was recognised among {shown}. Map the columns (--column {example}=HEADING)."
     raise UnknownColumns(message, "columns", sheet.header)
@@ -59,7 +71,9 @@ def _usable(sheet: Sheet, found: dict[Field, int]) -> dict[Field, int]:
 def _has_dates(sheet: Sheet, position: int) -> bool:
     """A column called time may hold the date too."""
     return any(
-        len(cell) > len("12:30:00 PM") or holds_a_date([cell]) for row in sheet.sample for cell in row[position:][:1]
+        len(cell) > len("12:30:00 PM") or holds_a_date([cell])
+        for row in sheet.sample
+        for cell in row[position:][:1]
     )
 
 

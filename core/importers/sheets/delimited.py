@@ -32,8 +32,12 @@ def open_delimited(file: File) -> Sheet:
     delimiter = max(splits, key=lambda delimiter: header_row(list(splits[delimiter].values()))[0])
     last_lines, rows = list(splits[delimiter]), list(splits[delimiter].values())
     _, position = header_row(rows)
-    watched = _open_to_decimal_commas(rows[position], rows[position + 1 :]) if delimiter == "," else []
-    blocks = partial(_parsed, file, encoding, delimiter, last_lines[position], len(rows[position]), watched)
+    watched = (
+        _open_to_decimal_commas(rows[position], rows[position + 1 :]) if delimiter == "," else []
+    )
+    blocks = partial(
+        _parsed, file, encoding, delimiter, last_lines[position], len(rows[position]), watched
+    )
     return sheet_from(file.name, rows, position, blocks)
 
 
@@ -43,33 +47,52 @@ def _open_to_decimal_commas(header: list[str], rows: list[list[str]]) -> list[in
     Returns the columns of temperatures where that shows, because the next column holds no numbers otherwise.
     """
     result = []
-    for column in (at for at, heading in enumerate(header[:-1]) if Field.TEMPERATURE in candidates(heading)):
-        pairs = [row[column : column + 2] for row in rows if len(row) > column + 1 and row[column].strip()]
+    for column in (
+        at for at, heading in enumerate(header[:-1]) if Field.TEMPERATURE in candidates(heading)
+    ):
+        pairs = [
+            row[column : column + 2]
+            for row in rows
+            if len(row) > column + 1 and row[column].strip()
+        ]
         before_number = [first for first, second in pairs if re.match(DECIMALS, second)]
         split = [first for first in before_number if re.match(WHOLE_DEGREES, first)]
         if len(split) * 2 > len(pairs):
-            raise Refusal("Its decimal commas cannot be told from those between cells. Use points, or semicolons.")
+            raise Refusal(
+                "Its decimal commas cannot be told from those between cells. Use points, or semicolons."
+            )
         if split == before_number and not candidates(header[column + 1]):
             result.append(column)
     return result
 
 
-def _without_split_decimals(batch: pa.RecordBatch, column: int) -> tuple[pa.RecordBatch, dict[int, list[str]]]:
+def _without_split_decimals(
+    batch: pa.RecordBatch, column: int
+) -> tuple[pa.RecordBatch, dict[int, list[str]]]:
     """Such rows are set aside like overlong ones."""
     is_whole = pc.match_substring_regex(batch.column(column), WHOLE_DEGREES)
     split = pc.and_(is_whole, pc.match_substring_regex(batch.column(column + 1), DECIMALS))
-    rows = {at: [cells[at].as_py() for cells in batch.columns] for at in pc.indices_nonzero(split).to_pylist()}
-    return pa.record_batch([pc.if_else(split, "", cells) for cells in batch.columns], schema=batch.schema), rows
+    rows = {
+        at: [cells[at].as_py() for cells in batch.columns]
+        for at in pc.indices_nonzero(split).to_pylist()
+    }
+    return pa.record_batch(
+        [pc.if_else(split, "", cells) for cells in batch.columns], schema=batch.schema
+    ), rows
 
 
 def _decoded_head(file: File) -> tuple[str, str]:
     head = file.head(SAMPLE_BYTES)
     if len(head) == SAMPLE_BYTES and b"\0" not in head:
         head = head.rpartition(b"\n")[0] or head  # not in the middle of a character
-    matches = charset_normalizer.from_bytes(head, cp_isolation=ENCODINGS, threshold=math.inf, enable_fallback=False)
+    matches = charset_normalizer.from_bytes(
+        head, cp_isolation=ENCODINGS, threshold=math.inf, enable_fallback=False
+    )
     match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None or re.match(r"(?s)\s*<[?!]|%PDF|(?:.{0,30}\0){4}", str(match)):
-        raise NotATable("It is not a table: CSV, TSV, xlsx, Parquet and Apple Health exports can be read.")
+        raise NotATable(
+            "It is not a table: CSV, TSV, xlsx, Parquet and Apple Health exports can be read."
+        )
     if not str(match).strip():
         raise NotATable("It is empty.")
     return str(match), "utf_8" if "utf_8" in match.could_be_from_charset else match.encoding
@@ -77,7 +100,9 @@ def _decoded_head(file: File) -> tuple[str, str]:
 
 def _first_rows(text: str, delimiter: str) -> dict[int, list[str]]:
     """By the line on which each ends."""
-    reader = csv.reader(io.StringIO(text[: csv.field_size_limit()], newline=None), delimiter=delimiter)
+    reader = csv.reader(
+        io.StringIO(text[: csv.field_size_limit()], newline=None), delimiter=delimiter
+    )
     return {reader.line_num: row for row in itertools.islice(reader, SAMPLE_ROWS)}  # noqa: B035
 
 
@@ -86,7 +111,13 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def _parsed(
-    file: File, encoding: str, delimiter: str, skip: int, width: int, watched: list[int], positions: Sequence[int]
+    file: File,
+    encoding: str,
+    delimiter: str,
+    skip: int,
+    width: int,
+    watched: list[int],
+    positions: Sequence[int],
 ) -> Iterator[Block]:
     ragged: dict[int, list[str]] = {}  # by the parser's count of rows
 
@@ -99,15 +130,24 @@ def _parsed(
         reader = pyarrow.csv.open_csv(
             stream,
             pyarrow.csv.ReadOptions(
-                use_threads=False, block_size=BLOCK_BYTES, skip_rows=skip, column_names=names, encoding=encoding
+                use_threads=False,
+                block_size=BLOCK_BYTES,
+                skip_rows=skip,
+                column_names=names,
+                encoding=encoding,
             ),
             pyarrow.csv.ParseOptions(
-                delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+                delimiter=delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
         row = line = skip + 1
-        for count, batch in enumerate(itertools.chain(reader, [pa.RecordBatch.from_pylist([], reader.schema)]), 1):
+        for count, batch in enumerate(
+            itertools.chain(reader, [pa.RecordBatch.from_pylist([], reader.schema)]), 1
+        ):
             batch, overlong = _with_ragged(batch, ragged, row)
             heights = _heights(batch, delimiter, line)
             for column in watched:
@@ -116,11 +156,15 @@ def _parsed(
             lines = line + np.cumsum(heights) - heights
             columns = {position: batch.column(position) for position in positions}
             share = min(1, count * BLOCK_BYTES / stream.size())
-            yield Block(lines, columns, {int(lines[at]): cells for at, cells in overlong.items()}, share)
+            yield Block(
+                lines, columns, {int(lines[at]): cells for at, cells in overlong.items()}, share
+            )
             row, line = row + len(batch), line + int(heights.sum())
 
 
-def _with_ragged(batch: pa.RecordBatch, ragged: dict[int, list[str]], first: int) -> tuple[pa.RecordBatch, dict]:
+def _with_ragged(
+    batch: pa.RecordBatch, ragged: dict[int, list[str]], first: int
+) -> tuple[pa.RecordBatch, dict]:
     """Puts back the rows that the parser set aside: short ones filled up, overlong ones blank."""
     taken: dict[int, list[str]] = {}
     for number in sorted(ragged):
@@ -131,17 +175,25 @@ def _with_ragged(batch: pa.RecordBatch, ragged: dict[int, list[str]], first: int
     width = batch.num_columns
     overlong = {at: cells for at, cells in taken.items() if _is_overlong(cells, width)}
     rows = [([] if at in overlong else cells[:width]) for at, cells in taken.items()]
-    extra = [[row[position] if position < len(row) else "" for row in rows] for position in range(width)]
+    extra = [
+        [row[position] if position < len(row) else "" for row in rows] for position in range(width)
+    ]
     order = np.insert(
-        np.arange(len(batch)), np.array(list(taken)) - np.arange(len(taken)), len(batch) + np.arange(len(taken))
+        np.arange(len(batch)),
+        np.array(list(taken)) - np.arange(len(taken)),
+        len(batch) + np.arange(len(taken)),
     )
-    return pa.concat_batches([batch, pa.record_batch(extra, schema=batch.schema)]).take(order), overlong
+    return pa.concat_batches([batch, pa.record_batch(extra, schema=batch.schema)]).take(
+        order
+    ), overlong
 
 
 def _is_overlong(cells: list[str], width: int) -> bool:
     """Empty cells at the end do no harm, unless an unquoted 36,5 has pushed them there."""
     surplus = cells[width:]
-    return bool("".join(surplus).strip() or (surplus and re.search(r"(^|\|)\d\d\|\d\d?\|", "|".join(cells))))
+    return bool(
+        "".join(surplus).strip() or (surplus and re.search(r"(^|\|)\d\d\|\d\d?\|", "|".join(cells)))
+    )
 
 
 def _heights(batch: pa.RecordBatch, delimiter: str, line: int) -> np.ndarray:
@@ -150,9 +202,14 @@ def _heights(batch: pa.RecordBatch, delimiter: str, line: int) -> np.ndarray:
     for cells in batch.columns:
         if len(cells) and b"\n" in cells.buffers()[2].to_pybytes():
             swallowed = pc.index(
-                pc.match_substring_regex(cells, rf"\n[^\n]*\d[./-]\d+[./-]\d[^\n]*\{delimiter}[^\n]*\n"), True
+                pc.match_substring_regex(
+                    cells, rf"\n[^\n]*\d[./-]\d+[./-]\d[^\n]*\{delimiter}[^\n]*\n"
+                ),
+                True,
             ).as_py()
             heights += pc.count_substring(cells, "\n").to_numpy()
             if swallowed >= 0:
-                raise Refusal(f"A quotation mark on line {line + heights[:swallowed].sum()} is never closed.")
+                raise Refusal(
+                    f"A quotation mark on line {line + heights[:swallowed].sum()} is never closed."
+                )
     return heights

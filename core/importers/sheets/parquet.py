@@ -23,12 +23,23 @@ def open_parquet(file: File) -> Sheet:
     def blocks(positions: Sequence[int], size: int = BLOCK_ROWS) -> Iterator[Block]:
         done = 0
         with pq.ParquetFile(file.path, read_dictionary=texts, pre_buffer=False) as parquet:
-            for batch in parquet.iter_batches(size, columns=[schema.names[at] for at in positions], use_threads=False):
+            for batch in parquet.iter_batches(
+                size, columns=[schema.names[at] for at in positions], use_threads=False
+            ):
                 lines = np.arange(done + 1, (done := done + len(batch)) + 1, dtype=np.uint32)
-                yield Block(lines, {at: batch[schema.names[at]] for at in positions}, {}, done / metadata.num_rows)
+                yield Block(
+                    lines,
+                    {at: batch[schema.names[at]] for at in positions},
+                    {},
+                    done / metadata.num_rows,
+                )
 
     first = itertools.islice(blocks(range(len(schema)), SAMPLE_ROWS), 1)
     rows = [
-        row for block in first for row in zip(*(cells.to_pylist() for cells in block.columns.values()), strict=True)
+        row
+        for block in first
+        for row in zip(*(cells.to_pylist() for cells in block.columns.values()), strict=True)
     ]
-    return Sheet(file.name, [], schema.names, [[cell_text(cell) for cell in row] for row in rows], blocks)
+    return Sheet(
+        file.name, [], schema.names, [[cell_text(cell) for cell in row] for row in rows], blocks
+    )

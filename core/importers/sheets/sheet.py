@@ -34,13 +34,18 @@ class Sheet:
     above: Rows  # a title, or a logger's settings
     header: list[str]
     sample: Rows  # the first rows below the header
-    blocks: Callable[[Sequence[int]], Iterator[Block]]  # reads these columns, from the top each time
+    blocks: Callable[
+        [Sequence[int]], Iterator[Block]
+    ]  # reads these columns, from the top each time
 
 
 def header_row(rows: Rows) -> tuple[tuple[bool, int, int], int]:
     """How much like a header the likeliest row is, and its position: most known headings, then the usual width."""
     widths = Counter(map(len, rows))
-    known = [set() if holds_a_date(row) else {field for cell in row for field in _fields(cell)} for row in rows]
+    known = [
+        set() if holds_a_date(row) else {field for cell in row for field in _fields(cell)}
+        for row in rows
+    ]
     scores = [
         (
             len(fields) > 1 and bool(fields & DATE_FIELDS),
@@ -65,13 +70,23 @@ def _is_words(row: list[str]) -> bool:
     return sum(bool(cell.strip()) for cell in row) > 1
 
 
-def sheet_from(name: str, rows: Rows, position: int, blocks: Callable[[Sequence[int]], Iterator[Block]]) -> Sheet:
-    return Sheet(name, rows[:position], [cell.strip() for cell in rows[position]], rows[position + 1 :], blocks)
+def sheet_from(
+    name: str, rows: Rows, position: int, blocks: Callable[[Sequence[int]], Iterator[Block]]
+) -> Sheet:
+    return Sheet(
+        name,
+        rows[:position],
+        [cell.strip() for cell in rows[position]],
+        rows[position + 1 :],
+        blocks,
+    )
 
 
 def cell_text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    if isinstance(cell, dt.datetime) and cell.microsecond > 990_000:  # a spreadsheet's times are fractions of a day
+    if (
+        isinstance(cell, dt.datetime) and cell.microsecond > 990_000
+    ):  # a spreadsheet's times are fractions of a day
         return str(cell + dt.timedelta(microseconds=10_000))
     return "" if cell is None else str(cell)

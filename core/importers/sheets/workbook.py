@@ -11,7 +11,15 @@ import python_calamine
 
 from core.importers.files import GIGABYTE, File, check_limit, is_zip
 from core.importers.options import NotATable
-from core.importers.sheets.sheet import SAMPLE_ROWS, Block, Rows, Sheet, cell_text, header_row, sheet_from
+from core.importers.sheets.sheet import (
+    SAMPLE_ROWS,
+    Block,
+    Rows,
+    Sheet,
+    cell_text,
+    header_row,
+    sheet_from,
+)
 
 MAX_WORKBOOK_BYTES = GIGABYTE // 2  # unpacked; unlike the others, a workbook is read whole
 
@@ -19,7 +27,11 @@ MAX_WORKBOOK_BYTES = GIGABYTE // 2  # unpacked; unlike the others, a workbook is
 def open_workbook(file: File) -> list[Sheet]:
     if is_zip(file):
         with zipfile.ZipFile(file.path) as archive:
-            check_limit(sum(member.file_size for member in archive.infolist()), MAX_WORKBOOK_BYTES, "bytes of workbook")
+            check_limit(
+                sum(member.file_size for member in archive.infolist()),
+                MAX_WORKBOOK_BYTES,
+                "bytes of workbook",
+            )
     with file.path.open("rb") as stream:
         book = python_calamine.CalamineWorkbook.from_filelike(stream)
     sheets = []
@@ -30,7 +42,12 @@ def open_workbook(file: File) -> list[Sheet]:
             _, position = header_row(rows[:SAMPLE_ROWS])
             label = file.name if len(book.sheet_names) == 1 else f"{file.name}, sheet {name}"
             sheets.append(
-                sheet_from(label, rows[: position + SAMPLE_ROWS], position, partial(_cells, rows, position + 1))
+                sheet_from(
+                    label,
+                    rows[: position + SAMPLE_ROWS],
+                    position,
+                    partial(_cells, rows, position + 1),
+                )
             )
     if not sheets:
         raise NotATable("It is empty.")

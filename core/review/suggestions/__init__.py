@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from core.cycles import Cycle
+from core.entries import EntryKind
 from core.models.estimates import CycleEstimates
 from core.record import Record
 from core.review.suggestions.faults import fault_suggestions, faults
@@ -11,7 +12,7 @@ from core.review.suggestions.fevers import fevers
 from core.review.suggestions.fixes import start_suggestions
 from core.review.suggestions.pregnancy import pregnancy
 from core.review.suggestions.starts import judge_starts
-from core.types import DAY, EntryKind, Suggestion, SuggestionKind
+from core.types import DAY, Suggestion, SuggestionKind
 
 MIN_CONFIDENCE = 0.3
 MAX_CONFIDENCE = 0.99
@@ -21,7 +22,9 @@ FOLLICULAR_DAYS = 12  # this much of a pregnant cycle still tells where it began
 @dataclass(frozen=True)
 class Examination:
     suggestions: list[Suggestion]
-    doubts: list[float]  # for each cycle, the chance that a boundary is wrong or that a start is missing inside
+    doubts: list[
+        float
+    ]  # for each cycle, the chance that a boundary is wrong or that a start is missing inside
 
 
 def examine(record: Record, estimates: Sequence[CycleEstimates]) -> Examination:
@@ -29,7 +32,9 @@ def examine(record: Record, estimates: Sequence[CycleEstimates]) -> Examination:
     if not record.cycles:
         return Examination([], [])
     measured = [nights for nights in record.nights.values() if len(nights)]
-    broken = [fault for nights in measured for fault in faults(nights, record.too_low[nights.source])]
+    broken = [
+        fault for nights in measured for fault in faults(nights, record.too_low[nights.source])
+    ]
     sound = [nights.without(record.faulty(nights.source)) for nights in measured]
     illness = record.dates_of(EntryKind.ILLNESS)
     feverish = _apart(_shown(fever for nights in sound for fever in fevers(nights, illness)))
@@ -40,15 +45,21 @@ def examine(record: Record, estimates: Sequence[CycleEstimates]) -> Examination:
         for cycle, each in zip(record.cycles, estimates, strict=True)
         if (found := pregnancy(record, cycle, each))
     }
-    starts = judge_starts(record, unreliable, [(c.date_of(FOLLICULAR_DAYS), c.last_day) for c in pregnant])
+    starts = judge_starts(
+        record, unreliable, [(c.date_of(FOLLICULAR_DAYS), c.last_day) for c in pregnant]
+    )
     fixes = _shown(start_suggestions(starts))
     periods = [cycle.start for cycle in record.cycles] + [fix.new_date or fix.date for fix in fixes]
     anovulatory = [
         _anovulation(cycle, each)
         for cycle, each in zip(record.cycles, estimates, strict=True)
-        if each.recommended.anovulatory and cycle not in pregnant and not any(_reshapes(fix, cycle) for fix in fixes)
+        if each.recommended.anovulatory
+        and cycle not in pregnant
+        and not any(_reshapes(fix, cycle) for fix in fixes)
     ]
-    flags = _shown([*pregnant.values(), *fault_suggestions(broken, record.cycles, periods), *anovulatory])
+    flags = _shown(
+        [*pregnant.values(), *fault_suggestions(broken, record.cycles, periods), *anovulatory]
+    )
     return Examination([*fixes, *feverish, *flags], starts.doubts())
 
 
@@ -75,4 +86,6 @@ def _reshapes(fix: Suggestion, cycle: Cycle) -> bool:
 
 def _anovulation(cycle: Cycle, estimates: CycleEstimates) -> Suggestion:
     reason = "The temperature shows no sustained rise in this cycle."
-    return Suggestion(SuggestionKind.ANOVULATORY, cycle.start, estimates.recommended.p_anovulatory or 0, reason)
+    return Suggestion(
+        SuggestionKind.ANOVULATORY, cycle.start, estimates.recommended.p_anovulatory or 0, reason
+    )

@@ -42,7 +42,9 @@ def faults(nights: Nights, too_low: Iterable[DateRange]) -> list[Fault]:
     ]
 
 
-def fault_suggestions(found: Sequence[Fault], cycles: Iterable[Cycle], starts: Sequence[dt.date]) -> list[Suggestion]:
+def fault_suggestions(
+    found: Sequence[Fault], cycles: Iterable[Cycle], starts: Sequence[dt.date]
+) -> list[Suggestion]:
     """One for each cycle that loses two days or more. `starts` are all the days on which a period may have begun."""
     suggestions = []
     for cycle in cycles if found else ():
@@ -51,7 +53,9 @@ def fault_suggestions(found: Sequence[Fault], cycles: Iterable[Cycle], starts: S
         if days >= 2:
             reason = f"The sensor {worst.symptom} {during(worst.first, worst.last)}."
             confidence = 0.5 if worst.symptom == OFF_BODY else 1 - 0.5**days
-            suggestions.append(Suggestion(SuggestionKind.HARDWARE_FAULT, cycle.start, confidence, reason))
+            suggestions.append(
+                Suggestion(SuggestionKind.HARDWARE_FAULT, cycle.start, confidence, reason)
+            )
     return suggestions
 
 
@@ -60,5 +64,7 @@ def _days_lost(fault: Fault, cycle: Cycle, starts: Sequence[dt.date]) -> int:
     dates = [first + day * DAY for day in range((last - first).days + 1)]
     if fault.symptom != OFF_BODY:
         return len(dates)
-    days = sum(not any(-2 <= (date - start).days < MENSTRUATION_DAYS for start in starts) for date in dates)
+    days = sum(
+        not any(-2 <= (date - start).days < MENSTRUATION_DAYS for start in starts) for date in dates
+    )
     return days if days >= OFF_BODY_DAYS else 0

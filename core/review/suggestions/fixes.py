@@ -30,12 +30,16 @@ def _move_or_remove(starts: Starts, index: int) -> Suggestion | None:
     spurious = 1 - float(chances.sum())
     slip, moved = _likeliest(chances * (np.abs(SLIPS) >= MIN_MOVE_DAYS))
     if spurious > moved:
-        return Suggestion(SuggestionKind.REMOVE_START, starts.date(day), spurious, _why_remove(starts, index))
+        return Suggestion(
+            SuggestionKind.REMOVE_START, starts.date(day), spurious, _why_remove(starts, index)
+        )
     new_day = day + SLIPS[slip]
     if not (_has_room(starts, new_day, index) and _is_recorded(starts, new_day)):
         return None
     reason = _why_move(starts, index, new_day)
-    return Suggestion(SuggestionKind.MOVE_START, starts.date(day), moved, reason, starts.date(new_day))
+    return Suggestion(
+        SuggestionKind.MOVE_START, starts.date(day), moved, reason, starts.date(new_day)
+    )
 
 
 def _additions(starts: Starts) -> Iterator[Suggestion]:
@@ -72,7 +76,10 @@ def _is_recorded(starts: Starts, day: int) -> bool:
 
 
 def _falls(starts: Starts, day: int) -> bool:
-    before, after = _nights(starts, day - FALL_NIGHTS - 1, day - 2), _nights(starts, day + 2, day + FALL_NIGHTS + 3)
+    before, after = (
+        _nights(starts, day - FALL_NIGHTS - 1, day - 2),
+        _nights(starts, day + 2, day + FALL_NIGHTS + 3),
+    )
     return bool(len(before) and len(after) and np.median(before) - np.median(after) > MIN_FALL)
 
 
@@ -80,7 +87,11 @@ def _signs(starts: Starts, day: int) -> str:
     """Of a period at that day; empty if there are none."""
     ring_out = starts.ring_out[day] > RING_OUT_ODDS
     if _falls(starts, day):
-        return "The temperature falls and the sensor is taken out" if ring_out else "The temperature falls"
+        return (
+            "The temperature falls and the sensor is taken out"
+            if ring_out
+            else "The temperature falls"
+        )
     return "The sensor is taken out, as it is for her periods," if ring_out else ""
 
 
@@ -88,7 +99,11 @@ def _why_move(starts: Starts, index: int, new_day: int) -> str:
     slip = int(new_day - starts.logged[index])
     when = f"{on(starts.date(new_day))}, {days(abs(slip))} {'after' if slip > 0 else 'before'} the logged start"
     signs = _signs(starts, new_day)
-    return f"{signs} around {when}." if signs else f"Her cycles fit her usual pattern if the period began on {when}."
+    return (
+        f"{signs} around {when}."
+        if signs
+        else f"Her cycles fit her usual pattern if the period began on {when}."
+    )
 
 
 def _why_remove(starts: Starts, index: int) -> str:

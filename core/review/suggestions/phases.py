@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.models.ramp import NIGHT_WORTH, SHIFT_CELSIUS
+from core.models.bayesian.ramp import NIGHT_WORTH, SHIFT_CELSIUS
 from core.signal.nights import Nights
 from core.signal.series import blurred, night_noise, rolling_quantile
 
@@ -17,7 +17,9 @@ HEIGHTS = np.array([0, *RAMP, 1])[:, None]
 MIN_SHIFT_CELSIUS = 0.18
 SHIFT_VARIES = 0.15  # from cycle to cycle, as a share of itself
 TAILS = 5
-DRIFT = np.exp(-0.5 * (np.arange(-36, 37) / 14) ** 2)  # the weights of the nights behind a day's baseline
+DRIFT = np.exp(
+    -0.5 * (np.arange(-36, 37) / 14) ** 2
+)  # the weights of the nights behind a day's baseline
 PHASE = np.array([0.3, 0.7, 1, 0.7, 0.3])  # and of those that say which phase it is in
 
 
@@ -36,7 +38,10 @@ def phases(sources: Sequence[Nights]) -> Phases:
     fits = [_fit(nights) for nights in sources]
     odds, height = fits[0]
     for other_odds, other_height in fits[1:]:
-        odds, height = np.where(np.isnan(height), other_odds, odds), np.where(np.isnan(height), other_height, height)
+        odds, height = (
+            np.where(np.isnan(height), other_odds, odds),
+            np.where(np.isnan(height), other_height, height),
+        )
     _, quarter, half, most, high = odds
     so_far = np.cumsum(high)
     rise = np.roll(quarter, 1) + half + np.roll(most - so_far, -1)
@@ -58,7 +63,10 @@ def _fit(nights: Nights) -> tuple[np.ndarray, np.ndarray]:
         votes = blurred(weight * (above - shift / 2), PHASE) * shift / noise**2
         luteal = (1 + np.tanh(votes / 4)) / 2
         baseline = baseline + blurred(weight * (above - shift * luteal), DRIFT) / nearby
-        shift = max((weight @ (luteal * above) + 3 * SHIFT_CELSIUS) / (weight @ luteal**2 + 3), MIN_SHIFT_CELSIUS)
+        shift = max(
+            (weight @ (luteal * above) + 3 * SHIFT_CELSIUS) / (weight @ luteal**2 + 3),
+            MIN_SHIFT_CELSIUS,
+        )
     variance = noise**2 + (SHIFT_VARIES * shift) ** 2 * (HEIGHTS > 0)
     misfit = (level - baseline - shift * HEIGHTS) ** 2 / variance
     log = -(TAILS + 1) / 2 * np.log1p(misfit / TAILS) - np.log(variance) / 2

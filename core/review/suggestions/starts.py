@@ -20,7 +20,9 @@ MARGIN_DAYS = int(SLIPS[-1]) + 2
 ENDING_DAYS = int(LUTEAL[-1]) + 2  # room for the open cycle to end
 CERTAIN = 1e30  # the odds of a start that a reviewer placed
 FIRST_START_ODDS = 1000
-SILENT_DAYS = 15  # with no reading for this long she has stopped, and may well have stopped logging too
+SILENT_DAYS = (
+    15  # with no reading for this long she has stopped, and may well have stopped logging too
+)
 
 
 @dataclass(frozen=True)
@@ -44,22 +46,33 @@ class Starts:
         """For each cycle, the chance that either boundary is wrong or that a start is missing inside."""
         right = self.slipped[:, np.abs(SLIPS) <= 1].sum(axis=1)
         missing = np.add.reduceat(self.unlogged, self.logged)
-        return (1 - right * np.append(right[1:], 1) * (1 - missing.clip(max=1))).clip(0, 1).round(4).tolist()
+        return (
+            (1 - right * np.append(right[1:], 1) * (1 - missing.clip(max=1)))
+            .clip(0, 1)
+            .round(4)
+            .tolist()
+        )
 
 
-def judge_starts(record: Record, unreliable: Sequence[DateRange], pregnant: Sequence[DateRange]) -> Starts:
+def judge_starts(
+    record: Record, unreliable: Sequence[DateRange], pregnant: Sequence[DateRange]
+) -> Starts:
     """Nights in the `unreliable` and `pregnant` ranges say nothing of the phase."""
     dates, sources = _days_to_judge(record, (*unreliable, *pregnant))
     seen = phases(sources)
     logged = np.searchsorted(dates, np.array([cycle.start for cycle in record.cycles], "M8[D]"))
     decisions = in_force(record.decisions)
-    placed = np.isin(dates[logged], np.array([start_placed(decision) for decision in decisions], "M8[D]"))
+    placed = np.isin(
+        dates[logged], np.array([start_placed(decision) for decision in decisions], "M8[D]")
+    )
     removed = np.isin(dates, np.array([start_removed(decision) for decision in decisions], "M8[D]"))
     barred = blurred(removed, np.ones(2 * MIN_START_SPACING_DAYS - 1)) > 0
 
     period_days = np.fromiter(_period_days(record), int)
     slips = slip_odds(period_days)
-    if np.isnan(seen.height[: logged[0]]).all():  # with no nights before it, a slip cannot be told from a slow fall
+    if np.isnan(
+        seen.height[: logged[0]]
+    ).all():  # with no nights before it, a slip cannot be told from a slow fall
         slips[0] *= FIRST_START_ODDS * (SLIPS == 0)
     slips[placed] = CERTAIN * (SLIPS == 0)
     watched = blurred(np.isfinite(seen.height), np.ones(SILENT_DAYS)) > 0
@@ -71,10 +84,14 @@ def judge_starts(record: Record, unreliable: Sequence[DateRange], pregnant: Sequ
     per_odds = start_chances(seen, odds * ring_out + 1e-12, np.diff(logged)) / (odds + 1e-12)
     slipped = per_odds[logged[:, None] + SLIPS] * slips
     missing = per_odds * unlogged * (watched & ~barred)
-    return Starts(dates, logged, period_days, placed, slipped, missing, barred, seen.height, ring_out)
+    return Starts(
+        dates, logged, period_days, placed, slipped, missing, barred, seen.height, ring_out
+    )
 
 
-def _days_to_judge(record: Record, hidden: tuple[DateRange, ...]) -> tuple[np.ndarray, list[Nights]]:
+def _days_to_judge(
+    record: Record, hidden: tuple[DateRange, ...]
+) -> tuple[np.ndarray, list[Nights]]:
     """Years without a reading or a start, as after a mistyped date, are cut short: they cost time and say nothing."""
     assert record.span
     first = min(record.span[0], record.cycles[0].start) - MARGIN_DAYS * DAY
@@ -84,7 +101,10 @@ def _days_to_judge(record: Record, hidden: tuple[DateRange, ...]) -> tuple[np.nd
     active[[-1, 0, *((cycle.start - first).days for cycle in record.cycles)]] = True
     kept = np.flatnonzero(blurred(active, np.ones(2 * LONGEST_DAYS + 1)))
     series = [field.name for field in fields(Nights)[2:]]
-    cut = [replace(nights, **{name: getattr(nights, name)[kept] for name in series}) for nights in sources]
+    cut = [
+        replace(nights, **{name: getattr(nights, name)[kept] for name in series})
+        for nights in sources
+    ]
     return np.datetime64(first) + kept, cut
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from core.services.analysis import batches
+from core.services.analysis.refresh import refresh
+from core.services.analysis.users import batches
 from core.services.exports import analysed
 from core.services.exports.writing import as_csv, as_parquet
-from core.services.refresh import refresh
 from core.store import exports as sql
 from core.store import records
 from core.store.access import Event, log_access
@@ -42,7 +42,9 @@ class Export:
         if self.table not in TABLES:
             raise Refusal(f"There is no table “{self.table}”. Choose from {', '.join(TABLES)}.")
         if self.corrected and self.table != "entries":
-            raise Refusal("Only entries are exported as corrected. The other tables follow the corrections already.")
+            raise Refusal(
+                "Only entries are exported as corrected. The other tables follow the corrections already."
+            )
         if self.table == "access" and self.chosen != CycleFilter():
             raise Refusal("The access log is not about cycles, so it is exported whole.")
 
@@ -51,16 +53,26 @@ class Export:
         return f"{self.table}{'-corrected' * self.corrected}.{'parquet' if self.parquet else 'csv'}"
 
 
-def export(store: Store, wanted: Export, account: str, progress: Progress = no_progress) -> Iterator[bytes]:
+def export(
+    store: Store, wanted: Export, account: str, progress: Progress = no_progress
+) -> Iterator[bytes]:
     """The file, a piece at a time. Whatever can be refused is refused before the first."""
     is_filtered = not sql.is_of_whole_users(wanted.chosen)
     people = [records.find_user(store, wanted.chosen.of_user)] if wanted.chosen.of_user else None
     if is_filtered or wanted.table == "cycles" or wanted.table in analysed.TABLES:
-        refresh(store, progress, forecasts=wanted.table == "forecasts" and wanted.chosen == CycleFilter())
+        refresh(
+            store,
+            progress,
+            forecasts=wanted.table == "forecasts" and wanted.chosen == CycleFilter(),
+        )
     starts = sql.chosen_starts(store.read(), wanted.chosen) if is_filtered else None
-    people = (people or records.users(store)) if starts is None else records.users(store, list(starts))
+    people = (
+        (people or records.users(store)) if starts is None else records.users(store, list(starts))
+    )
     log_access(store, account, Event.EXPORT, f"{wanted.file_name}, users: {len(people)}")
-    return (as_parquet if wanted.parquet else as_csv)(_batches(store, wanted, people, starts, progress))
+    return (as_parquet if wanted.parquet else as_csv)(
+        _batches(store, wanted, people, starts, progress)
+    )
 
 
 def _batches(

@@ -32,13 +32,19 @@ def as_parquet(batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
 
 def problems_as_csv(report: Report) -> Iterator[bytes]:
     """The rows that an import left out."""
-    schema = pa.schema({"file": pa.string(), "line": pa.int64(), "outcome": pa.string(), "cause": pa.string()})
+    schema = pa.schema(
+        {"file": pa.string(), "line": pa.int64(), "outcome": pa.string(), "cause": pa.string()}
+    )
     return as_csv(iter([pa.RecordBatch.from_pylist(list(map(vars, report.problems)), schema)]))
 
 
 def _csv(batch: pa.RecordBatch, header: bool, quoting: str) -> bytes:
     sink = io.BytesIO()
-    csv.write_csv(batch, sink, csv.WriteOptions(include_header=header, quoting_style=quoting, quoting_header="none"))
+    csv.write_csv(
+        batch,
+        sink,
+        csv.WriteOptions(include_header=header, quoting_style=quoting, quoting_header="none"),
+    )
     return sink.getvalue()
 
 

@@ -1,7 +1,7 @@
 """/admin: accounts, API tokens, the access log and backups."""
 
 from dashboard.pages.admin import access, accounts, backups, tokens
-from dashboard.site import Site
+from dashboard.web.site import Site
 
 
 def register(site: Site) -> None:

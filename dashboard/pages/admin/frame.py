@@ -8,7 +8,12 @@ from dash.exceptions import PreventUpdate
 from core.types import Refusal, Role
 from dashboard.components.basics import field, page, page_header, select, tabs
 
-TABS = {"/admin": "Accounts", "/admin/tokens": "API tokens", "/admin/access": "Access log", "/admin/backups": "Backups"}
+TABS = {
+    "/admin": "Accounts",
+    "/admin/tokens": "API tokens",
+    "/admin/access": "Access log",
+    "/admin/backups": "Backups",
+}
 
 
 def frame(path: str, *children: Any) -> html.Div:
@@ -16,7 +21,10 @@ def frame(path: str, *children: Any) -> html.Div:
 
 
 def role_choice(element_id: str, roles: list[Role]) -> html.Label:
-    return field("Role", select({role.value: role.capitalize() for role in roles}, roles[0].value, id=element_id))
+    return field(
+        "Role",
+        select({role.value: role.capitalize() for role in roles}, roles[0].value, id=element_id),
+    )
 
 
 def chosen_role(value: object) -> Role:
@@ -27,7 +35,9 @@ def chosen_role(value: object) -> Role:
 
 def row_button(kind: str, label: str, *arguments: str, tone: str = "", **props: Any) -> html.Button:
     """One of many with one callback, which gets the arguments from `pressed`. They hold no spaces."""
-    key = " ".join(arguments).encode().hex()  # Dash loses the value of a trigger whose id is not ASCII
+    key = (
+        " ".join(arguments).encode().hex()
+    )  # Dash loses the value of a trigger whose id is not ASCII
     return html.Button(label, id={kind: key}, className=f"button small {tone}", **props)
 
 

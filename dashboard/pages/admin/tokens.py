@@ -2,13 +2,13 @@
 
 from dash import ALL, Input, Output, State, dcc, html
 
-from core.services.tokens import add_token, revoke_token
+from core.services.access.tokens import add_token, revoke_token
 from core.store.accounts import Token, all_tokens
 from core.types import Role
 from dashboard.components.basics import card, empty_state, field, notice, table
 from dashboard.components.wording import moment
 from dashboard.pages.admin.frame import chosen_role, frame, pressed, role_choice, row_button
-from dashboard.site import Query, Site, current_account
+from dashboard.web.site import Query, Site, current_account
 
 BUTTON = "revoke-button"
 ROLES = "A viewer token reads forecasts. An admin token also imports, exports and backs up."
@@ -16,7 +16,9 @@ ROLES = "A viewer token reads forecasts. An admin token also imports, exports an
 
 def token_table(tokens: list[Token]) -> html.Table | html.Div:
     if not tokens:
-        return empty_state("No tokens", "A token lets a script, such as a nightly sync, use the API.")
+        return empty_state(
+            "No tokens", "A token lets a script, such as a nightly sync, use the API."
+        )
     rows = [
         [
             token.name,

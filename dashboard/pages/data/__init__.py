@@ -1,7 +1,7 @@
 """/data: import with a preview, taking an import back, and export."""
 
 from dashboard.pages.data import demo, exporting, importing
-from dashboard.site import Site
+from dashboard.web.site import Site
 
 
 def register(site: Site) -> None:

@@ -3,18 +3,22 @@
 from dash import Input, Output, State, dcc, html
 
 from core.paths import default_store
-from core.services.accounts import MIN_PASSWORD_LENGTH, add_account
+from core.services.access.accounts import MIN_PASSWORD_LENGTH, add_account
 from core.store.database import Store
 from core.types import Refusal, Role
 from dashboard.components.basics import card, field, notice
-from dashboard.site import Site, current_account
+from dashboard.web.site import Site, current_account
 
 APART = "The demo holds simulated users only. Real recordings go into a store of their own, so the two never mix."
 
 
 def offer() -> html.Section:
     body = _next_step() if default_store().exists() else _form()
-    return card("Start a store for real data", html.Div(body, id="real-store", className="stack"), note=APART)
+    return card(
+        "Start a store for real data",
+        html.Div(body, id="real-store", className="stack"),
+        note=APART,
+    )
 
 
 def _form() -> list:
@@ -24,7 +28,10 @@ def _form() -> list:
         field(f"Password, {MIN_PASSWORD_LENGTH} characters or more", password),
         html.Button("Create the store", id="real-create", className="button primary"),
     ]
-    return [html.Div(controls, className="row bottom"), html.P(f"It will be at {default_store()}.", className="muted")]
+    return [
+        html.Div(controls, className="row bottom"),
+        html.P(f"It will be at {default_store()}.", className="muted"),
+    ]
 
 
 def _next_step() -> list:
@@ -50,8 +57,16 @@ def register(site: Site) -> None:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
             with Store(path) as store:
-                add_account(store, str(name or "").strip(), Role.ADMIN, str(password or ""), current_account().name)
+                add_account(
+                    store,
+                    str(name or "").strip(),
+                    Role.ADMIN,
+                    str(password or ""),
+                    current_account().name,
+                )
         except Refusal:
-            path.unlink(missing_ok=True)  # or the next start would open a store that nobody can sign in to
+            path.unlink(
+                missing_ok=True
+            )  # or the next start would open a store that nobody can sign in to
             raise
         return _next_step()

@@ -12,7 +12,7 @@ from dashboard.components.review_words import FLAG_NAMES, STATUS_NAMES, SUGGESTI
 from dashboard.components.wording import count, link, number
 from dashboard.pages.data.frame import EXPORT, frame
 from dashboard.pages.data.transfer import download
-from dashboard.site import Query, Site, current_account
+from dashboard.web.site import Query, Site, current_account
 
 TITLES = {"training": "Training set", "audit": "Decisions", "access": "Access log"}
 CHOICES = {
@@ -29,7 +29,10 @@ CHOICES = {
         },
     ),
     "flag": ("Flag", {"": "Any or none", **FLAG_NAMES}),
-    "suggestion": ("Suggestion", {"": "Any or none", "any": "Any", "none": "None", **SUGGESTION_NAMES}),
+    "suggestion": (
+        "Suggestion",
+        {"": "Any or none", "any": "Any", "none": "None", **SUGGESTION_NAMES},
+    ),
 }
 TYPED = {
     "of_user": "User id",
@@ -45,7 +48,10 @@ TYPED = {
 
 
 def filter_form(given: dict) -> html.Form:
-    controls = [field(label, select(names, given.get(name, ""), name=name)) for name, (label, names) in CHOICES.items()]
+    controls = [
+        field(label, select(names, given.get(name, ""), name=name))
+        for name, (label, names) in CHOICES.items()
+    ]
     controls += [
         field(label, dcc.Input(name=name, value=str(given.get(name, "")), autoComplete="off"))
         for name, label in TYPED.items()
@@ -68,7 +74,9 @@ def downloads(given: dict) -> html.Table:
 
     rows = []
     for name, holds in TABLES.items():
-        rows.append(row(TITLES.get(name, name.capitalize()), holds, name, {} if name == "access" else given))
+        rows.append(
+            row(TITLES.get(name, name.capitalize()), holds, name, {} if name == "access" else given)
+        )
         if name == "entries":
             holds = "Entries that give the corrected cycles when they are imported again"
             rows.append(row("Corrected entries", holds, name, {**given, "corrected": 1}))
@@ -87,12 +95,18 @@ def register(site: Site) -> None:
             else f"All {count(found.total, 'cycle')}"
         )
         waiting = f"Still being analysed: {count(found.pending_users, 'user')}. A download waits for that."
-        clear = [html.A("Clear the filters", href=EXPORT, className="button quiet")] if given else []
+        clear = (
+            [html.A("Clear the filters", href=EXPORT, className="button quiet")] if given else []
+        )
         pending = notice(waiting, "info") if found.pending_users else None
         return frame(
             EXPORT,
             card("Which cycles", filter_form(given), pending, note=note, actions=clear),
-            card("Tables", downloads(given), note="Each is current when you download it, and each download is logged."),
+            card(
+                "Tables",
+                downloads(given),
+                note="Each is current when you download it, and each download is logged.",
+            ),
         )
 
     @site.route(f"{EXPORT}/<name>", Role.ADMIN)

@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import html
 
-from core.services.jobs import Job
+from core.services.background.jobs import Job
 from dashboard.components.basics import attributes, job_progress, page, page_header, tabs
 
 IMPORT, EXPORT = "/data", "/data/export"
@@ -12,11 +12,15 @@ TABS = {IMPORT: "Import", EXPORT: "Export"}
 
 
 def frame(path: str, *children: Any) -> html.Div:
-    return html.Div(page(page_header("Data"), tabs("Data", TABS, path), *children), className="data")
+    return html.Div(
+        page(page_header("Data"), tabs("Data", TABS, path), *children), className="data"
+    )
 
 
 def post_button(label: str, action: str, kind: str = "", **props: Any) -> html.Form:
-    return html.Form(html.Button(label, className=f"button {kind}", **props), action=action, method="post")
+    return html.Form(
+        html.Button(label, className=f"button {kind}", **props), action=action, method="post"
+    )
 
 
 def waiting_for(job: Job) -> html.Div:

@@ -11,7 +11,7 @@ from werkzeug import Response
 from core.importers.files import MAX_BYTES
 from core.importers.report import Report
 from core.services.exports.writing import problems_as_csv
-from core.services.imports import save_mapping, saved_mappings, take_back
+from core.services.imports.importing import save_mapping, saved_mappings, take_back
 from core.store.imports import past_imports
 from core.types import Progress, Role
 from dashboard.pages.data import demo, start
@@ -20,7 +20,7 @@ from dashboard.pages.data.preview import gone, upload_view
 from dashboard.pages.data.questions import columns_from
 from dashboard.pages.data.transfer import attachment, options_from, save_uploads
 from dashboard.pages.data.uploads import Uploads
-from dashboard.site import Query, Site, current_account
+from dashboard.web.site import Query, Site, current_account
 
 TAKE_BACK_JOB = "Taking back"
 SHOWN_IMPORTS = 20
@@ -41,8 +41,15 @@ def _register_start(site: Site, uploads: Uploads) -> None:
         if site.is_demo:
             return frame(IMPORT, demo.offer())
         shown = int(query["shown"]) if query.get("shown", "").isdecimal() else SHOWN_IMPORTS
-        history = start.history(past_imports(store, min(shown, 10**6) + 1), shown, site.jobs.latest(TAKE_BACK_JOB))
-        return frame(IMPORT, start.drop_zone(uploads.open_ones()), history, start.mappings(saved_mappings(store)))
+        history = start.history(
+            past_imports(store, min(shown, 10**6) + 1), shown, site.jobs.latest(TAKE_BACK_JOB)
+        )
+        return frame(
+            IMPORT,
+            start.drop_zone(uploads.open_ones()),
+            history,
+            start.mappings(saved_mappings(store)),
+        )
 
     @site.route("/data/upload", Role.ADMIN, "POST", max_bytes=MAX_BYTES)
     def upload() -> dict:

@@ -35,7 +35,11 @@ FIELD_NAMES: dict[str, str] = {
     Field.WEIGHT: "Weight, kg",
     Field.TIMEZONE: "Time zone",
 }
-ORDER_NAMES = {"": "As the dates show", DateOrder.DAY_FIRST: "Day first", DateOrder.MONTH_FIRST: "Month first"}
+ORDER_NAMES = {
+    "": "As the dates show",
+    DateOrder.DAY_FIRST: "Day first",
+    DateOrder.MONTH_FIRST: "Month first",
+}
 
 
 def form(upload: Upload) -> html.Section:
@@ -45,33 +49,66 @@ def form(upload: Upload) -> html.Section:
     def text(name: str, value: str | None, **props: Any) -> dcc.Input:
         is_asked = name == asked
         return dcc.Input(
-            name=name, value=value or "", autoFocus=is_asked, required=is_asked, autoComplete="off", **props
+            name=name,
+            value=value or "",
+            autoFocus=is_asked,
+            required=is_asked,
+            autoComplete="off",
+            **props,
         )
 
-    order = select(ORDER_NAMES, options.date_order or "", name="date_order", autoFocus=asked == "date_order")
-    sources = {"": "As the file shows", **{str(source): name for source, name in SOURCE_NAMES.items()}}
+    order = select(
+        ORDER_NAMES, options.date_order or "", name="date_order", autoFocus=asked == "date_order"
+    )
+    sources = {
+        "": "As the file shows",
+        **{str(source): name for source, name in SOURCE_NAMES.items()},
+    }
     controls = [
-        field("User id, if the file has none", text("user", options.user, placeholder="A pseudonym, never her name")),
-        field("Her time zone", text("timezone", options.timezone, list="zones", placeholder="Europe/Berlin")),
+        field(
+            "User id, if the file has none",
+            text("user", options.user, placeholder="A pseudonym, never her name"),
+        ),
+        field(
+            "Her time zone",
+            text("timezone", options.timezone, list="zones", placeholder="Europe/Berlin"),
+        ),
         field("Date order", order),
         field("Kind of temperature", select(sources, options.source or "", name="source")),
     ]
-    names = html.Datalist([html.Option(value=name) for name in sorted(zones().values())], id="zones")
-    button = html.Button("Read again" if not asked else "Continue", className=f"button {'primary' if asked else ''}")
-    mapping = _mapping(upload, text("mapping_name", upload.mapping_name), is_open=asked == "columns")
+    names = html.Datalist(
+        [html.Option(value=name) for name in sorted(zones().values())], id="zones"
+    )
+    button = html.Button(
+        "Read again" if not asked else "Continue", className=f"button {'primary' if asked else ''}"
+    )
+    mapping = _mapping(
+        upload, text("mapping_name", upload.mapping_name), is_open=asked == "columns"
+    )
     children = [html.Div(controls, className="grid"), names, mapping, html.Div(button)]
-    return card("How to read it", html.Form(children, action=f"{upload.url}/preview", method="post", className="stack"))
+    return card(
+        "How to read it",
+        html.Form(children, action=f"{upload.url}/preview", method="post", className="stack"),
+    )
 
 
 def _mapping(upload: Upload, name: dcc.Input, is_open: bool) -> html.Details | None:
     headings, columns = _mappable(upload)
     fields = {heading: str(each) for each, heading in columns.items()}
     choices = [
-        field(heading, select({"": "Not read", **FIELD_NAMES}, fields.get(heading, ""), name=f"column-{position}"))
+        field(
+            heading,
+            select(
+                {"": "Not read", **FIELD_NAMES}, fields.get(heading, ""), name=f"column-{position}"
+            ),
+        )
         for position, heading in enumerate(headings)
         if heading
     ]
-    body = [html.Div(choices, className="grid"), field("Save this mapping for later files as", name)]
+    body = [
+        html.Div(choices, className="grid"),
+        field("Save this mapping for later files as", name),
+    ]
     details = [html.Summary("What each column holds"), html.Div(body, className="stack")]
     return html.Details(details, open=is_open or bool(upload.options.columns)) if choices else None
 
@@ -80,10 +117,18 @@ def _mappable(upload: Upload) -> tuple[Sequence[str], ColumnNames]:
     """The headings of the table that was asked about, or else of the first dated one, and how they are read now."""
     result = upload.job.result
     if isinstance(result, Report):
-        plain = sorted((each for each in result.files if each.headings), key=lambda each: each.date_field is None)
+        plain = sorted(
+            (each for each in result.files if each.headings),
+            key=lambda each: each.date_field is None,
+        )
         return (plain[0].headings, plain[0].columns) if plain else ((), {})
     headings, chosen = getattr(result, "headings", ()), upload.options.columns
-    guessed = {each: heading for heading in headings if heading not in chosen.values() for each in candidates(heading)}
+    guessed = {
+        each: heading
+        for heading in headings
+        if heading not in chosen.values()
+        for each in candidates(heading)
+    }
     return headings, {**guessed, **chosen}
 
 
@@ -92,7 +137,9 @@ def columns_from(values: Mapping[str, str], upload: Upload) -> ColumnNames:
     headings, before = _mappable(upload)
     if not headings:
         return upload.options.columns
-    picked = ((values.get(f"column-{position}", ""), heading) for position, heading in enumerate(headings))
+    picked = (
+        (values.get(f"column-{position}", ""), heading) for position, heading in enumerate(headings)
+    )
     after = {Field(each): heading for each, heading in picked if each in FIELD_NAMES}
     was_asked = getattr(upload.job.result, "option", "") == "columns"
     if after == {each: heading for each, heading in before.items() if heading} and not (

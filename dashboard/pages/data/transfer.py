@@ -42,8 +42,12 @@ def options_from(values: Mapping[str, str]) -> Options:
         order = DateOrder(given["date_order"]) if "date_order" in given else None
         source = Source(given["source"]) if "source" in given else None
     except ValueError:
-        raise Refusal(f"The date order is dmy or mdy, and the source one of {', '.join(Source)}.") from None
-    return Options(given.get("user"), given.get("timezone"), order, source, dry_run=_is_on(given, "dry_run"))
+        raise Refusal(
+            f"The date order is dmy or mdy, and the source one of {', '.join(Source)}."
+        ) from None
+    return Options(
+        given.get("user"), given.get("timezone"), order, source, dry_run=_is_on(given, "dry_run")
+    )
 
 
 def download(store: Store, name: str, query: Mapping[str, str], account: str) -> Response:
@@ -56,7 +60,9 @@ def download(store: Store, name: str, query: Mapping[str, str], account: str) ->
 
 def attachment(pieces: Iterator[bytes], name: str) -> Response:
     kind = "text/csv" if name.endswith(".csv") else "application/vnd.apache.parquet"
-    return Response(pieces, mimetype=kind, headers={"Content-Disposition": f"attachment; filename={name}"})
+    return Response(
+        pieces, mimetype=kind, headers={"Content-Disposition": f"attachment; filename={name}"}
+    )
 
 
 def _is_on(values: Mapping[str, str], name: str) -> bool:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from core.importers.options import Options
 from core.importers.report import Report
-from core.services.analysis import analysis_of
-from core.services.imports import import_files, save_mapping
-from core.services.jobs import Job
+from core.services.analysis.users import analysis_of
+from core.services.background.jobs import Job
+from core.services.imports.importing import import_files, save_mapping
 from core.types import Progress, Refusal
 from dashboard.components.wording import link, user_link
-from dashboard.site import Site
+from dashboard.web.site import Site
 
 IMPORT_JOB, PREVIEW_JOB = "Import", "Preview"
 KEPT_SECONDS = 3600  # the files hold names and birth dates that the store never will
@@ -49,7 +49,9 @@ class Uploads:
         return self._site.store.temp_dir / "uploads" / secrets.token_hex(12)
 
     def add(self, folder: Path, paths: list[Path], account: str) -> Upload:
-        upload = self._by_token[folder.name] = Upload(folder.name, paths, Options(), Job(0, PREVIEW_JOB))
+        upload = self._by_token[folder.name] = Upload(
+            folder.name, paths, Options(), Job(0, PREVIEW_JOB)
+        )
         self.preview(upload, upload.options, account)
         self._expire_later(upload)
         return upload
@@ -58,20 +60,28 @@ class Uploads:
         return self._by_token.get(token)
 
     def open_ones(self) -> list[Upload]:
-        return [each for each in list(self._by_token.values()) if not (each.is_confirmed and each.job.finished)]
+        return [
+            each
+            for each in list(self._by_token.values())
+            if not (each.is_confirmed and each.job.finished)
+        ]
 
     def preview(self, upload: Upload, options: Options, account: str) -> None:
         with self._lock:
             if not upload.is_confirmed:
                 upload.job.cancel()
                 upload.options = replace(options, dry_run=True)
-                upload.job = self._site.jobs.start(PREVIEW_JOB, partial(self._read, upload, upload.options, account))
+                upload.job = self._site.jobs.start(
+                    PREVIEW_JOB, partial(self._read, upload, upload.options, account)
+                )
 
     def confirm(self, upload: Upload, account: str) -> None:
         """Only what was previewed, and only once."""
         with self._lock:
             if not upload.is_confirmed and isinstance(upload.job.result, Report):
-                upload.job = self._site.jobs.start(IMPORT_JOB, partial(self._import, upload, account))
+                upload.job = self._site.jobs.start(
+                    IMPORT_JOB, partial(self._import, upload, account)
+                )
                 upload.is_confirmed = True
 
     def discard(self, upload: Upload) -> None:
@@ -80,7 +90,9 @@ class Uploads:
         self._by_token.pop(upload.token, None)
         self._delete_files(upload)
 
-    def _read(self, upload: Upload, options: Options, account: str, progress: Progress) -> Report | Refusal:
+    def _read(
+        self, upload: Upload, options: Options, account: str, progress: Progress
+    ) -> Report | Refusal:
         try:
             return import_files(self._site.store, upload.paths, options, account, progress)
         except Refusal as refusal:
@@ -89,7 +101,9 @@ class Uploads:
     def _import(self, upload: Upload, account: str, progress: Progress) -> Report:
         store = self._site.store
         try:
-            report = import_files(store, upload.paths, replace(upload.options, dry_run=False), account, progress)
+            report = import_files(
+                store, upload.paths, replace(upload.options, dry_run=False), account, progress
+            )
         finally:
             self._delete_files(upload)
         if upload.mapping_name:

@@ -6,9 +6,9 @@ from dash import Input, Output, html
 from flask import redirect, request
 from werkzeug import Response
 
-from core.services.jobs import Job, State
-from core.services.models import activate, active_panel, panels
-from core.services.scoring import Report, is_current, kept_report, score_and_keep
+from core.services.background.jobs import Job, State
+from core.services.models.scoring import ScoreReport, is_current, kept_report, score_and_keep
+from core.services.models.versions import activate, active_ensemble, ensembles
 from core.store.models import user_count
 from core.types import Progress, Role
 from dashboard.components.basics import card, empty_state, job_progress, notice, page, page_header
@@ -16,8 +16,8 @@ from dashboard.components.scores import small_print
 from dashboard.components.wording import moment
 from dashboard.pages.models.comparison import comparison
 from dashboard.pages.models.versions import post_button, versions_card
-from dashboard.shell import JOB_FINISHED
-from dashboard.site import Query, Site, current_account
+from dashboard.web.shell import JOB_FINISHED
+from dashboard.web.site import Query, Site, current_account
 
 SCORING_JOB, TRAINING_JOB = "Scoring", "Training"
 SCORED_UNASKED_USERS = 300  # up to here scoring takes seconds
@@ -26,14 +26,17 @@ SCORED_UNASKED_USERS = 300  # up to here scoring takes seconds
 def register(site: Site) -> None:
     @site.page("/models", Role.VIEWER, "Models", charts=True)
     def layout(query: Query) -> html.Div:
-        report, panel = kept_report(site.store), active_panel(site.store)
+        report, ensemble = kept_report(site.store), active_ensemble(site.store)
         current = report is not None and is_current(site.store, report)
         job = None if current else _scoring_under_way(site)
         versions = versions_card(
-            panels(site.store), panel, site.jobs.latest(TRAINING_JOB), current_account().may(Role.ADMIN)
+            ensembles(site.store),
+            ensemble,
+            site.jobs.latest(TRAINING_JOB),
+            current_account().may(Role.ADMIN),
         )
         return page(
-            page_header("Models", small_print(panel.card.trained_on)),
+            page_header("Models", small_print(ensemble.metadata.trained_on)),
             None if current else _scoring_state(report, job),
             *(comparison(site.store, report, query) if report else ()),
             versions,
@@ -51,7 +54,7 @@ def register(site: Site) -> None:
 
         def work(progress: Progress) -> None:
             _await_analysis(site, progress)
-            import_module("core.services.training").train(site.store, account, progress)
+            import_module("core.services.models.training").train(site.store, account, progress)
 
         if job is None or job.finished:
             site.jobs.start(TRAINING_JOB, work)
@@ -69,7 +72,9 @@ def register(site: Site) -> None:
         site.refresh()
         return redirect("/models", 303)
 
-    site.clientside("models.reloadAfter", Output("models-reloader", "title"), Input(JOB_FINISHED, "data"))
+    site.clientside(
+        "models.reloadAfter", Output("models-reloader", "title"), Input(JOB_FINISHED, "data")
+    )
 
 
 def _scoring_under_way(site: Site) -> Job | None:
@@ -95,7 +100,7 @@ def _await_analysis(site: Site, progress: Progress) -> None:
         progress(analysis.stage, analysis.done, analysis.total)
 
 
-def _scoring_state(report: Report | None, job: Job | None) -> html.Div | html.Section:
+def _scoring_state(report: ScoreReport | None, job: Job | None) -> html.Div | html.Section:
     if job and not job.finished:
         action = job_progress(job)
     elif current_account().may(Role.REVIEWER):

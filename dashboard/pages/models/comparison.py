@@ -6,18 +6,18 @@ from typing import Any
 
 from dash import html
 
-from core.models.panel import COMBINED
+from core.models.ensemble import COMBINED
+from core.models.registry import model_label
 from core.models.scoring import EVERYONE, GroupScores, Measure
-from core.services.labels import Reference
-from core.services.scoring import Miss, Report
+from core.services.models.references import Reference
+from core.services.models.scoring import Miss, ScoreReport
 from core.store import records
 from core.store.database import Store
 from dashboard.components import scores
 from dashboard.components.basics import attributes, badge, card, empty_state, graph, notice, table
-from dashboard.components.review_words import MODEL_NAMES
 from dashboard.components.wording import cycle_link, day, link, moment, number
 from dashboard.figures.scores import calibration_figure, error_figure
-from dashboard.site import Query
+from dashboard.web.site import Query
 
 # The only truth that a store keeps is the demo's.
 REFERENCE_NAMES = {
@@ -38,18 +38,21 @@ class Choice:
         return link("/models", **vars(self) | changes)
 
 
-def comparison(store: Store, report: Report, query: Query) -> list[Any]:
+def comparison(store: Store, report: ScoreReport, query: Query) -> list[Any]:
     if not report.results:
         explanation = f"No cycle here has a known day of ovulation yet. {scores.left_out(report)}"
         return [card("Scores", empty_state("Nothing to score", explanation))]
     choice = _choose(report, query)
-    result, name = report.results[choice.against], MODEL_NAMES[choice.model]
+    result, name = report.results[choice.against], model_label(choice.model)
     group = result.groups[choice.group]
     references = {each: REFERENCE_NAMES[each] for each in report.results}
     groups = {each: title for each, title in scores.GROUP_NAMES.items() if each in result.groups}
     return [
         html.Div(
-            [_tabs("Against", choice, "against", references), _tabs("Among", choice, "group", groups)],
+            [
+                _tabs("Against", choice, "against", references),
+                _tabs("Among", choice, "group", groups),
+            ],
             className="models-choices",
         ),
         notice(scores.AGREEMENT_ONLY, "info") if choice.against is Reference.ALGORITHM else None,
@@ -74,8 +77,11 @@ def comparison(store: Store, report: Report, query: Query) -> list[Any]:
     ]
 
 
-def _choose(report: Report, query: Query) -> Choice:
-    against = next((each for each in report.results if each == query.get("against")), next(iter(report.results)))
+def _choose(report: ScoreReport, query: Query) -> Choice:
+    against = next(
+        (each for each in report.results if each == query.get("against")),
+        next(iter(report.results)),
+    )
     group, model = query.get("group", ""), query.get("model", "")
     return Choice(
         against,
@@ -86,10 +92,16 @@ def _choose(report: Report, query: Query) -> Choice:
 
 def _tabs(label: str, choice: Choice, field: str, titles: Mapping[Any, str]) -> html.Nav:
     links = [
-        html.A(title, href=choice.link(**{field: value}), **_current(value == getattr(choice, field)))
+        html.A(
+            title, href=choice.link(**{field: value}), **_current(value == getattr(choice, field))
+        )
         for value, title in titles.items()
     ]
-    return html.Nav([html.Span(label, className="muted"), *links], className="tabs", **attributes(aria_label=label))
+    return html.Nav(
+        [html.Span(label, className="muted"), *links],
+        className="tabs",
+        **attributes(aria_label=label),
+    )
 
 
 def _current(is_current: bool) -> dict[str, Any]:
@@ -100,38 +112,56 @@ def _scores_table(
     group: GroupScores, models: Sequence[str], columns: Sequence[scores.Column], choice: Choice
 ) -> html.Div:
     def name(model: str) -> list[Any]:
-        anchor = html.A(MODEL_NAMES[model], href=choice.link(model=model), **_current(model == choice.model))
+        anchor = html.A(
+            model_label(model), href=choice.link(model=model), **_current(model == choice.model)
+        )
         return [anchor, badge("Recommended", "info") if model == COMBINED else None]
 
     def cell(column: scores.Column, measure: Measure) -> list[Any]:
         return [column.write(measure[0]), html.Span(column.interval(measure), className="interval")]
 
-    headers = ["Model", *([column.title, html.Span(column.meaning, className="meaning")] for column in columns)]
-    rows = [[name(model), *(cell(each, group.measures[model][each.measure]) for each in columns)] for model in models]
+    headers = [
+        "Model",
+        *([column.title, html.Span(column.meaning, className="meaning")] for column in columns),
+    ]
+    rows = [
+        [name(model), *(cell(each, group.measures[model][each.measure]) for each in columns)]
+        for model in models
+    ]
     return html.Div(table(headers, rows), className="scores")
 
 
 def _curve_cards(group: GroupScores, model: str) -> list[html.Section]:
-    name = MODEL_NAMES[model]
+    name = model_label(model)
     return [
         card(
             f"Error as ovulation nears: {name}",
-            graph(error_figure(group, model), f"The error of {name}’s ovulation day, by days from ovulation"),
+            graph(
+                error_figure(group, model),
+                f"The error of {name}’s ovulation day, by days from ovulation",
+            ),
             note="The other models are grey. Choose one by its name in the table",
         ),
         card(
             f"Calibration: {name}",
-            graph(calibration_figure(group, model), f"How often days were fertile, by the chance that {name} gave"),
+            graph(
+                calibration_figure(group, model),
+                f"How often days were fertile, by the chance that {name} gave",
+            ),
             note="On the dotted line, a chance means what it says",
         ),
     ]
 
 
 def _worst_table(store: Store, misses: Sequence[Miss]) -> html.Table:
-    user_ids = {user.key: user.user_id for user in records.users(store, [miss.user_key for miss in misses])}
+    user_ids = {
+        user.key: user.user_id for user in records.users(store, [miss.user_key for miss in misses])
+    }
     rows = [
         [
-            html.A(user_id, href=f"{cycle_link(user_id, miss.start)}&known_day={miss.ovulation_day}"),
+            html.A(
+                user_id, href=f"{cycle_link(user_id, miss.start)}&known_day={miss.ovulation_day}"
+            ),
             day(miss.start),
             miss.ovulation_day,
             badge(str(miss.wrongly_free_days), "danger") if miss.wrongly_free_days else "0",
@@ -140,4 +170,8 @@ def _worst_table(store: Store, misses: Sequence[Miss]) -> html.Table:
         for miss in misses
         if (user_id := user_ids.get(miss.user_key))
     ]
-    return table(["User", "Cycle from", "Ovulation day", "Wrongly free days", "Brier score"], rows, range(2, 5))
+    return table(
+        ["User", "Cycle from", "Ovulation day", "Wrongly free days", "Brier score"],
+        rows,
+        range(2, 5),
+    )

@@ -1,11 +1,11 @@
 """/review, the workbench, and /review/sheet, the contact sheet."""
 
-from core.services.queue import Desk
+from core.services.review.queue import Claims
 from dashboard.pages.review import sheet, workbench
-from dashboard.site import Site
+from dashboard.web.site import Site
 
 
 def register(site: Site) -> None:
-    desk = Desk(site.store)
-    workbench.register(site, desk)
-    sheet.register(site, desk)
+    claims = Claims(site.store)
+    workbench.register(site, claims)
+    sheet.register(site, claims)

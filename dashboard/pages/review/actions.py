@@ -3,8 +3,8 @@
 import datetime as dt
 
 from core.review.decisions import Conflict, accepting, dismissing, touched
-from core.services.analysis import analysis_of
-from core.services.review import decide, undo
+from core.services.analysis.users import analysis_of
+from core.services.review.decisions import decide, undo
 from core.types import Action, Decision, Refusal
 from dashboard.components.review_words import deed
 from dashboard.components.wording import count
@@ -63,5 +63,11 @@ def _undo(viewer: Viewer, place: Place, command: Command) -> dict:
     saved = f"Undone: {count(undone, 'approval') if last.action is Action.APPROVE and len(step) > 1 else deed(last)}"
     date = last.date if place.start is None or place.start == last.new_date else place.start
     bears_on = [each.cycle for each in touched(analysis, last)]
-    here = user_id == place.user and (bool(command.step) or any(date in cycle for cycle in bears_on))
-    return viewer.show(place.on(user_id, date if here else last.date)) | {"saved": saved, "stay": here, "undone": True}
+    here = user_id == place.user and (
+        bool(command.step) or any(date in cycle for cycle in bears_on)
+    )
+    return viewer.show(place.on(user_id, date if here else last.date)) | {
+        "saved": saved,
+        "stay": here,
+        "undone": True,
+    }

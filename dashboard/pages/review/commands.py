@@ -21,7 +21,9 @@ def parsed(model: type[Model], values: object) -> Model:
         return model.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
-        raise Refusal(f"The {' '.join(map(str, first['loc'])) or 'request'} is not valid: {first['msg']}.") from None
+        raise Refusal(
+            f"The {' '.join(map(str, first['loc'])) or 'request'} is not valid: {first['msg']}."
+        ) from None
 
 
 class Place(BaseModel, frozen=True):
@@ -53,11 +55,19 @@ class Place(BaseModel, frozen=True):
         }
         if not self.forecasts:
             values["forecasts"] = "no"
-        return {name: str(value) for name, value in values.items() if value is not None and value is not False}
+        return {
+            name: str(value)
+            for name, value in values.items()
+            if value is not None and value is not False
+        }
 
     def on(self, user: str | None, start: dt.date | None) -> Self:
         return self.model_copy(
-            update={"user": user, "start": start, "source": self.source if user == self.user else None}
+            update={
+                "user": user,
+                "start": start,
+                "source": self.source if user == self.user else None,
+            }
         )
 
     def placed(self, position: Position | None) -> Self:
@@ -93,4 +103,11 @@ class Command(Request):
         if action in (Action.UNDO, Action.DISMISS):
             raise Refusal("That is not a decision about the chart.")
         new_date = self.new_date if action in (Action.MOVE_START, Action.SET_OVULATION) else None
-        return Decision(action, self.date or cycle_start, new_date, self.end_date, self.subject, self.reason.strip())
+        return Decision(
+            action,
+            self.date or cycle_start,
+            new_date,
+            self.end_date,
+            self.subject,
+            self.reason.strip(),
+        )

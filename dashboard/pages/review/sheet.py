@@ -11,16 +11,16 @@ from pydantic import BaseModel
 
 from core.review.analysis import ReviewedCycle
 from core.review.decisions import Conflict, Seen
-from core.services.analysis import analysis_of, readings_of
-from core.services.queue import Desk
-from core.services.review import decide_together, undo
+from core.services.analysis.users import analysis_of, readings_of
+from core.services.review.decisions import decide_together, undo
+from core.services.review.queue import Claims
 from core.types import DAY, Action, Decision, Role
 from dashboard.components.wording import count, link
 from dashboard.figures.thumbnail import HEIGHT, NEIGHBOUR_DAYS, WIDTH, Thumbnail, thumbnail
 from dashboard.pages.review.commands import TO_REVIEW, Place, parsed
 from dashboard.pages.review.panels import macros
 from dashboard.pages.review.view import Viewer
-from dashboard.site import Query, Site, current_account
+from dashboard.web.site import Query, Site, current_account
 
 REASON = "On a contact sheet."
 
@@ -39,37 +39,52 @@ class SheetCommand(BaseModel):
     undo: int | None = None
 
 
-def register(site: Site, desk: Desk) -> None:
+def register(site: Site, claims: Claims) -> None:
     @site.page("/review/sheet", Role.VIEWER, "Contact sheet")
     def layout(query: Query) -> html.Div:
-        view = sheet(Viewer(site, desk, current_account()), Place.parse(query))
-        return html.Div([html.Div(id="sheet"), dcc.Store(id="sheet-view", data=view), dcc.Store(id="sheet-do")])
+        view = sheet(Viewer(site, claims, current_account()), Place.parse(query))
+        return html.Div(
+            [html.Div(id="sheet"), dcc.Store(id="sheet-view", data=view), dcc.Store(id="sheet-do")]
+        )
 
     @site.callback(Role.REVIEWER, Output("sheet-view", "data"), Input("sheet-do", "data"))
     def do(data: object) -> dict:
-        command, viewer = parsed(SheetCommand, data), Viewer(site, desk, current_account())
+        command, viewer = parsed(SheetCommand, data), Viewer(site, claims, current_account())
         place = Place.parse(command.query)
         if command.undo:
             undone = undo(site.store, viewer.account.name, command.undo)
-            return sheet(viewer, place.placed(None), f"Undid {count(sum(map(len, undone.values())), 'approval')}.")
+            return sheet(
+                viewer,
+                place.placed(None),
+                f"Undid {count(sum(map(len, undone.values())), 'approval')}.",
+            )
         drafts: dict[str, list[tuple[Decision, Seen]]] = defaultdict(list)
         for user_id, start, state in command.approve:
             drafts[user_id].append((Decision(Action.APPROVE, start, reason=REASON), {start: state}))
         try:
             logged = [
-                each for made in decide_together(site.store, viewer.account.name, drafts).values() for each in made
+                each
+                for made in decide_together(site.store, viewer.account.name, drafts).values()
+                for each in made
             ]
         except Conflict:
             conflict = "One of those cycles changed after you opened the sheet, so none was approved. Look again."
             return sheet(viewer, place) | {"conflict": conflict}
         after = Place.parse(command.following)
-        return sheet(viewer, after, f"Approved {count(len(logged), 'cycle')}.", logged[0].step if logged else None)
+        return sheet(
+            viewer,
+            after,
+            f"Approved {count(len(logged), 'cycle')}.",
+            logged[0].step if logged else None,
+        )
 
     site.clientside("sheet.paint", Input("sheet-view", "data"), prevent_initial_call=False)
 
 
 def sheet(viewer: Viewer, place: Place, saved: str = "", step: int | None = None) -> dict:
-    items = viewer.desk.sheet(place.filter, viewer.account.name, place.at, claim=viewer.may_decide)
+    items = viewer.claims.sheet(
+        place.filter, viewer.account.name, place.at, claim=viewer.may_decide
+    )
     tiles = [
         tile
         for user_id, hers in groupby(items, lambda item: item.user_id)
@@ -105,4 +120,6 @@ def _tiles(viewer: Viewer, user_id: str, starts: list[dt.date]) -> Iterator[Tile
         days = (cycles[0].cycle.start - margin, cycles[-1].cycle.last_day + margin)
         by_source = {each.source: each for each in readings_of(viewer.store, record.user, days)}
         for reviewed in cycles:
-            yield Tile(user_id, reviewed, thumbnail(reviewed, by_source[reviewed.findings.estimates.source]))
+            yield Tile(
+                user_id, reviewed, thumbnail(reviewed, by_source[reviewed.results.estimates.source])
+            )

@@ -11,28 +11,32 @@ from urllib.parse import parse_qsl, urlencode
 from dash import Input, Output, dcc, html
 from flask import request
 
-from core.services.queue import Desk
+from core.services.review.queue import Claims
 from core.store.queue import last_place, remember_place
 from core.types import Role
 from dashboard.components.basics import GRAPH_CONFIG, attributes
 from dashboard.pages.review.actions import carry_out
 from dashboard.pages.review.commands import Command, Idle, Place, parsed
 from dashboard.pages.review.view import Viewer
-from dashboard.shell import JOB_FINISHED
-from dashboard.site import Query, Site, current_account
+from dashboard.web.shell import JOB_FINISHED
+from dashboard.web.site import Query, Site, current_account
 
 CHART_CONFIG = {"scrollZoom": True, "doubleClick": False, "showAxisDragHandles": False}
 
 
-def register(site: Site, desk: Desk) -> None:
-    drawing_ahead = threading.Lock()  # one at a time, so that they leave the interpreter to those who wait
+def register(site: Site, claims: Claims) -> None:
+    drawing_ahead = (
+        threading.Lock()
+    )  # one at a time, so that they leave the interpreter to those who wait
 
     def viewer(in_hand: Collection[str] = ()) -> Viewer:
-        return Viewer(site, desk, current_account(), in_hand)
+        return Viewer(site, claims, current_account(), in_hand)
 
     @site.page("/review", Role.VIEWER, "Review", charts=True)
     def layout(query: Query) -> html.Div:
-        remembered = {} if query else dict(parse_qsl(last_place(site.store, current_account().name)))
+        remembered = (
+            {} if query else dict(parse_qsl(last_place(site.store, current_account().name)))
+        )
         place = Place.parse({"unit": request.cookies.get("unit", ""), **remembered, **query})
         view = viewer().resume(place) if remembered else viewer().show(place)
         view["html"] |= viewer().fixtures()
@@ -42,7 +46,11 @@ def register(site: Site, desk: Desk) -> None:
     def look(data: object) -> dict:
         command = parsed(Command, data)
         place, looking = Place.parse(command.query), viewer(command.in_hand)
-        return looking.show(place) if command.do == "show" else looking.step(place, command.do == "previous")
+        return (
+            looking.show(place)
+            if command.do == "show"
+            else looking.step(place, command.do == "previous")
+        )
 
     @site.callback(Role.REVIEWER, Output("review-done", "data"), Input("review-do", "data"))
     def do(data: object) -> dict:
@@ -55,22 +63,33 @@ def register(site: Site, desk: Desk) -> None:
         idle = parsed(Idle, data)
         # A look at one user, or at what a link from the cohort chose, is no place in the queue.
         if (user_id := idle.query.get("user")) and "status" not in idle.query:
-            remember_place(site.store, current_account().name, user_id, urlencode(Place.parse(idle.query).query))
+            remember_place(
+                site.store,
+                current_account().name,
+                user_id,
+                urlencode(Place.parse(idle.query).query),
+            )
         with drawing_ahead:
             return viewer(idle.in_hand).chart(Place.parse(idle.next)) if idle.next else None
 
     site.clientside("review.prepare", Input("review-ahead", "data"))
     site.clientside("review.paint", Input("review-seen", "data"), prevent_initial_call=False)
     site.clientside("review.paint", Input("review-done", "data"))
-    site.clientside("review.jobFinished", Output("review-empty", "title"), Input(JOB_FINISHED, "data"))
+    site.clientside(
+        "review.jobFinished", Output("review-empty", "title"), Input(JOB_FINISHED, "data")
+    )
 
 
 def frame(view: dict) -> html.Div:
     def part(name: str) -> html.Div:
         return html.Div(id=f"review-{name}")
 
-    description = "The cycle's temperature, with each model's ovulation day and fertile window beneath it"
-    chart = html.Div(part("lanes"), id="cycle-chart", role="figure", **attributes(aria_label=description))
+    description = (
+        "The cycle's temperature, with each model's ovulation day and fertile window beneath it"
+    )
+    chart = html.Div(
+        part("lanes"), id="cycle-chart", role="figure", **attributes(aria_label=description)
+    )
     queue = [part("progress"), part("filters"), part("trail"), part("queue")]
     middle = [
         part("header"),

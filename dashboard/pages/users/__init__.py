@@ -7,8 +7,8 @@ from dash import Input, Output, State, html
 from flask import abort, request
 from werkzeug.routing import BaseConverter
 
-from core.services.analysis import analysis_of
-from core.services.review import decide
+from core.services.analysis.users import analysis_of
+from core.services.review.decisions import decide
 from core.store.records import find_user
 from core.types import Action, Decision, Refusal, Role
 from dashboard.components.wording import cycle_link
@@ -16,7 +16,7 @@ from dashboard.pages.users.listing import listing
 from dashboard.pages.users.person import details, person
 from dashboard.pages.users.report import report
 from dashboard.pages.users.view import View, parse_date, timeline_of, view_of
-from dashboard.site import Query, Site, current_account
+from dashboard.web.site import Query, Site, current_account
 
 
 class AnyText(BaseConverter):
@@ -67,7 +67,11 @@ def register(site: Site) -> None:
     @site.callback(
         Role.REVIEWER,
         Output("start-added", "data"),
-        [Input("start-add", "n_clicks"), Input("start-date", "n_submit"), Input("start-reason", "n_submit")],
+        [
+            Input("start-add", "n_clicks"),
+            Input("start-date", "n_submit"),
+            Input("start-reason", "n_submit"),
+        ],
         [State("start-date", "value"), State("start-reason", "value"), State("user-shown", "data")],
     )
     def add_start(

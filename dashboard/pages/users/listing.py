@@ -8,9 +8,17 @@ from dash import dcc, html
 
 from core.store.database import Store
 from core.store.directory import PAGE_USERS, Listed, listed, matching
-from dashboard.components.basics import attributes, badge, empty_state, no_users, page, page_header, table
+from dashboard.components.basics import (
+    attributes,
+    badge,
+    empty_state,
+    no_users,
+    page,
+    page_header,
+    table,
+)
 from dashboard.components.wording import UNKNOWN, count, day, link, number, user_link
-from dashboard.site import Query
+from dashboard.web.site import Query
 
 COLUMNS = {
     "user_id": "User",
@@ -33,28 +41,46 @@ def listing(store: Store, query: Query, may_import: bool) -> html.Div:
     current = min(max(int(asked), 1), pages) if asked.isdecimal() else 1
 
     def href(**changes: object) -> str:
-        return link("/users", **{"search": search, "sort": sort, "order": "down" if descending else "", **changes})
+        return link(
+            "/users",
+            **{"search": search, "sort": sort, "order": "down" if descending else "", **changes},
+        )
 
     found = f"{count(total, 'user')} with “{search}” in the id" if search else count(total, "user")
     header = page_header("Users", found, [_search_form(search, sort, descending)])
     if not total:
         return page(header, _no_match() if search else no_users(may_import))
     headers = [_heading(column, sort, descending, href) for column in COLUMNS]
-    rows = table(headers, map(_row, listed(store, search, sort, descending, current)), numeric=range(1, len(COLUMNS)))
+    rows = table(
+        headers,
+        map(_row, listed(store, search, sort, descending, current)),
+        numeric=range(1, len(COLUMNS)),
+    )
     return page(header, html.Div(rows, className="card user-list"), _pager(current, pages, href))
 
 
 def _search_form(search: str, sort: str, descending: bool) -> html.Form:
-    box = dcc.Input(id="user-search", name="search", value=search, type="search", placeholder="Part of an id")
+    box = dcc.Input(
+        id="user-search", name="search", value=search, type="search", placeholder="Part of an id"
+    )
     kept = [dcc.Input(type="hidden", name="sort", value=sort)]
     kept += [dcc.Input(type="hidden", name="order", value="down")] if descending else []
-    label = html.Label([html.Span("Search users", className="visually-hidden"), box], className="field")
+    label = html.Label(
+        [html.Span("Search users", className="visually-hidden"), box], className="field"
+    )
     button = html.Button("Search", className="button")
-    return html.Form([label, button, html.Div(kept, hidden=True)], action="/users", role="search", className="row")
+    return html.Form(
+        [label, button, html.Div(kept, hidden=True)],
+        action="/users",
+        role="search",
+        className="row",
+    )
 
 
 def _no_match() -> html.Div:
-    return empty_state("No user matches", None, html.A("Show all users", href="/users", className="button"))
+    return empty_state(
+        "No user matches", None, html.A("Show all users", href="/users", className="button")
+    )
 
 
 def _heading(column: str, sort: str, descending: bool, href: Callable[..., str]) -> html.A:
@@ -62,7 +88,11 @@ def _heading(column: str, sort: str, descending: bool, href: Callable[..., str])
     chosen = column == sort
     down = not descending if chosen else column != "user_id"
     text = COLUMNS[column] + ((" ↓" if descending else " ↑") if chosen else "")
-    return html.A(text, href=href(sort=column, order="down" if down else ""), className="sorted" if chosen else "")
+    return html.A(
+        text,
+        href=href(sort=column, order="down" if down else ""),
+        className="sorted" if chosen else "",
+    )
 
 
 def _row(user: Listed) -> list[Any]:
@@ -71,7 +101,15 @@ def _row(user: Listed) -> list[Any]:
         return [name, number(user.age), *[UNKNOWN] * 5, badge("Analysis pending", "info")]
     length = UNKNOWN if user.median_length is None else f"{user.median_length:g}"
     counts = [number(cycles or None) for cycles in (user.unapproved, user.suggested)]
-    return [name, number(user.age), user.cycles, length, day(user.first_start), day(user.last_day), *counts]
+    return [
+        name,
+        number(user.age),
+        user.cycles,
+        length,
+        day(user.first_start),
+        day(user.last_day),
+        *counts,
+    ]
 
 
 def _pager(current: int, pages: int, href: Callable[..., str]) -> html.Nav | None:
@@ -82,4 +120,8 @@ def _pager(current: int, pages: int, href: Callable[..., str]) -> html.Nav | Non
 
     parts = [html.Span(f"Page {current:,} of {pages:,}", className="muted")]
     buttons = [step("Previous", current - 1), step("Next", current + 1)]
-    return html.Nav([*parts, *buttons], className="row end", **attributes(aria_label="Pages")) if pages > 1 else None
+    return (
+        html.Nav([*parts, *buttons], className="row end", **attributes(aria_label="Pages"))
+        if pages > 1
+        else None
+    )

@@ -5,10 +5,19 @@ from collections.abc import Mapping
 from dash import dcc, html
 
 from core.review.decisions import seen_in
-from core.services.outlook import model_records
+from core.services.analysis.today import model_records
 from core.store.database import Store
 from core.types import DAY
-from dashboard.components.basics import attributes, card, empty_state, field, graph, notice, page, page_header
+from dashboard.components.basics import (
+    attributes,
+    card,
+    empty_state,
+    field,
+    graph,
+    notice,
+    page,
+    page_header,
+)
 from dashboard.components.forecast import records_card
 from dashboard.components.wording import cycle_link
 from dashboard.figures.curves import SOURCE_NAMES, Unit
@@ -23,10 +32,17 @@ def person(store: Store, view: View, may_review: bool) -> html.Div:
     analysis = view.analysis
     if not view.window:
         explanation = "No reading or entry has been imported for her."
-        return page(page_header(view.user_id, parts.about(analysis)), empty_state("Nothing to show yet", explanation))
+        return page(
+            page_header(view.user_id, parts.about(analysis)),
+            empty_state("Nothing to show yet", explanation),
+        )
     actions = [
-        html.Button("Add a start", className="button", **attributes(data_opens="start-dialog")) if may_review else None,
-        html.Button("Report", className="button", **attributes(data_choice="view", data_option="report")),
+        html.Button("Add a start", className="button", **attributes(data_opens="start-dialog"))
+        if may_review
+        else None,
+        html.Button(
+            "Report", className="button", **attributes(data_choice="view", data_option="report")
+        ),
         html.A("Review her cycles", href=cycle_link(view.user_id), className="button primary")
         if analysis.cycles
         else None,
@@ -34,7 +50,10 @@ def person(store: Store, view: View, may_review: bool) -> html.Div:
     shown = {
         "user": view.user_id,
         "seen": {str(start): state for start, state in seen_in(analysis).items()},
-        "links": {str(cycle.start): cycle_link(view.user_id, cycle.start) for cycle in analysis.record.cycles},
+        "links": {
+            str(cycle.start): cycle_link(view.user_id, cycle.start)
+            for cycle in analysis.record.cycles
+        },
     }
     return page(
         page_header(view.user_id, parts.about(analysis), actions),
@@ -45,11 +64,16 @@ def person(store: Store, view: View, may_review: bool) -> html.Div:
 
 
 def _with_cycles(store: Store, view: View) -> list:
-    waiting = html.P("Loading her forecast and cycles…", className="card empty muted", role="status")
+    waiting = html.P(
+        "Loading her forecast and cycles…", className="card empty muted", role="status"
+    )
     return [
         parts.averages(view),
         _timeline_card(store, view),
-        html.Div([parts.findings_card(view.analysis), html.Div(waiting, id="user-forecast")], className="grid"),
+        html.Div(
+            [parts.findings_card(view.analysis), html.Div(waiting, id="user-forecast")],
+            className="grid",
+        ),
         html.Div(id="user-details", className="stack"),
         dcc.Interval(id="user-drawn", interval=DETAILS_DELAY_MS, max_intervals=1),
     ]
@@ -78,7 +102,9 @@ def _timeline_card(store: Store, view: View) -> html.Section:
     description = "Her temperature over time, with the start of each cycle. The table below lists the same cycles."
     chart = graph(timeline_of(store, view), description, {"doubleClick": False}, id="timeline")
     stores = dcc.Store(id="timeline-query", data=view.choices), dcc.Store(id="timeline-click")
-    note = "Drag across it to zoom in." + (" Click a cycle to open it." if view.analysis.cycles else "")
+    note = "Drag across it to zoom in." + (
+        " Click a cycle to open it." if view.analysis.cycles else ""
+    )
     return card("Timeline", chart, parts.legend(), *stores, note=note, actions=actions)
 
 
@@ -88,7 +114,9 @@ def _ranges(view: View) -> html.Div:
     first, last = whole
     starts = {name: last - days * DAY for name, days in RANGES.items() if last - days * DAY > first}
     buttons = [
-        html.Button(name, className="button small", **attributes(data_from=str(start), data_to=str(last)))
+        html.Button(
+            name, className="button small", **attributes(data_from=str(start), data_to=str(last))
+        )
         for name, start in (starts | {"Whole record": first}).items()
     ]
     return html.Div(buttons, className="segments")
@@ -96,7 +124,9 @@ def _ranges(view: View) -> html.Div:
 
 def _choice(name: str, options: Mapping[str, str], chosen: str) -> html.Div:
     def button(value: str, text: str) -> html.Button:
-        state = attributes(data_choice=name, data_option=value, aria_pressed=str(value == chosen).lower())
+        state = attributes(
+            data_choice=name, data_option=value, aria_pressed=str(value == chosen).lower()
+        )
         return html.Button(text, className="button small", **state)
 
     return html.Div([button(*option) for option in options.items()], className="segments")
@@ -109,12 +139,17 @@ def _start_dialog() -> html.Dialog:
     ]
     content = [
         html.H2("Add a start", id="start-title"),
-        html.P("A new cycle begins on this day. You can undo it from that cycle’s history.", className="muted"),
+        html.P(
+            "A new cycle begins on this day. You can undo it from that cycle’s history.",
+            className="muted",
+        ),
         field("First day of menstruation", dcc.Input(id="start-date", type="date")),  # type: ignore[arg-type]
         field("Reason, if you wish", dcc.Input(id="start-reason")),
         html.Div(buttons, className="row end"),
         dcc.Store(id="start-added"),
     ]
     return html.Dialog(
-        html.Div(content, className="stack"), id="start-dialog", **attributes(aria_labelledby="start-title")
+        html.Div(content, className="stack"),
+        id="start-dialog",
+        **attributes(aria_labelledby="start-title"),
     )

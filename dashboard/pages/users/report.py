@@ -5,14 +5,16 @@ from dataclasses import replace
 
 from dash import html
 
-from core.review.portrait import RECENT_CYCLES
+from core.review.summary import RECENT_CYCLES
 from core.store.database import Store
 from dashboard.components.basics import attributes, card, graph, page_header
 from dashboard.components.wording import day, user_link
 from dashboard.pages.users import parts
 from dashboard.pages.users.view import View, timeline_of, whole_record
 
-CAUTION = "It supports review and research, and is not a contraceptive or a certified medical device."
+CAUTION = (
+    "It supports review and research, and is not a contraceptive or a certified medical device."
+)
 STILL = {"staticPlot": True}
 
 
@@ -42,7 +44,11 @@ def _timeline_card(store: Store, view: View) -> html.Section | None:
     if len(cycles) > RECENT_CYCLES:
         window = cycles[-RECENT_CYCLES].cycle.start, window[1]
     figure = timeline_of(store, replace(view, window=window), height=250)
-    return card("Timeline", graph(figure, "Her temperature over the cycles listed below.", STILL), parts.legend())
+    return card(
+        "Timeline",
+        graph(figure, "Her temperature over the cycles listed below.", STILL),
+        parts.legend(),
+    )
 
 
 def _cycle_cards(store: Store, view: View) -> list:

@@ -7,15 +7,17 @@ import numpy as np
 
 from core.cycles import DateRange
 from core.review.analysis import Analysis
-from core.services.analysis import readings_of
+from core.services.analysis.users import readings_of
 from core.signal.nights import Nights
 from core.store.database import Store
 from core.types import DAY, Refusal
 from dashboard.figures.curves import Scale, Unit, scale_for, temperature_traces
 from dashboard.figures.timeline import overview_traces, timeline
-from dashboard.site import Query
+from dashboard.web.site import Query
 
-MAX_DRAWN_READINGS = 120_000  # about 14 months from a logger; more are drawn from her daily summaries
+MAX_DRAWN_READINGS = (
+    120_000  # about 14 months from a logger; more are drawn from her daily summaries
+)
 MAX_POINTS = 4000
 MARGIN = 7 * DAY  # read beyond the window, so that zooming does not change the smoothed curve
 
@@ -52,10 +54,14 @@ def whole_record(analysis: Analysis) -> DateRange | None:
 def view_of(analysis: Analysis, query: Query) -> View:
     sources = analysis.record.nights.values()
     nights = max(sources, key=lambda each: (each.source == query.get("source"), each.count))
-    scale = scale_for(nights, Unit.FAHRENHEIT if query.get("unit") == Unit.FAHRENHEIT else Unit.CELSIUS)
+    scale = scale_for(
+        nights, Unit.FAHRENHEIT if query.get("unit") == Unit.FAHRENHEIT else Unit.CELSIUS
+    )
     window = whole = whole_record(analysis)
     if whole and query.get("from") and query.get("to"):
-        first, last = sorted(min(max(parse_date(query[end]), whole[0]), whole[1]) for end in ("from", "to"))
+        first, last = sorted(
+            min(max(parse_date(query[end]), whole[0]), whole[1]) for end in ("from", "to")
+        )
         window = first, last
     return View(analysis, nights, scale, window)
 
@@ -67,6 +73,10 @@ def timeline_of(store: Store, view: View, height: int = 330) -> dict:
     if np.sum(nights.marked) > MAX_DRAWN_READINGS:
         curves = overview_traces(nights, view.scale)
     else:
-        found = [each for each in readings_of(store, view.analysis.record.user, days) if each.source is nights.source]
+        found = [
+            each
+            for each in readings_of(store, view.analysis.record.user, days)
+            if each.source is nights.source
+        ]
         curves = temperature_traces(found[0], view.scale, max_points=MAX_POINTS) if found else []
     return timeline(view.analysis, curves, view.scale, view.window, height)

@@ -47,7 +47,9 @@ def test_dates_and_times(text, expected):
     assert stamp(text) == expected
 
 
-@pytest.mark.parametrize("time", ["7:05", "07:05:00", "7.05", "0705", "7h05", "7:05 am", "1899-12-30 07:05:00"])
+@pytest.mark.parametrize(
+    "time", ["7:05", "07:05:00", "7.05", "0705", "7h05", "7:05 am", "1899-12-30 07:05:00"]
+)
 def test_a_time_in_its_own_column(time):
     assert stamp("2024-10-13 00:00:00", time) == "2024-10-13 07:05:00"
 
@@ -59,7 +61,10 @@ def test_offsets(text):
 
 def test_one_date_settles_the_order_and_a_slip_does_not_unsettle_it():
     assert dates.settle_order(["01/02/2024", "02/13/2024"]) == DateOrder.MONTH_FIRST
-    assert dates.settle_order([f"{day}/02/2024" for day in range(10, 20)] + ["02/14/2024"]) == DateOrder.DAY_FIRST
+    assert (
+        dates.settle_order([f"{day}/02/2024" for day in range(10, 20)] + ["02/14/2024"])
+        == DateOrder.DAY_FIRST
+    )
 
 
 @pytest.mark.parametrize(
@@ -101,4 +106,6 @@ def test_false_friends_are_not_read():
 def test_of_two_body_temperatures_the_person_chooses():
     with pytest.raises(Question, match="“Oral temp” and “BBT”"):
         find_columns(["Oral temp", "BBT"], [], Options())
-    assert find_columns(["Oral temp", "BBT"], [], Options(columns={Field.TEMPERATURE: "bbt"})) == {Field.TEMPERATURE: 1}
+    assert find_columns(["Oral temp", "BBT"], [], Options(columns={Field.TEMPERATURE: "bbt"})) == {
+        Field.TEMPERATURE: 1
+    }

@@ -8,7 +8,12 @@ from tests.importing import EXAMPLES, entries, load, readings, rows, written, zi
 @pytest.mark.parametrize(
     ("names", "format", "first", "disturbed"),
     [
-        (["users.csv", "readings.csv", "entries.csv"], "Table", "2025-03-03 06:30:00 36.42 basal", 0),
+        (
+            ["users.csv", "readings.csv", "entries.csv"],
+            "Table",
+            "2025-03-03 06:30:00 36.42 basal",
+            0,
+        ),
         (["diary.csv"], "Table", "2025-03-03 06:30:00 36.42 basal", 0),
         (["drip.csv"], "drip", "2025-03-03 06:30:00 36.42 basal", 1),
         (["natural_cycles.csv"], "Natural Cycles", "2025-03-03 06:00:00 36.42 basal", 1),
@@ -34,7 +39,10 @@ def test_drip(store):
         "1/12/2022,36.5,false,1,FALSE,,",
     ]
     load(store, "\n".join(lines), user="A")
-    assert readings(store, "disturbed") == ["2022-01-12 06:00:00 36.5 false", "2022-01-14 06:00:00 36.6 true"]
+    assert readings(store, "disturbed") == [
+        "2022-01-12 06:00:00 36.5 false",
+        "2022-01-14 06:00:00 36.6 true",
+    ]
     assert entries(store) == [
         "2022-01-12 menstruation",
         "2022-01-13 intercourse",
@@ -52,8 +60,15 @@ def test_natural_cycles(store):
     ]
     report = load(store, "\n".join(lines), user="A")
     assert rows(store, "readings", "temperature", "disturbed") == ["36.5 false", "37 true"]
-    assert rows(store, "entries", "kind") == ["spotting", "intercourse", "lh_positive", "pregnancy_positive"]
-    assert [(each.line, each.cause) for each in report.problems] == [(4, "“OTHER” is not a known word for bleeding")]
+    assert rows(store, "entries", "kind") == [
+        "spotting",
+        "intercourse",
+        "lh_positive",
+        "pregnancy_positive",
+    ]
+    assert [(each.line, each.cause) for each in report.problems] == [
+        (4, "“OTHER” is not a known word for bleeding")
+    ]
 
 
 def test_oura_in_fahrenheit_is_scaled_and_its_other_tables_are_passed_over(store):
@@ -64,7 +79,10 @@ def test_oura_in_fahrenheit_is_scaled_and_its_other_tables_are_passed_over(store
         "personalinfo.csv": "id;age;height\nabc;31;1.7\n",
     }
     report = load(store, zipped(export), user="A", timezone="America/Los_Angeles")
-    assert readings(store, "source") == ["2024-01-01 06:00:00 -0.5 deviation", "2024-01-02 06:00:00 0.2 deviation"]
+    assert readings(store, "source") == [
+        "2024-01-01 06:00:00 -0.5 deviation",
+        "2024-01-02 06:00:00 0.2 deviation",
+    ]
     assert len(report.passed_over) == 2
 
 
@@ -74,7 +92,9 @@ def test_a_fitbit_night_belongs_to_the_morning_on_which_it_ends(store):
     assert readings(store) == ["2024-01-02 07:10:30 33.99", "2024-01-03 12:00:00 34.2"]
 
 
-@pytest.mark.parametrize(("started", "date"), [("Thu Oct 11", "2012-10-11"), ("Sat Nov 10", "2012-11-10")])
+@pytest.mark.parametrize(
+    ("started", "date"), [("Thu Oct 11", "2012-10-11"), ("Sat Nov 10", "2012-11-10")]
+)
 def test_an_ibutton_mission_settles_its_date_order(store, started, date):
     text = (
         f"1-Wire/iButton Part Number: DS1922L\r\nMission Start:  {started} 13:14:00 CST 2012\nHigh Alarm:  85 °C\n\r\n"
@@ -87,13 +107,17 @@ def test_an_ibutton_mission_settles_its_date_order(store, started, date):
 @pytest.mark.parametrize("header_end", ["Value", "Value,"])
 def test_the_ibutton_example(store, header_end):
     load(store, (EXAMPLES / "ibutton.csv").read_text().replace("Value", header_end), user="A")
-    assert readings(store, "source")[::11] == ["2025-03-03 22:00:01 21.56 skin", "2025-03-04 03:30:01 34.5 skin"]
+    assert readings(store, "source")[::11] == [
+        "2025-03-03 22:00:01 21.56 skin",
+        "2025-03-04 03:30:01 34.5 skin",
+    ]
 
 
 def record(type, value, start, end=None, inside="", more=""):
     times = f'startDate="2024-01-{start}:00 +0200" endDate="2024-01-{end or start}:00 +0200"'
-    return f' <Record type="HK{type}" sourceName="Anna\x0bs Watch" {more} {times} value="{value}"' + (
-        f">\n  {inside}\n </Record>" if inside else "/>"
+    return (
+        f' <Record type="HK{type}" sourceName="Anna\x0bs Watch" {more} {times} value="{value}"'
+        + (f">\n  {inside}\n </Record>" if inside else "/>")
     )
 
 
@@ -108,7 +132,11 @@ HEALTH = "\n".join(
         record("QuantityTypeIdentifierHeartRate", 61, "10 07:30", more='unit="count/min"'),
         record("QuantityTypeIdentifierBodyTemperature", 38.9, "11 21:00", more='unit="degC"'),
         record(
-            "QuantityTypeIdentifierAppleSleepingWristTemperature", 35.1, "11 23:30", "12 08:00", more='unit="degC"'
+            "QuantityTypeIdentifierAppleSleepingWristTemperature",
+            35.1,
+            "11 23:30",
+            "12 08:00",
+            more='unit="degC"',
         ).replace("endDate", "startDate"),
         record(
             FLOW,
@@ -118,7 +146,11 @@ HEALTH = "\n".join(
             '<MetadataEntry key="HKMenstrualCycleStart" value="1"/>',
         ),
         record(FLOW, "HKCategoryValueMenstrualFlowNone", "04 12:00"),
-        record("CategoryTypeIdentifierIntermenstrualBleeding", "HKCategoryValueNotApplicable", "09 00:30"),
+        record(
+            "CategoryTypeIdentifierIntermenstrualBleeding",
+            "HKCategoryValueNotApplicable",
+            "09 00:30",
+        ),
         record(LH, "HKCategoryValueOvulationTestResultEstrogenSurge", "13 12:00"),
         record(LH, "HKCategoryValueOvulationTestResultLuteinizingHormoneSurge", "14 12:00"),
         "</HealthData>\n",
@@ -129,8 +161,15 @@ HEALTH = "\n".join(
 @pytest.mark.parametrize("block_bytes", [apple_health.BLOCK_BYTES, 97])
 def test_apple_health(store, monkeypatch, block_bytes):
     monkeypatch.setattr(apple_health, "BLOCK_BYTES", block_bytes)
-    export = zipped({"export/export_cda.xml": '<?xml version="1.0"?><ClinicalDocument/>', "export/导出.xml": HEALTH})
-    report = load(store, written(store, export, "Anna Berg.zip"), user="A", timezone="Europe/Berlin")
+    export = zipped(
+        {
+            "export/export_cda.xml": '<?xml version="1.0"?><ClinicalDocument/>',
+            "export/导出.xml": HEALTH,
+        }
+    )
+    report = load(
+        store, written(store, export, "Anna Berg.zip"), user="A", timezone="Europe/Berlin"
+    )
     assert readings(store, "source", "disturbed") == [
         "2024-01-10 06:30:00 36.5 basal false",
         "2024-01-11 20:00:00 38.9 basal true",

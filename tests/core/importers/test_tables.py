@@ -8,7 +8,7 @@ import pytest
 from core.importers import files
 from core.importers.options import DateOrder, Field, Question
 from core.importers.sheets import delimited
-from core.services.imports import save_mapping
+from core.services.imports.importing import save_mapping
 from core.types import Refusal
 from tests.importing import counted, entries, load, readings, rows, workbook, written, zipped
 
@@ -34,7 +34,9 @@ SPELLINGS = {
     "offsets": CLEAN.replace(":00,", ":00+01:00,"),
     "ragged rows": "timestamp,temperature,note\n2024-01-12 06:30,36.5\n2024-01-13 06:30,37,fine,,\n",
     "line breaks": '"Temperature\n(°C)",Date,Note\n"36.5°C\n",12/01/2024 6:30,"a\nb"\n37°C,13/01/2024 6:30, \n',
-    "parquet": parquet(user_id=["007"] * 2, timestamp=TIMES, temperature=pa.array([36.5, 37], pa.float32())),
+    "parquet": parquet(
+        user_id=["007"] * 2, timestamp=TIMES, temperature=pa.array([36.5, 37], pa.float32())
+    ),
     "workbook": workbook(
         Notes=[["Ask about this"]],
         Diary=[
@@ -44,7 +46,14 @@ SPELLINGS = {
             [(45304, "date"), "6:30", "37,0"],
         ],
     ),
-    "zip": zipped({"../../a.csv": CLEAN, "__MACOSX/._a.csv": b"\0\5", "photo.jpg": b"\xff", "readme.txt": "Hello"}),
+    "zip": zipped(
+        {
+            "../../a.csv": CLEAN,
+            "__MACOSX/._a.csv": b"\0\5",
+            "photo.jpg": b"\xff",
+            "readme.txt": "Hello",
+        }
+    ),
 }
 
 
@@ -59,9 +68,7 @@ def test_every_spelling_gives_the_same_store(store, spelling):
 
 
 def test_a_diary_holds_temperatures_and_entries(store):
-    diary = (
-        "Date,Temp,Period,LH test,Sick\n2024-01-01,36.4,spotting,,\n2024-01-02, ,Heavy,neg,x\n2024-01-03,36.6,no,+,\n"
-    )
+    diary = "Date,Temp,Period,LH test,Sick\n2024-01-01,36.4,spotting,,\n2024-01-02, ,Heavy,neg,x\n2024-01-03,36.6,no,+,\n"
     report = load(store, diary, user="A")
     assert readings(store) == ["2024-01-01 06:00:00 36.4", "2024-01-03 06:00:00 36.6"]
     assert entries(store) == [
@@ -89,7 +96,11 @@ def test_bad_rows_are_reported_by_line_and_the_rest_is_stored(store, monkeypatch
         "18/10/2012,36.5",
         ",36.5,",
     ]
-    report = load(store, written(store, "\n".join(["A title", "Date,Temperature,Note", *lines]), "diary.csv"), user="A")
+    report = load(
+        store,
+        written(store, "\n".join(["A title", "Date,Temperature,Note", *lines]), "diary.csv"),
+        user="A",
+    )
     expected = [
         "mistyped year",
         "not a temperature",
@@ -99,20 +110,30 @@ def test_bad_rows_are_reported_by_line_and_the_rest_is_stored(store, monkeypatch
         "mistyped",
         "date is missing",
     ]
-    assert [(each.file, each.line) for each in report.problems] == [("diary.csv", line) for line in range(7, 14)]
-    assert all(cause in problem.cause for cause, problem in zip(expected, report.problems, strict=True))
+    assert [(each.file, each.line) for each in report.problems] == [
+        ("diary.csv", line) for line in range(7, 14)
+    ]
+    assert all(
+        cause in problem.cause for cause, problem in zip(expected, report.problems, strict=True)
+    )
     assert counted(report) == {"new": 12, "unreadable": 7}
 
 
 def test_a_long_pause_is_no_mistyped_year(store):
     starts = [dt.date(2020, 1, 5) + dt.timedelta(days) for days in (0, 28, 56, 84, 112, 112 + 365)]
-    report = load(store, "date,kind\n" + "".join(f"{start},menstruation\n" for start in starts), user="A")
+    report = load(
+        store, "date,kind\n" + "".join(f"{start},menstruation\n" for start in starts), user="A"
+    )
     assert counted(report, "entries") == {"new": 6}
 
 
 def test_units_are_judged_for_each_user_and_a_cold_sensor_is_kept(store):
     values = {"C": (36.5, 21, 36.6, 98), "F": (97.7, 69.8, 97.88)}
-    lines = [f"{user},2024-01-0{day + 1},{value}" for user in values for day, value in enumerate(values[user])]
+    lines = [
+        f"{user},2024-01-0{day + 1},{value}"
+        for user in values
+        for day, value in enumerate(values[user])
+    ]
     report = load(store, "\n".join(["user,date,temp", *lines]))
     assert rows(store, "readings", "temperature") == ["36.5", "21", "36.6"] * 2
     assert [problem.line for problem in report.problems] == [5]
@@ -129,8 +150,14 @@ def test_units_are_judged_for_each_user_and_a_cold_sensor_is_kept(store):
         (zipped({"a.csv": CLEAN})[:-30], "damaged"),
         ("2024-01-12,36.5\n2024-01-13,36.6\n", "no header"),
         ("name,price\ntea,3\n", "No column of dates was recognised among “name”, “price”"),
-        ("user_id,date,temp\nA,2024-01-01,36.5\nA,2024-01-02,x\nA,2024-01-03,y\n", r"2 of 3 rows\). On line 3"),
-        ('user,date,temp,note\nA,2024-01-01,36.5,"oh\nA,2024-01-02,36.6,\n', "line 2 is never closed"),
+        (
+            "user_id,date,temp\nA,2024-01-01,36.5\nA,2024-01-02,x\nA,2024-01-03,y\n",
+            r"2 of 3 rows\). On line 3",
+        ),
+        (
+            'user,date,temp,note\nA,2024-01-01,36.5,"oh\nA,2024-01-02,36.6,\n',
+            "line 2 is never closed",
+        ),
         ("date,temp\n2024-01-01,36.5\n", "no column of user ids"),
         ("user,date,temp\nA,01/02/2024,36.5\n", "--date-order"),
         ("user,date,temp\nA,2024-01-01T05:00:00Z,36.5\n", "--timezone"),
@@ -150,10 +177,15 @@ def test_a_decimal_comma_that_fills_the_row_is_not_read_as_bleeding(store):
 
 
 @pytest.mark.parametrize(
-    ("row", "cause"), [("11/01/2024,36.4,", "day and month swapped"), ("01/11/2024,36,8", "comma outside quotes")]
+    ("row", "cause"),
+    [("11/01/2024,36.4,", "day and month swapped"), ("01/11/2024,36,8", "comma outside quotes")],
 )
 def test_a_slip_in_one_row_is_left_out_and_not_misread(store, row, cause):
-    report = load(store, f"date,temp,notes\n30/10/2024,36.5,\n31/10/2024,36.5,ok\n{row}\n02/11/2024,37,\n", user="U")
+    report = load(
+        store,
+        f"date,temp,notes\n30/10/2024,36.5,\n31/10/2024,36.5,ok\n{row}\n02/11/2024,37,\n",
+        user="U",
+    )
     assert [(each.line, cause in each.cause) for each in report.problems] == [(4, True)]
     assert len(readings(store)) == 3
 
@@ -165,8 +197,16 @@ def test_one_mistyped_date_does_not_settle_day_and_month(store):
 
 
 def test_a_diarys_rough_times_and_reasons_for_disturbance_are_kept(store):
-    load(store, "Datum;Uhrzeit;Temperatur;Störung\n13.03.2025;6.3;36,4;nein\n14.03.2025;ca. 7;36,9;Alkohol\n", user="U")
-    stored = store.read().execute("SELECT strftime(taken_at, '%H:%M'), disturbed FROM readings ORDER BY 1").fetchall()
+    load(
+        store,
+        "Datum;Uhrzeit;Temperatur;Störung\n13.03.2025;6.3;36,4;nein\n14.03.2025;ca. 7;36,9;Alkohol\n",
+        user="U",
+    )
+    stored = (
+        store.read()
+        .execute("SELECT strftime(taken_at, '%H:%M'), disturbed FROM readings ORDER BY 1")
+        .fetchall()
+    )
     assert stored == [("06:30", False), ("07:00", True)]
 
 
@@ -190,7 +230,11 @@ def test_columns_can_be_mapped_and_the_mapping_saved(store):
 
 @pytest.mark.parametrize(
     ("limit", "value", "cause"),
-    [("MAX_BYTES", 100, "100 bytes"), ("MAX_UNPACKED_BYTES", 5000, "once unpacked"), ("MAX_FILES", 1, "1 files")],
+    [
+        ("MAX_BYTES", 100, "100 bytes"),
+        ("MAX_UNPACKED_BYTES", 5000, "once unpacked"),
+        ("MAX_FILES", 1, "1 files"),
+    ],
 )
 def test_past_a_limit_nothing_is_unpacked(store, monkeypatch, limit, value, cause):
     monkeypatch.setattr(files, limit, value)

@@ -3,16 +3,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.entries import Entry, EntryKind
 from core.models.estimates import estimate_cycles
 from core.models.rules import three_over_six
-from core.types import Action, Decision, Entry, EntryKind, Source
+from core.types import Action, Decision, Source
 from tests.factories import during, menstruation, on, record_of, ring, thermometer, warmed
 
 LOW = [36.4, 36.5, 36.45, 36.4, 36.5, 36.4]
 
 
 def estimate(*readings, entries=None):
-    return estimate_cycles(record_of(*readings, entries=entries or menstruation(1, 29)))[0].recommended
+    return estimate_cycles(record_of(*readings, entries=entries or menstruation(1, 29)))[
+        0
+    ].recommended
 
 
 @pytest.mark.parametrize(
@@ -95,7 +98,9 @@ def test_a_change_of_sensor_is_no_shift():
 
 
 def test_calendar_and_last_cycle():
-    first, second, third = estimate_cycles(record_of(ring([30, 26, 28]), entries=menstruation(1, 31, 57)))
+    first, second, third = estimate_cycles(
+        record_of(ring([30, 26, 28]), entries=menstruation(1, 31, 57))
+    )
     assert [each.by_model["calendar"].day for each in (first, second, third)] == [16, 12, 14]
     assert [each.by_model["last-cycle"].day for each in (first, second, third)] == [None, 17, 13]
 
@@ -103,7 +108,9 @@ def test_calendar_and_last_cycle():
 def test_one_new_night_leaves_earlier_cycles_as_they_were():
     readings, entries = ring(), menstruation(1, 29, 57)
     known = estimate_cycles(record_of(readings.select(during(readings, 1, 70)), entries=entries))
-    again = estimate_cycles(record_of(readings.select(during(readings, 1, 71)), entries=entries), known)
+    again = estimate_cycles(
+        record_of(readings.select(during(readings, 1, 71)), entries=entries), known
+    )
     assert [new is old for new, old in zip(again, known, strict=True)] == [True, True, False]
 
 

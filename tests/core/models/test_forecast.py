@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from core.models.estimates import cycle_views, estimate_cycles
-from core.models.forecast import Doubt, Forecasts, Thresholds, derive
-from core.models.predictor import OUTCOMES
+from core.models.forecast import Forecasts, Thresholds, derive
+from core.models.interface import OUTCOMES
+from core.models.reasons import Doubt
 from tests.factories import during, menstruation, record_of, ring, warmed
 
 
@@ -27,9 +28,15 @@ def days_where(mask):
 
 def test_the_window_runs_from_five_days_before_a_sure_ovulation_to_one_after():
     mornings = told(view_of(ring()), {15: 1})
-    assert days_where(mornings["p_fertile"]) == days_where(mornings["fertile_conceive"]) == list(range(10, 17))
+    assert (
+        days_where(mornings["p_fertile"])
+        == days_where(mornings["fertile_conceive"])
+        == list(range(10, 17))
+    )
     assert days_where(mornings["p_over"]) == list(range(16, 29))
-    assert mornings["p_conception"][9:16] == pytest.approx([0.10, 0.16, 0.14, 0.27, 0.31, 0.33, 0], abs=1e-3)
+    assert mornings["p_conception"][9:16] == pytest.approx(
+        [0.10, 0.16, 0.14, 0.27, 0.31, 0.33, 0], abs=1e-3
+    )
     # Day 17 waits for a third night after ovulation.
     assert days_where(mornings["fertile_avoid"]) == list(range(10, 18))
 
@@ -58,9 +65,17 @@ def test_no_answer_counts_as_fertile():
         (lambda: view_of(warmed(ring(), 50, 50, 3)), Doubt.FEVER, [22, 23, 24, 25]),
         (lambda: replace(view_of(ring()), illness_days=(3,)), Doubt.FEVER, [3, 4, 5]),
         (lambda: view_of(ring(), index=0), Doubt.NO_HISTORY, list(range(1, 16))),
-        (lambda: view_of(ring(), (1, 29, 42, 70), 2), Doubt.BLEEDING_CAME_EARLY, list(range(1, 16))),
+        (
+            lambda: view_of(ring(), (1, 29, 42, 70), 2),
+            Doubt.BLEEDING_CAME_EARLY,
+            list(range(1, 16)),
+        ),
         (lambda: view_of(ring(), starts=(1, 29)), Doubt.CYCLE_RUNNING_LONG, list(range(34, 57))),
-        (lambda: view_of(ring().select(~during(ring(), 28, 42))), Doubt.TOO_FEW_NIGHTS, list(range(16, 29))),
+        (
+            lambda: view_of(ring().select(~during(ring(), 28, 42))),
+            Doubt.TOO_FEW_NIGHTS,
+            list(range(16, 29)),
+        ),
     ],
 )
 def test_doubt_counts_as_fertile(view, doubt, days):
@@ -71,6 +86,10 @@ def test_doubt_counts_as_fertile(view, doubt, days):
 
 def test_forecasts_come_back_from_bytes():
     view = view_of(ring())
-    forecasts = Forecasts(("one", "other"), np.stack([told(view, {15: 1}), told(view, {0: 0.1, 12: 0.9})]))
+    forecasts = Forecasts(
+        ("one", "other"), np.stack([told(view, {15: 1}), told(view, {0: 0.1, 12: 0.9})])
+    )
     again = Forecasts.from_bytes(forecasts.to_bytes())
-    assert again.models == forecasts.models and np.array_equal(again["other"], forecasts.mornings[1])
+    assert again.models == forecasts.models and np.array_equal(
+        again["other"], forecasts.mornings[1]
+    )

@@ -1,17 +1,22 @@
 import numpy as np
 import pytest
 
-from core.models.calibration import choose_thresholds
 from core.models.forecast import MORNING, Forecasts
-from core.models.predictor import Estimate
+from core.models.interface import Estimate
 from core.models.scoring import EVERYONE, LEADS, Case, Scorer, fertile_days
+from core.models.training.calibration import choose_thresholds
 
 
 def case(chances, ovulation_day=15, estimate=None, earlier_cycles=0):
     mornings = np.zeros((1, len(chances)), MORNING)
     mornings["p_fertile"], mornings["day"] = chances, 13
     mornings["fertile_avoid"], mornings["fertile_conceive"] = ~(chances < 0.02), chances >= 0.6
-    return Case(ovulation_day, earlier_cycles, {"model": estimate} if estimate else {}, Forecasts(("model",), mornings))
+    return Case(
+        ovulation_day,
+        earlier_cycles,
+        {"model": estimate} if estimate else {},
+        Forecasts(("model",), mornings),
+    )
 
 
 def scored(*users):
@@ -55,9 +60,21 @@ def test_unanswered_days_are_counted_and_not_scored():
 
 def test_estimates_give_their_error_beside_the_share_dated():
     none = Estimate(p_anovulatory=0.9)
-    pairs = [(15, Estimate(16)), (15, Estimate(12)), (15, Estimate(reason="fever")), (15, none), (0, none)]
+    pairs = [
+        (15, Estimate(16)),
+        (15, Estimate(12)),
+        (15, Estimate(reason="fever")),
+        (15, none),
+        (0, none),
+    ]
     group = scored([case(TWO_DAYS_EARLY, day, estimate) for day, estimate in pairs])[EVERYONE]
-    expected = {"error_days": 2, "bias_days": -1, "dated": 0.5, "false_anovulation": 0.25, "anovulation_found": 1}
+    expected = {
+        "error_days": 2,
+        "bias_days": -1,
+        "dated": 0.5,
+        "false_anovulation": 0.25,
+        "anovulation_found": 1,
+    }
     assert {name: values(group)[name] for name in expected} == expected
     assert (group.cycles, group.anovulatory_cycles) == (4, 1)
 
@@ -74,12 +91,21 @@ def test_cycles_are_grouped_by_their_history():
 
 def test_more_cycles_of_the_same_users_do_not_narrow_an_interval():
     users = [[case(TWO_DAYS_EARLY, day)] for day in range(10, 20)]
-    once, often = (scored(*[cases * times for cases in users])[EVERYONE].measures["model"]["brier"] for times in (1, 9))
+    once, often = (
+        scored(*[cases * times for cases in users])[EVERYONE].measures["model"]["brier"]
+        for times in (1, 9)
+    )
     assert once == often and once[1] < once[0] < once[2]
 
 
 @pytest.mark.parametrize(("days", "lowest", "highest"), [(100, 0, 0), (400_000, 0.003, 0.005)])
-def test_the_avoid_threshold_keeps_wrongly_free_days_rare_and_is_cautious_on_few(days, lowest, highest):
+def test_the_avoid_threshold_keeps_wrongly_free_days_rare_and_is_cautious_on_few(
+    days, lowest, highest
+):
     rng, mornings = np.random.default_rng(0), np.zeros(days, MORNING)
     mornings["p_fertile"] = rng.uniform(0, 0.02, days)
-    assert lowest <= choose_thresholds(mornings, rng.random(days) < mornings["p_fertile"]).avoid <= highest
+    assert (
+        lowest
+        <= choose_thresholds(mornings, rng.random(days) < mornings["p_fertile"]).avoid
+        <= highest
+    )

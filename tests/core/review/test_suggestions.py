@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.entries import Entry, EntryKind
 from core.models.estimates import estimate_cycles
 from core.review.analysis import analyse, find
 from core.review.decisions import accepting, prepare, seen_in
 from core.review.suggestions import examine
 from core.simulate import Settings, Timing, simulate_user
-from core.types import Action, Decision, Entry, EntryKind, Source
+from core.types import Action, Decision, Source
 from core.types import SuggestionKind as Kind
 from tests.benchmarks.suggestions import SCENARIOS, cohort, outcomes
 from tests.factories import during, menstruation, on, record_of, ring, thermometer, warmed
@@ -20,7 +21,9 @@ STARTS = (1, 29, 57, 85, 113)
 
 
 def examined(readings=RING, starts=STARTS, entries=(), decisions=()):
-    record = record_of(readings, entries=[*menstruation(*starts), *entries]).with_decisions(decisions)
+    record = record_of(readings, entries=[*menstruation(*starts), *entries]).with_decisions(
+        decisions
+    )
     return examine(record, estimate_cycles(record))
 
 
@@ -39,7 +42,10 @@ def without(readings, *ranges):
 
 
 def reading(readings, first_day, last_day, centi):
-    return replace(readings, centi=np.where(during(readings, first_day, last_day), centi, readings.centi).astype("i2"))
+    return replace(
+        readings,
+        centi=np.where(during(readings, first_day, last_day), centi, readings.centi).astype("i2"),
+    )
 
 
 def test_a_clean_record_raises_nothing():
@@ -70,7 +76,11 @@ def test_spotting_is_removed_and_explains_the_cycle_without_a_rise():
 
 def test_her_usual_ring_out_gap_finds_a_start_that_no_fall_shows():
     level = without(ring((28,) * 5, shift=0), *((start + 1, start + 4) for start in STARTS))
-    added = [each for each in examined(level, (1, 29, 85, 113)).suggestions if each.kind is Kind.ADD_START]
+    added = [
+        each
+        for each in examined(level, (1, 29, 85, 113)).suggestions
+        if each.kind is Kind.ADD_START
+    ]
     assert len(added) == 1 and near(added[0].date, 57)
     assert "taken out" in added[0].reason
 
@@ -121,18 +131,26 @@ def test_verdicts_and_dismissals_change_nothing():
 def test_fever_has_its_calendar_dates_in_either_phase(first):
     fever = only(examined(warmed(RING, first, first + 2, 1.2)), Kind.FEVER)
     assert fever.date == on(first)
-    assert fever.end_date in (on(first + 2), on(first + 3))  # the last evening is part of the next morning's night
+    assert fever.end_date in (
+        on(first + 2),
+        on(first + 3),
+    )  # the last evening is part of the next morning's night
 
 
 def test_exercise_is_no_fever():
     hour = RING.times.astype("M8[h]").astype(int) % 24
     peaks = during(RING, 33, 37) & (hour >= 17) & (hour < 20)
     assert (
-        examined(replace(RING, centi=(RING.centi + 70 * peaks + 70 * np.roll(peaks, 3)).astype("i2"))).suggestions == []
+        examined(
+            replace(RING, centi=(RING.centi + 70 * peaks + 70 * np.roll(peaks, 3)).astype("i2"))
+        ).suggestions
+        == []
     )
 
 
-@pytest.mark.parametrize("source, low", [(Source.BASAL, 36.4), (Source.SKIN, 34.0), (Source.DEVIATION, -0.2)])
+@pytest.mark.parametrize(
+    "source, low", [(Source.BASAL, 36.4), (Source.SKIN, 34.0), (Source.DEVIATION, -0.2)]
+)
 def test_fever_in_once_a_day_readings(source, low):
     celsius = low + np.r_[np.zeros(15), np.full(13, 0.4)] + np.resize([0, 0.05, -0.05], 28)
     assert examined(thermometer(celsius, source), [1]).suggestions == []
@@ -160,10 +178,19 @@ def test_a_ring_on_the_shelf_for_menstruation_is_no_fault():
 
 
 def test_nine_months_of_pregnancy_suggest_only_that():
-    quiet = Settings(thermometer_share=0, error_rate=0, fever_rate=0, fault_rate=0, partly_worn_rate=0)
-    one = simulate_user(1, 1, quiet, [Timing(28, 15), Timing(28, 15), Timing(270, 15, pregnant=True)])
-    record = record_of(one.readings, entries=[e for e in one.entries if e.kind is EntryKind.MENSTRUATION])
-    assert only(examine(record, estimate_cycles(record)), Kind.PREGNANT).date == record.cycles[-1].start
+    quiet = Settings(
+        thermometer_share=0, error_rate=0, fever_rate=0, fault_rate=0, partly_worn_rate=0
+    )
+    one = simulate_user(
+        1, 1, quiet, [Timing(28, 15), Timing(28, 15), Timing(270, 15, pregnant=True)]
+    )
+    record = record_of(
+        one.readings, entries=[e for e in one.entries if e.kind is EntryKind.MENSTRUATION]
+    )
+    assert (
+        only(examine(record, estimate_cycles(record)), Kind.PREGNANT).date
+        == record.cycles[-1].start
+    )
 
 
 def test_a_positive_test_suggests_pregnancy():
@@ -172,11 +199,15 @@ def test_a_positive_test_suggests_pregnancy():
 
 
 @settings(max_examples=40)
-@given(st.sets(st.integers(-200, 400), min_size=1, max_size=14), st.integers(0, 140), st.integers(0, 140))
+@given(
+    st.sets(st.integers(-200, 400), min_size=1, max_size=14),
+    st.integers(0, 140),
+    st.integers(0, 140),
+)
 def test_any_diary_gets_only_fixes_that_can_be_accepted(starts, first, days):
     record = record_of(without(RING, (first, first + days)), entries=menstruation(*starts))
     analysis = analyse(record, find(record))
-    assert all(0 <= findings.doubt <= 1 for findings in analysis.findings)
+    assert all(0 <= findings.doubt <= 1 for findings in analysis.results)
     for suggestion in analysis.suggestions:
         assert 0 < suggestion.confidence < 1
         assert prepare(analysis, accepting(suggestion), seen_in(analysis))
@@ -188,7 +219,12 @@ def test_most_simulated_errors_are_found_and_most_suggestions_are_right():
         for one, record in cohort(*SCENARIOS["ring"], users=120, seed=7)
         for outcome in outcomes(one, record, examine(record, estimate_cycles(record)))
     ]
-    for measure, least in {"starts found": 0.85, "starts right": 0.8, "fever found": 0.9, "fever right": 0.9}.items():
+    for measure, least in {
+        "starts found": 0.85,
+        "starts right": 0.8,
+        "fever found": 0.9,
+        "fever right": 0.9,
+    }.items():
         assert np.mean([met for name, met in results if name == measure]) >= least, measure
 
 

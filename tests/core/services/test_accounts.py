@@ -1,7 +1,7 @@
 import pytest
 
-from core.services.accounts import add_account, check_password, set_disabled, set_role
-from core.services.tokens import add_token, check_token, revoke_token
+from core.services.access.accounts import add_account, check_password, set_disabled, set_role
+from core.services.access.tokens import add_token, check_token, revoke_token
 from core.store.accounts import all_accounts
 from core.types import Refusal, Role
 from tests.harness import PASSWORD, add_accounts
@@ -48,5 +48,10 @@ def test_a_token_never_outranks_or_outlives_its_account(store):
 def test_secrets_are_stored_only_as_hashes(store):
     add_account(store, "ada", Role.ADMIN, PASSWORD, "test")
     secret = add_token(store, "sync", "ada", Role.ADMIN, "test")
-    stored = str([store.read().execute(f"FROM {table}").fetchall() for table in ("accounts", "tokens", "access")])
+    stored = str(
+        [
+            store.read().execute(f"FROM {table}").fetchall()
+            for table in ("accounts", "tokens", "access")
+        ]
+    )
     assert PASSWORD not in stored and secret not in stored

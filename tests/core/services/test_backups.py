@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from core.services.analysis import analysis_of
-from core.services.backups import back_up, erase, restore
-from core.services.refresh import refresh
+from core.services.analysis.refresh import refresh
+from core.services.analysis.users import analysis_of
+from core.services.upkeep.backups import back_up, erase, restore
 from core.store.access import Event, log_access, search_access
 from core.store.copies import TABLES
 from core.store.database import Store
@@ -32,7 +32,11 @@ def contents(store):
 
 
 def test_a_restored_backup_is_the_same_store(clinic, tmp_path):
-    restore(back_up(clinic, tmp_path / "it's a backup", "admin"), tmp_path / "new" / "store.duckdb", "admin")
+    restore(
+        back_up(clinic, tmp_path / "it's a backup", "admin"),
+        tmp_path / "new" / "store.duckdb",
+        "admin",
+    )
     with Store(tmp_path / "new" / "store.duckdb") as restored:
         assert contents(restored) == contents(clinic)
         add_user(restored, "third")
@@ -65,7 +69,10 @@ def test_nothing_is_overwritten_unasked(clinic, tmp_path):
     clinic.close()
     with pytest.raises(Refusal, match="--replace"):
         restore(backup, clinic.path, "admin")
-    with Store(restore(backup, clinic.path, "admin", replace=True)) as set_aside, Store(clinic.path) as restored:
+    with (
+        Store(restore(backup, clinic.path, "admin", replace=True)) as set_aside,
+        Store(clinic.path) as restored,
+    ):
         assert "later" in user_keys(set_aside) and "later" not in user_keys(restored)
 
 
@@ -98,8 +105,13 @@ def test_erasing_leaves_nothing_of_her_in_tables_or_bytes(clinic, tmp_path):
     assert [row.detail for row in traces.backups] == [str(backup)]
     assert erased_among(clinic, [HER, "other"]) == {HER}
     for table, is_about_users in clinic.read().execute(TABLES).fetchall():
-        assert not is_about_users or not clinic.read().execute(f"FROM {table} WHERE user_key = {key}").fetchall()
-    assert analysis_of(clinic, "other").record.decisions[0].reason == "Shared a sensor with (erased)."
+        assert (
+            not is_about_users
+            or not clinic.read().execute(f"FROM {table} WHERE user_key = {key}").fetchall()
+        )
+    assert (
+        analysis_of(clinic, "other").record.decisions[0].reason == "Shared a sensor with (erased)."
+    )
     with pytest.raises(Refusal, match="erased already"):
         erase(clinic, HER, "admin")
     clinic.close()

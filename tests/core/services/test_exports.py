@@ -10,11 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.cycles import effective_starts
+from core.entries import EntryKind
 from core.record import build_record
-from core.review.labels import corrected_entries
+from core.review.corrected import corrected_entries
 from core.services.exports import TABLES
 from core.store.database import Store
-from core.types import Action, Decision, EntryKind, Flag, Source, User
+from core.types import Action, Decision, Flag, Source, User
 from tests.factories import act, add_user, menstruation, on, ring
 from tests.importing import exported, load, rows
 
@@ -36,7 +37,14 @@ def reviewed(tmp_path_factory):
         add_user(store, "A", ring(), menstruation(1, 2, 29, 57))
         add_user(store, "B", entries=menstruation(1))
         add_user(store, "C", ring((3,)))
-        act(store, "A", Action.SET_OVULATION, on(1), new_date=on(14), reason='=HYPERLINK("x"), she said')
+        act(
+            store,
+            "A",
+            Action.SET_OVULATION,
+            on(1),
+            new_date=on(14),
+            reason='=HYPERLINK("x"), she said',
+        )
         act(store, "A", Action.APPROVE, on(1))
         act(store, "A", Action.FLAG, on(29), subject=Flag.ANOVULATORY)
         yield store
@@ -63,8 +71,13 @@ def test_filters_choose_cycles_and_what_lies_in_them(reviewed):
 
 
 def test_forecasts_have_a_row_for_each_model_and_day(reviewed):
-    made = [row.split() for row in rows(reviewed, "forecasts", "recommended", "as_of", "model", status="approved")]
-    assert [as_of for recommended, as_of, _ in made if recommended == "true"] == [str(on(day)) for day in range(1, 29)]
+    made = [
+        row.split()
+        for row in rows(reviewed, "forecasts", "recommended", "as_of", "model", status="approved")
+    ]
+    assert [as_of for recommended, as_of, _ in made if recommended == "true"] == [
+        str(on(day)) for day in range(1, 29)
+    ]
     assert len(made) == 28 * len({model for *_, model in made})
 
 
@@ -105,18 +118,32 @@ def test_what_is_exported_imports_to_the_same(readings, kind, parquet):
     ids = ["007", "7", "=x", "-7", "@a", "'b", 'Zoë, "Z"', "NA"]
     tables = {
         "readings": [["user_id", "timestamp", "temperature", "source", "disturbed", "utc_offset"]],
-        "entries": [["user_id", "date", "kind"], *([user_id, "2024-02-29", kind] for user_id in ids)],
+        "entries": [
+            ["user_id", "date", "kind"],
+            *([user_id, "2024-02-29", kind] for user_id in ids),
+        ],
         "users": [["user_id", "age"], *([user_id, 30.5] for user_id in ids)],
     }
     tables["readings"] += [[user_id, *reading] for user_id in ids for reading in sorted(readings)]
     texts = [io.StringIO() for _ in tables]
     for text, table in zip(texts, tables.values(), strict=True):
         csv.writer(text).writerows(table)
-    with tempfile.TemporaryDirectory() as folder, Store(Path(folder, "a")) as first, Store(Path(folder, "b")) as second:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Store(Path(folder, "a")) as first,
+        Store(Path(folder, "b")) as second,
+    ):
         load(first, *(text.getvalue() for text in texts))
         load(second, *(exported(first, table, parquet=parquet) for table in tables))
-        assert [exported(second, table) for table in tables] == [exported(first, table) for table in tables]
-        assert pq.read_table(io.BytesIO(exported(second, "users", parquet=True)))["user_id"].to_pylist() == ids
+        assert [exported(second, table) for table in tables] == [
+            exported(first, table) for table in tables
+        ]
+        assert (
+            pq.read_table(io.BytesIO(exported(second, "users", parquet=True)))[
+                "user_id"
+            ].to_pylist()
+            == ids
+        )
         assert rows(second, "users", "user_id")[2:5] == ["'=x", "'-7", "'@a"]
         assert [float(text) for text in rows(second, "readings", "temperature", of_user="-7")] == [
             each[1] for each in sorted(readings)
@@ -125,7 +152,10 @@ def test_what_is_exported_imports_to_the_same(readings, kind, parquet):
 
 days = st.integers(1, 40).map(on)
 corrections = st.builds(
-    Decision, st.sampled_from([Action.MOVE_START, Action.ADD_START, Action.REMOVE_START]), days, days
+    Decision,
+    st.sampled_from([Action.MOVE_START, Action.ADD_START, Action.REMOVE_START]),
+    days,
+    days,
 )
 
 
@@ -141,5 +171,7 @@ def test_corrected_entries_are_exported(store):
     add_user(store, "A", entries=menstruation(1, 2, 15, 30, 31))
     act(store, "A", Action.REMOVE_START, on(15))
     act(store, "A", Action.MOVE_START, on(30), new_date=on(29))
-    expected = [f"{on(day)} {'spotting' if day == 15 else 'menstruation'}" for day in (1, 2, 15, 29, 30, 31)]
+    expected = [
+        f"{on(day)} {'spotting' if day == 15 else 'menstruation'}" for day in (1, 2, 15, 29, 30, 31)
+    ]
     assert rows(store, "entries", "date", "kind", corrected=True) == expected

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from core.importers import staging
 from core.importers.options import Options
 from core.importers.sheets import delimited
-from core.services.backups import erase
-from core.services.imports import import_files, take_back
+from core.services.imports.importing import import_files, take_back
+from core.services.upkeep.backups import erase
 from core.store.database import Store
 from core.store.imports import past_imports
 from core.types import Action, Refusal, Source
@@ -31,7 +31,10 @@ numbers = itertools.count()
 
 
 def night(user="A", first=dt.datetime(2024, 1, 1, 22), count=96):
-    return [f"{user},{first + dt.timedelta(minutes=5 * n)},{36 + n % 50 / 100:g}\n" for n in range(count)]
+    return [
+        f"{user},{first + dt.timedelta(minutes=5 * n)},{36 + n % 50 / 100:g}\n"
+        for n in range(count)
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +74,9 @@ def test_sources_that_no_file_names(store):
     load(store, HEADER + "".join(f"A,2024-01-0{day} 05:00:00,36.9\n" for day in range(2, 8)))
     assert rows(store, "readings", "source").count("basal") == 6
     load(store, EXAMPLES / "fitbit.csv", user="A")
-    without_source = HEADER + "".join(f"A,{row.replace(' ', 'T', 1).replace(' ', ',')}\n" for row in readings(store))
+    without_source = HEADER + "".join(
+        f"A,{row.replace(' ', 'T', 1).replace(' ', ',')}\n" for row in readings(store)
+    )
     assert counted(load(store, without_source)) == {"already there": 96 + 1 + 6 + 30}
 
 
@@ -83,9 +88,14 @@ def test_sources_that_no_file_names(store):
     has_zone=st.booleans(),
     backwards=st.booleans(),
 )
-def test_clock_changes_lose_and_double_nothing(shared_store, change, values, spellings, has_zone, backwards):
+def test_clock_changes_lose_and_double_nothing(
+    shared_store, change, values, spellings, has_zone, backwards
+):
     (zone, instant), user = change, f"U{next(numbers)}"
-    times = [(instant + dt.timedelta(minutes=20 * step)).astimezone(ZoneInfo(zone)) for step in range(-6, 6)]
+    times = [
+        (instant + dt.timedelta(minutes=20 * step)).astimezone(ZoneInfo(zone))
+        for step in range(-6, 6)
+    ]
     spell = {
         "clock": lambda time: time.replace(tzinfo=None),
         "offset": str,
@@ -94,14 +104,25 @@ def test_clock_changes_lose_and_double_nothing(shared_store, change, values, spe
     expected = sorted(f"{time:%F %T} {value}" for time, value in zip(times, values, strict=True))
     outcomes = []
     for spelling in spellings:
-        lines = [f"{user},{spell[spelling](time)},{value}\n" for time, value in zip(times, values, strict=True)]
+        lines = [
+            f"{user},{spell[spelling](time)},{value}\n"
+            for time, value in zip(times, values, strict=True)
+        ]
         timezone = zone if has_zone or spelling == "utc" else None
         outcomes.append(
-            counted(load(shared_store, HEADER + "".join(lines[:: -1 if backwards else 1]), timezone=timezone))
+            counted(
+                load(
+                    shared_store,
+                    HEADER + "".join(lines[:: -1 if backwards else 1]),
+                    timezone=timezone,
+                )
+            )
         )
     outcomes.append(counted(load(shared_store, exported(shared_store, "readings", of_user=user))))
     assert outcomes == [{"new": 12}] + [{"already there": 12}] * 3
-    assert sorted(rows(shared_store, "readings", "timestamp", "temperature", of_user=user)) == expected
+    assert (
+        sorted(rows(shared_store, "readings", "timestamp", "temperature", of_user=user)) == expected
+    )
 
 
 def test_two_values_for_one_time_conflict_outside_the_autumn_hour(store):
@@ -110,14 +131,23 @@ def test_two_values_for_one_time_conflict_outside_the_autumn_hour(store):
 
 
 def test_a_table_of_users_gives_its_zones_to_the_files_beside_it(store):
-    load(store, HEADER + "007,2024-07-01T22:30:00Z,36.5\n", EXAMPLES / "users.csv", timezone="Asia/Tokyo")
+    load(
+        store,
+        HEADER + "007,2024-07-01T22:30:00Z,36.5\n",
+        EXAMPLES / "users.csv",
+        timezone="Asia/Tokyo",
+    )
     assert readings(store, "utc_offset") == ["2024-07-02 00:30:00 36.5 UTC+02:00"]
 
 
 def test_a_dry_run_reports_the_same_and_stores_nothing(store):
     preview = load(store, *CLEAN, dry_run=True)
     assert rows(store, "users", "user_id") == []
-    assert (preview.sample.user_id, len(preview.sample.readings), len(preview.sample.entries)) == ("007", 30, 7)
+    assert (preview.sample.user_id, len(preview.sample.readings), len(preview.sample.entries)) == (
+        "007",
+        30,
+        7,
+    )
     assert preview.counts == load(store, *CLEAN).counts
 
 
@@ -138,10 +168,17 @@ def test_new_readings_keep_decisions_and_taking_them_back_restores_the_record(st
     act(store, "007", Action.APPROVE, dt.date(2025, 3, 3))
     before = [exported(store, table) for table in ("readings", "entries", "users", "cycles")]
     more = HEADER + "".join(night("007", dt.datetime(2025, 3, 10, 22)) + night("other"))
-    number = load(store, more, CLEAN[2], "user_id,date,kind\nother,2024-01-01,menstruation\n").import_id
-    assert rows(store, "cycles", "cycle_start", "status")[:2] == ["2025-03-03 changed", "2025-03-30 unreviewed"]
+    number = load(
+        store, more, CLEAN[2], "user_id,date,kind\nother,2024-01-01,menstruation\n"
+    ).import_id
+    assert rows(store, "cycles", "cycle_start", "status")[:2] == [
+        "2025-03-03 changed",
+        "2025-03-30 unreviewed",
+    ]
     take_back(store, number, "test")
-    assert [exported(store, table) for table in ("readings", "entries", "users", "cycles")] == before
+    assert [
+        exported(store, table) for table in ("readings", "entries", "users", "cycles")
+    ] == before
     with pytest.raises(Refusal, match="already"):
         take_back(store, number, "test")
 
@@ -149,7 +186,10 @@ def test_new_readings_keep_decisions_and_taking_them_back_restores_the_record(st
 @pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
 def test_taking_back_keeps_what_another_import_held(store, tmp_path, order):
     def files(number):
-        days = [dt.datetime(2025, 3, day, 22) for day in (1, 2 + number, 2 + (number + 1) % 3, 10 + number)]
+        days = [
+            dt.datetime(2025, 3, day, 22)
+            for day in (1, 2 + number, 2 + (number + 1) % 3, 10 + number)
+        ]
         return (
             HEADER + "".join(line for day in days for line in night("007", day)),
             "user_id,date,kind\n" + "".join(f"007,{day.date()},spotting\n" for day in days),

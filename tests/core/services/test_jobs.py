@@ -1,6 +1,6 @@
 import threading
 
-from core.services.jobs import Jobs, State
+from core.services.background.jobs import Jobs, State
 from core.types import Refusal
 
 
@@ -8,7 +8,10 @@ def test_jobs_of_one_name_take_turns_and_others_do_not_wait():
     jobs, began, go = Jobs(), threading.Event(), threading.Event()
     first = jobs.start("Import", lambda progress: began.set() or go.wait())
     began.wait()
-    second, other = jobs.start("Import", lambda progress: 2), jobs.start("Backup", lambda progress: 3)
+    second, other = (
+        jobs.start("Import", lambda progress: 2),
+        jobs.start("Backup", lambda progress: 3),
+    )
     other.wait()
     assert (first.state, second.state, other.result) == (State.RUNNING, State.WAITING, 3)
     go.set()
@@ -23,7 +26,11 @@ def test_only_a_refusal_is_quoted(caplog):
     secret, jobs = "private-id", Jobs()
     refused, broken = jobs.start("a", refuse), jobs.start("b", lambda progress: int(secret))
     assert refused.wait() and broken.wait()
-    assert (refused.state, refused.error, broken.state) == (State.FAILED, "No such file.", State.FAILED)
+    assert (refused.state, refused.error, broken.state) == (
+        State.FAILED,
+        "No such file.",
+        State.FAILED,
+    )
     assert secret not in broken.error + caplog.text
 
 

@@ -4,14 +4,14 @@ import datetime as dt
 
 import pytest
 
-from core.models.card import NETWORKS
+from core.models.networks.metadata import NETWORKS
 from core.models.scoring import EVERYONE
-from core.services import training
-from core.services.analysis import analysis_of
-from core.services.labels import Reference, read_truth, training_labels, truth_key
-from core.services.models import activate, active_panel, panels, versions_that_saw
-from core.services.outlook import current_forecast, model_records
-from core.services.scoring import evaluate, is_current, kept_report
+from core.services.analysis.today import current_forecast, model_records
+from core.services.analysis.users import analysis_of
+from core.services.models import training
+from core.services.models.references import Reference, read_truth, training_labels, truth_key
+from core.services.models.scoring import evaluate, is_current, kept_report
+from core.services.models.versions import activate, active_ensemble, ensembles, versions_that_saw
 from core.store.database import Store
 from core.types import Action, Flag, Refusal
 from tests.factories import act, add_user, during, menstruation, on, ring
@@ -26,7 +26,9 @@ def add_users(store, user_ids):
 
 
 def cycles_scored(report):
-    return {reference: result.groups[EVERYONE].cycles for reference, result in report.results.items()}
+    return {
+        reference: result.groups[EVERYONE].cycles for reference, result in report.results.items()
+    }
 
 
 def test_a_confirmed_day_is_still_the_algorithms_and_no_model_meets_its_own_output(store):
@@ -37,7 +39,9 @@ def test_a_confirmed_day_is_still_the_algorithms_and_no_model_meets_its_own_outp
     act(store, "U", Action.FLAG, on(57), subject=Flag.EXCLUDED)
     report = evaluate(store, None)
     assert cycles_scored(report) == {Reference.REVIEWERS: 1, Reference.ALGORITHM: 1}
-    by_reviewers, by_algorithm = (result.groups[EVERYONE].measures for result in report.results.values())
+    by_reviewers, by_algorithm = (
+        result.groups[EVERYONE].measures for result in report.results.values()
+    )
     assert by_reviewers.keys() - by_algorithm.keys() == {"bayesian", "combined"}
     assert by_reviewers["bayesian"]["error_days"][0] == 2
     assert training_labels(analysis_of(store, "U")) == {0: 15, 1: 17}
@@ -56,7 +60,10 @@ def test_the_worst_cycle_comes_first(store):
     add_users(store, ["U"])
     truth = {truth_key("U", on(1)): 15, truth_key("U", on(29)): 24}
     worst = evaluate(store, truth).results[Reference.TRUTH].worst["combined"]
-    assert [(miss.start, miss.wrongly_free_days > 0) for miss in worst] == [(on(29), True), (on(1), False)]
+    assert [(miss.start, miss.wrongly_free_days > 0) for miss in worst] == [
+        (on(29), True),
+        (on(1), False),
+    ]
 
 
 def test_a_truth_that_matches_no_cycle_is_refused(store):
@@ -82,7 +89,10 @@ def test_a_bad_truth_file_is_refused_with_its_cause(tmp_path, text, cause):
 def test_a_truth_file_may_come_from_a_spreadsheet(tmp_path):
     text = "\ufeffUser_ID;Cycle_Start;Ovulation_Date\r\n007;2025-03-01;2025-03-15\r\n;;\r\n\r\nNA;2025-03-01;\r\n"
     (tmp_path / "truth.csv").write_bytes(text.encode())
-    assert read_truth(tmp_path / "truth.csv") == {truth_key("007", on(1)): 15, truth_key("NA", on(1)): 0}
+    assert read_truth(tmp_path / "truth.csv") == {
+        truth_key("007", on(1)): 15,
+        truth_key("NA", on(1)): 0,
+    }
 
 
 def test_a_free_day_is_never_carried_to_a_day_without_data(store):
@@ -92,8 +102,12 @@ def test_a_free_day_is_never_carried_to_a_day_without_data(store):
     free, gap, later = (current_forecast(store, analysis, on(day)) for day in (78, 80, 400))
     assert (free.fertile_avoid, free.cannot_tell, free.ovulation_date) == (False, "", on(71))
     assert "simulated" in free.training_note and "not a contraceptive" in free.warning
-    for outlook in gap, later:
-        assert (outlook.fertile_avoid, outlook.cannot_tell, outlook.p_fertile) == (True, "no data today", None)
+    for forecast in gap, later:
+        assert (forecast.fertile_avoid, forecast.cannot_tell, forecast.p_fertile) == (
+            True,
+            "no data today",
+            None,
+        )
     assert (later.as_of, later.last_data) == (on(400), on(81))
     assert current_forecast(store, analysis, dt.date(2020, 1, 1)) is None
 
@@ -124,11 +138,11 @@ def trained(tmp_path_factory):
 
 
 def test_a_new_version_is_compared_with_the_active_one_and_waits(trained):
-    store, card = trained
-    assert active_panel(store).card.version == card.rival == "shipped"
-    assert [panel.card for panel in panels(store)[1:]] == [card]
-    assert tuple(card.scores) == tuple(card.rival_scores) == NETWORKS
-    assert "10 usable cycles of 5 users" in card.trained_on
+    store, metadata = trained
+    assert active_ensemble(store).metadata.version == metadata.rival == "shipped"
+    assert [ensemble.metadata for ensemble in ensembles(store)[1:]] == [metadata]
+    assert tuple(metadata.scores) == tuple(metadata.rival_scores) == NETWORKS
+    assert "10 usable cycles of 5 users" in metadata.trained_on
     assert not list(store.temp_dir.rglob("fitting"))
 
 
@@ -138,12 +152,16 @@ def test_the_same_seed_gives_the_same_weights(trained, store):
 
 
 def test_an_active_version_is_not_scored_on_the_users_that_it_saw(trained):
-    store, card = trained
-    seen = [user_id for user_id in USERS if versions_that_saw(store, user_id) == [card.version]]
-    activate(store, card.version, "admin")
+    store, metadata = trained
+    seen = [user_id for user_id in USERS if versions_that_saw(store, user_id) == [metadata.version]]
+    activate(store, metadata.version, "admin")
     report, records = evaluate(store, None), model_records(store, analysis_of(store, seen[0]))
     activate(store, "shipped", "admin")
-    assert (len(seen), report.skipped_users, report.results[Reference.ALGORITHM].groups[EVERYONE].users) == (6, 6, 1)
+    assert (
+        len(seen),
+        report.skipped_users,
+        report.results[Reference.ALGORITHM].groups[EVERYONE].users,
+    ) == (6, 6, 1)
     assert {record.model for record in records if record.cycles}.isdisjoint(NETWORKS)
     with pytest.raises(Refusal, match="no version"):
         activate(store, "../other", "admin")

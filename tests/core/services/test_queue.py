@@ -1,8 +1,8 @@
 import pytest
 
-from core.services.imports import take_back
-from core.services.queue import Desk
-from core.services.refresh import refresh
+from core.services.analysis.refresh import refresh
+from core.services.imports.importing import take_back
+from core.services.review.queue import Claims
 from core.store.queue import CycleFilter, counts, items, last_place, remember_place
 from core.types import Action, Flag, Refusal
 from tests.factories import act, add_user, menstruation, on, ring
@@ -20,7 +20,10 @@ def store(store):
 
 
 def listed(store, account="reviewer", **values):
-    return [(item.user_id, item.start) for item in items(store, CycleFilter.parse(values), account, None, 99)]
+    return [
+        (item.user_id, item.start)
+        for item in items(store, CycleFilter.parse(values), account, None, 99)
+    ]
 
 
 def test_a_likely_error_comes_first(store):
@@ -67,34 +70,41 @@ def test_a_question_waits_at_the_top_of_everyone_elses_queue(store):
 
 
 def test_no_two_reviewers_are_handed_one_cycle(store):
-    desk = Desk(store)
-    offered = {name: desk.upcoming(TODO, name, None) for name in "abcdefg"}  # all at the same moment
-    handed = [desk.take(name, queued)[:1] for name, queued in offered.items()]
+    claims = Claims(store)
+    offered = {
+        name: claims.upcoming(TODO, name, None) for name in "abcdefg"
+    }  # all at the same moment
+    handed = [claims.take(name, queued)[:1] for name, queued in offered.items()]
     assert len({each[0].key for each in handed[:6]}) == 6
     assert handed[0][0].user_id != handed[1][0].user_id
     assert handed[6] == []
 
 
 def test_among_others_she_gets_the_cycle_that_was_to_follow(store):
-    desk = Desk(store)
-    desk.take("a", desk.upcoming(TODO, "a", None))
-    current, following, *_ = desk.take("b", desk.upcoming(TODO, "b", None))
-    desk.claim("a", [(following.user_key, on(500))], [])  # she moves on, which frees cycles that rank higher
-    assert desk.upcoming(TODO, "b", current.position)[0] == following
+    claims = Claims(store)
+    claims.take("a", claims.upcoming(TODO, "a", None))
+    current, following, *_ = claims.take("b", claims.upcoming(TODO, "b", None))
+    claims.claim(
+        "a", [(following.user_key, on(500))], []
+    )  # she moves on, which frees cycles that rank higher
+    assert claims.upcoming(TODO, "b", current.position)[0] == following
 
 
 def test_past_the_end_come_the_skipped_ones(store):
     everything = items(store, TODO, "a", None, 99)
-    assert Desk(store).upcoming(TODO, "a", everything[-2].position) == [everything[-1], *everything[:-2]]
+    assert Claims(store).upcoming(TODO, "a", everything[-2].position) == [
+        everything[-1],
+        *everything[:-2],
+    ]
 
 
 def test_a_sheet_holds_only_unremarkable_cycles_that_nobody_else_has(store):
-    desk = Desk(store)
-    assert [(item.user_id, item.start) for item in desk.sheet(TODO, "a", None, True)] == [
+    claims = Claims(store)
+    assert [(item.user_id, item.start) for item in claims.sheet(TODO, "a", None, True)] == [
         ("clean", on(1)),
         ("clean", on(29)),
     ]
-    assert desk.sheet(TODO, "b", None, True) == []
+    assert claims.sheet(TODO, "b", None, True) == []
 
 
 def test_a_place_is_forgotten_with_a_user_whose_import_is_taken_back(store):

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from core.review.dossier import analysis_from
-from core.services import analysis as analysis_service
-from core.services.analysis import analysis_of, dossiers_of
-from core.services.forecasts import forecasts_of
-from core.services.models import active_panel
-from core.services.refresh import refresh
+from core.review.loading import analysis_from
+from core.services.analysis import users as analysis_service
+from core.services.analysis.forecasts import forecasts_of
+from core.services.analysis.refresh import refresh
+from core.services.analysis.users import analysis_of, stored_users_of
+from core.services.models.versions import active_ensemble
 from core.store import caches
 from core.store.records import ANALYSIS_VERSION, users
 from core.types import Action
@@ -16,11 +16,19 @@ READINGS, ENTRIES = ring(noise=0.15), menstruation(1, 29, 57)
 
 
 def summary(analysis):
-    return [(each.cycle, each.findings.basis, each.findings.estimates.by_model) for each in analysis.cycles]
+    return [
+        (each.cycle, each.results.basis, each.results.estimates.by_model)
+        for each in analysis.cycles
+    ]
 
 
 def statuses(store):
-    return [status for (status,) in store.read().execute("SELECT status FROM cycles ORDER BY cycle_start").fetchall()]
+    return [
+        status
+        for (status,) in store.read()
+        .execute("SELECT status FROM cycles ORDER BY cycle_start")
+        .fetchall()
+    ]
 
 
 def test_readings_that_arrive_in_pieces_and_out_of_order_give_the_same_analysis(store):
@@ -29,19 +37,25 @@ def test_readings_that_arrive_in_pieces_and_out_of_order_give_the_same_analysis(
         add_user(store, "U", READINGS.select(piece))
         pending = analysis_of(store, "U")
         refresh(store, forecasts=False)
-    [dossier] = dossiers_of(store, users(store))
-    assert dossier.change is None
-    assert summary(pending) == summary(analysis_from(dossier)) == summary(analysed(READINGS, entries=ENTRIES))
+    [stored] = stored_users_of(store, users(store))
+    assert stored.change is None
+    assert (
+        summary(pending)
+        == summary(analysis_from(stored))
+        == summary(analysed(READINGS, entries=ENTRIES))
+    )
 
 
 def test_one_new_night_reads_and_forecasts_only_what_it_touches(store):
     add_user(store, "U", READINGS.select(during(READINGS, 1, 70)), ENTRIES)
     refresh(store)
     add_user(store, "U", READINGS.select(during(READINGS, 71, 71)))
-    assert len(dossiers_of(store, users(store))[0].change.readings[0]) < 2 * 288
+    assert len(stored_users_of(store, users(store))[0].change.readings[0]) < 2 * 288
     fresh = forecasts_of(store, analysis_of(store, "U"))[-1]
     refresh(store, forecasts=False)
-    assert list(caches.unforecast_cycles(store, active_panel(store).version).values()) == [[on(57)]]
+    assert list(caches.unforecast_cycles(store, active_ensemble(store).version).values()) == [
+        [on(57)]
+    ]
     refresh(store)
     assert store.read().execute("SELECT count(*) FROM forecasts").fetchall() == [(3,)]
     cached = forecasts_of(store, analysis_of(store, "U"))[-1]
@@ -52,9 +66,9 @@ def test_one_new_night_reads_and_forecasts_only_what_it_touches(store):
 def test_a_decision_made_meanwhile_is_not_overwritten(store):
     add_user(store, "U", READINGS, ENTRIES)
     caches.expire_other_versions(store)
-    [dossier] = dossiers_of(store, users(store))
+    [stored] = stored_users_of(store, users(store))
     act(store, "U", Action.APPROVE, on(1))
-    caches.publish(store, [caches.refreshed(analysis_from(dossier), dossier.change)])
+    caches.publish(store, [caches.refreshed(analysis_from(stored), stored.change)])
     assert caches.pending_users(store)
     refresh(store, forecasts=False)
     assert statuses(store) == ["approved", "unreviewed", "unreviewed"]

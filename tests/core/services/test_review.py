@@ -1,12 +1,12 @@
 import pytest
 
-from core.review import dossier
-from core.review.analysis import Label
+from core.review import loading
+from core.review.analysis import Provenance
 from core.review.decisions import Conflict, accepting, dismissing, seen_in
 from core.review.verdicts import Status
-from core.services.analysis import analysis_of
-from core.services.refresh import refresh
-from core.services.review import decide, decide_together, undo
+from core.services.analysis.refresh import refresh
+from core.services.analysis.users import analysis_of
+from core.services.review.decisions import decide, decide_together, undo
 from core.types import Action, Decision, Flag, Refusal, SuggestionKind
 from tests.factories import act, add_user, during, menstruation, on, ring, warmed
 
@@ -26,22 +26,34 @@ def cycles(store, user="U"):
 
 def test_an_approval_confirms_the_day_that_was_shown(store):
     [approval] = act(store, "U", Action.APPROVE, on(29))
-    assert (approval.new_date, approval.subject, approval.account) == (on(43), "bayesian 1", "reviewer")
+    assert (approval.new_date, approval.subject, approval.account) == (
+        on(43),
+        "bayesian 1",
+        "reviewer",
+    )
     act(store, "U", Action.FEVER, on(38), end_date=on(56))
     reviewed = cycles(store)[1]
     assert reviewed.estimated_date != on(43)
-    assert (reviewed.status, reviewed.ovulation_date, reviewed.label) == (Status.APPROVED, on(43), Label.CONFIRMED)
+    assert (reviewed.status, reviewed.ovulation_date, reviewed.label) == (
+        Status.APPROVED,
+        on(43),
+        Provenance.CONFIRMED,
+    )
 
 
 def test_only_a_day_that_a_reviewer_set_is_independent(store):
     [decision] = act(store, "U", Action.SET_OVULATION, on(29), new_date=on(41))
     act(store, "U", Action.APPROVE, on(29))
     assert decision.estimated_date == on(43)
-    assert (cycles(store)[1].ovulation_date, cycles(store)[1].label) == (on(41), Label.REVIEWER)
+    assert (cycles(store)[1].ovulation_date, cycles(store)[1].label) == (
+        on(41),
+        Provenance.REVIEWER,
+    )
 
 
 @pytest.mark.parametrize(
-    "details", [{"action": Action.CLEAR_OVULATION}, {"action": Action.FLAG, "subject": Flag.ANOVULATORY}]
+    "details",
+    [{"action": Action.CLEAR_OVULATION}, {"action": Action.FLAG, "subject": Flag.ANOVULATORY}],
 )
 def test_a_later_verdict_takes_the_day_and_the_approval_away(store, details):
     act(store, "U", Action.APPROVE, on(29))
@@ -55,7 +67,11 @@ def test_a_moved_start_sends_both_cycles_back_with_their_old_verdicts_and_keeps_
     for start in (1, 29, 57):
         act(store, "U", Action.APPROVE, on(start))
     act(store, "U", Action.MOVE_START, on(29), new_date=on(31))
-    assert [each.status for each in cycles(store)[:3]] == [Status.CHANGED, Status.CHANGED, Status.APPROVED]
+    assert [each.status for each in cycles(store)[:3]] == [
+        Status.CHANGED,
+        Status.CHANGED,
+        Status.APPROVED,
+    ]
     assert cycles(store)[1].verdict.lapsed[0].action is Action.APPROVE
     assert cycles(store)[1].flags == ["excluded", "fever"]
     undo(store, "reviewer")
@@ -75,13 +91,18 @@ def test_taking_the_anovulatory_flag_off_brings_her_day_back(store):
     act(store, "U", Action.SET_OVULATION, on(29), new_date=on(41))
     for action in Action.FLAG, Action.UNFLAG:
         act(store, "U", action, on(29), subject=Flag.ANOVULATORY)
-    assert (cycles(store)[1].ovulation_date, cycles(store)[1].label) == (on(41), Label.REVIEWER)
+    assert (cycles(store)[1].ovulation_date, cycles(store)[1].label) == (
+        on(41),
+        Provenance.REVIEWER,
+    )
 
 
 def test_dismissed_anovulation_is_no_label(store):
     add_user(store, "V", ring([28, 28], shift=0), menstruation(1, 29))
     before = cycles(store, "V")[0]
-    decide(store, "reviewer", "V", dismissing(*before.suggestions), seen_in(analysis_of(store, "V")))
+    decide(
+        store, "reviewer", "V", dismissing(*before.suggestions), seen_in(analysis_of(store, "V"))
+    )
     assert before.anovulatory
     assert not cycles(store, "V")[0].anovulatory
 
@@ -89,7 +110,9 @@ def test_dismissed_anovulation_is_no_label(store):
 def test_a_sensor_that_reads_low_does_not_hide_a_rise(store):
     add_user(store, "V", warmed(READINGS, 46, 51, -1.1), menstruation(1, 29, 57, 85))
     assert abs((cycles(store, "V")[1].ovulation_date - on(43)).days) <= 1
-    assert [each.kind for each in cycles(store, "V")[1].suggestions] == [SuggestionKind.HARDWARE_FAULT]
+    assert [each.kind for each in cycles(store, "V")[1].suggestions] == [
+        SuggestionKind.HARDWARE_FAULT
+    ]
 
 
 def test_new_readings_reopen_only_the_cycle_that_they_fall_in(store):
@@ -156,7 +179,10 @@ def test_undo_waits_for_what_builds_on_it_and_for_others_work(store):
 
 def test_a_sheet_lands_whole_or_not_at_all_and_is_undone_as_one(store):
     add_user(store, "V", READINGS, menstruation(1, 29))
-    drafts = {user: [(Decision(Action.APPROVE, on(1)), seen_in(analysis_of(store, user)))] for user in "UV"}
+    drafts = {
+        user: [(Decision(Action.APPROVE, on(1)), seen_in(analysis_of(store, user)))]
+        for user in "UV"
+    }
     act(store, "V", Action.NOTE, on(1), account="other", reason="Seen")
     with pytest.raises(Conflict):
         decide_together(store, "reviewer", drafts)
@@ -175,18 +201,25 @@ def test_suggestions_are_accepted_dismissed_for_good_or_dismissed_by_an_approval
     def answer(how, suggestion):
         decide(store, "reviewer", "V", how(suggestion), seen_in(analysis_of(store, "V")))
 
-    [move] = [each for each in analysis_of(store, "V").suggestions if each.kind is SuggestionKind.MOVE_START]
+    [move] = [
+        each
+        for each in analysis_of(store, "V").suggestions
+        if each.kind is SuggestionKind.MOVE_START
+    ]
     answer(accepting, move)
     assert abs((cycles(store, "V")[1].cycle.start - on(29)).days) <= 1
     answer(dismissing, cycles(store, "V")[0].suggestions[0])
     logged = act(store, "V", Action.APPROVE, on(57))
-    assert [(each.action, each.suggestion) for each in logged] == [(Action.DISMISS, "fever"), (Action.APPROVE, None)]
+    assert [(each.action, each.suggestion) for each in logged] == [
+        (Action.DISMISS, "fever"),
+        (Action.APPROVE, None),
+    ]
     add_user(store, "V", feverish.select(during(READINGS, 101, 105)))
     assert analysis_of(store, "V").suggestions == []
 
 
 def test_an_approval_and_a_note_recompute_nothing(store, monkeypatch):
-    monkeypatch.setattr(dossier, "find", None)
+    monkeypatch.setattr(loading, "find", None)
     act(store, "U", Action.APPROVE, on(1))
     act(store, "U", Action.NOTE, on(1), reason="Clear rise")
     assert cycles(store)[0].status is Status.APPROVED

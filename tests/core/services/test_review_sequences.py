@@ -11,11 +11,11 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from core.cycles import derive_cycles
 from core.review.decisions import seen_in
-from core.review.dossier import analysis_from
-from core.services.analysis import analysis_of, dossiers_of
-from core.services.imports import import_files
-from core.services.refresh import refresh
-from core.services.review import undo
+from core.review.loading import analysis_from
+from core.services.analysis.refresh import refresh
+from core.services.analysis.users import analysis_of, stored_users_of
+from core.services.imports.importing import import_files
+from core.services.review.decisions import undo
 from core.settings import MIN_START_SPACING_DAYS
 from core.store.database import Store
 from core.store.decisions import last_step
@@ -31,7 +31,12 @@ class Reviewing(RuleBasedStateMachine):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.store = Store(Path(self.folder.name) / "store.duckdb")
-        add_user(self.store, "U", thermometer(([36.4] * 16 + [36.8] * 12) * 3), menstruation(1, 2, 29, 30, 57))
+        add_user(
+            self.store,
+            "U",
+            thermometer(([36.4] * 16 + [36.8] * 12) * 3),
+            menstruation(1, 2, 29, 30, 57),
+        )
         refresh(self.store, forecasts=False)
 
     @property
@@ -74,7 +79,9 @@ class Reviewing(RuleBasedStateMachine):
     def import_again_with_one_more_entry(self, date):
         path, log = Path(self.folder.name) / "entries.csv", self.analysis.record.decisions
         dates = [date, *(entry.date for entry in self.analysis.record.entries)]
-        path.write_text("user_id,date,kind\n" + "".join(f"U,{each},menstruation\n" for each in dates))
+        path.write_text(
+            "user_id,date,kind\n" + "".join(f"U,{each},menstruation\n" for each in dates)
+        )
         import_files(self.store, [path])
         refresh(self.store, forecasts=False)
         assert [entry.date for entry in self.analysis.record.entries] == sorted(set(dates))
@@ -88,7 +95,10 @@ class Reviewing(RuleBasedStateMachine):
 
     @invariant()
     def the_store_holds_what_the_screen_shows(self):
-        assert analysis_from(*dossiers_of(self.store, [self.analysis.record.user])).cycles == self.analysis.cycles
+        assert (
+            analysis_from(*stored_users_of(self.store, [self.analysis.record.user])).cycles
+            == self.analysis.cycles
+        )
 
     def teardown(self):
         with self.folder, self.store:
@@ -96,7 +106,9 @@ class Reviewing(RuleBasedStateMachine):
                 undo(self.store, "reviewer")
             record = self.analysis.record
             assert record.cycles == derive_cycles(record.entries, [], record.span[1])
-            assert all(each.status == "unreviewed" and not each.flags for each in self.analysis.cycles)
+            assert all(
+                each.status == "unreviewed" and not each.flags for each in self.analysis.cycles
+            )
 
 
 TestReviewing = Reviewing.TestCase

@@ -27,7 +27,13 @@ def test_it_matches_the_exact_fit(lengths):
     readings = ring(lengths, noise=0.1)
     readings = readings.select(slice(None, None, len(lengths)))  # the exact fit is slow
     days = readings.times.astype(int) / 86_400
-    exact = lowess(without_rhythm(days, readings.centi / 100), days - days[0], 3 / sum(lengths), 2, return_sorted=False)
+    exact = lowess(
+        without_rhythm(days, readings.centi / 100),
+        days - days[0],
+        3 / sum(lengths),
+        2,
+        return_sorted=False,
+    )
     times, celsius = curve(readings)
     assert np.nanmax(np.abs(celsius - np.interp(times.astype(int) / 86_400, days, exact))) < 0.025
 

@@ -16,17 +16,23 @@ def nights_of(readings):
 
 def spot(*pairs):
     times, centi = zip(*pairs, strict=True)
-    return Readings(Source.BASAL, np.array(times, "M8[s]"), np.array(centi, "i2"), np.zeros(len(times), bool))
+    return Readings(
+        Source.BASAL, np.array(times, "M8[s]"), np.array(centi, "i2"), np.zeros(len(times), bool)
+    )
 
 
 def test_a_night_belongs_to_its_morning_and_noon_is_the_last_moment_of_it():
-    result = nights_of(spot(("2025-03-01T23:00", 3640), ("2025-03-03T12:00", 3650), ("2025-03-04T00:00", 3660)))
+    result = nights_of(
+        spot(("2025-03-01T23:00", 3640), ("2025-03-03T12:00", 3650), ("2025-03-04T00:00", 3660))
+    )
     assert result.first == on(2)
     assert result.level.tolist() == [36.4, 36.5, 36.6]
 
 
 def test_of_several_thermometer_readings_the_one_nearest_waking_counts():
-    result = nights_of(spot(("2025-03-01T15:00", 3720), ("2025-03-01T22:00", 3690), ("2025-03-02T06:30", 3640)))
+    result = nights_of(
+        spot(("2025-03-01T15:00", 3720), ("2025-03-01T22:00", 3690), ("2025-03-02T06:30", 3640))
+    )
     assert result.level.tolist() == [36.4]
 
 

@@ -4,14 +4,16 @@ import numpy as np
 import pytest
 
 from core.cycles import effective_starts
-from core.services.imports import import_files
-from core.services.labels import read_truth
+from core.services.imports.importing import import_files
+from core.services.models.references import read_truth
 from core.settings import READINGS_PER_DAY
 from core.simulate import Settings, Timing, simulate_user, simulate_users
 from core.simulate.files import write_files
 from core.types import DAY, Action, Decision, Source
 
-CLEAN = Settings(thermometer_share=0, fever_rate=0, fault_rate=0, partly_worn_rate=0, missed_share=(0, 0))
+CLEAN = Settings(
+    thermometer_share=0, fever_rate=0, fault_rate=0, partly_worn_rate=0, missed_share=(0, 0)
+)
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +27,10 @@ def days_of(first, last):
 
 def celsius_between(one, first, last):
     times = one.readings.times
-    values = one.readings.centi[(times >= np.datetime64(first)) & (times < np.datetime64(last + DAY))] / 100
+    values = (
+        one.readings.centi[(times >= np.datetime64(first)) & (times < np.datetime64(last + DAY))]
+        / 100
+    )
     return values[values > 35]
 
 
@@ -40,17 +45,34 @@ def test_the_cohort_has_the_figures_of_a_clinical_archive(cohort):
     closed = [[cycle for cycle in one.truth.cycles if not cycle.open] for one in cohort]
     lengths = [days_of(cycle.start, cycle.last_day) for cycles in closed for cycle in cycles]
     assert np.percentile(lengths, [25, 50, 75]) == pytest.approx([26, 28, 32], abs=1)
-    assert np.percentile([len(cycles) for cycles in closed], [25, 50, 75]) == pytest.approx([2, 4, 8], abs=1)
+    assert np.percentile([len(cycles) for cycles in closed], [25, 50, 75]) == pytest.approx(
+        [2, 4, 8], abs=1
+    )
     assert min(lengths) <= 22 and max(lengths) > 80
-    assert 0.055 < np.mean([cycle.ovulation_date is None for cycles in closed for cycle in cycles]) < 0.128
+    assert (
+        0.055
+        < np.mean([cycle.ovulation_date is None for cycles in closed for cycle in cycles])
+        < 0.128
+    )
     rings = [one for one in cohort if one.readings.source is Source.CORE]
     days = sum(days_of(one.truth.cycles[0].start, one.truth.cycles[-1].last_day) for one in rings)
-    assert sum(len(one.readings) for one in rings) / days / READINGS_PER_DAY == pytest.approx(0.9, abs=0.02)
+    assert sum(len(one.readings) for one in rings) / days / READINGS_PER_DAY == pytest.approx(
+        0.9, abs=0.02
+    )
 
 
 def test_the_cohort_has_every_kind_of_trouble(cohort):
-    assert {error.kind for one in cohort for error in one.truth.errors} == {"late", "early", "missing", "spurious"}
-    assert {fault.kind for one in cohort for fault in one.truth.faults} == {"stuck", "jumping", "offset"}
+    assert {error.kind for one in cohort for error in one.truth.errors} == {
+        "late",
+        "early",
+        "missing",
+        "spurious",
+    }
+    assert {fault.kind for one in cohort for fault in one.truth.faults} == {
+        "stuck",
+        "jumping",
+        "offset",
+    }
     assert {one.readings.source for one in cohort} == {Source.CORE, Source.BASAL}
     assert any(one.truth.cycles[-1].pregnant for one in cohort)
     assert any(one.readings.centi.min(initial=3700) < 2700 for one in cohort)
@@ -58,7 +80,9 @@ def test_the_cohort_has_every_kind_of_trouble(cohort):
 
 def test_the_fixes_of_her_logging_errors_give_back_the_true_starts(cohort):
     for one in cohort:
-        fixes = [Decision(Action(error.fix), error.date, error.new_date) for error in one.truth.errors]
+        fixes = [
+            Decision(Action(error.fix), error.date, error.new_date) for error in one.truth.errors
+        ]
         starts = [cycle.start for cycle in one.truth.cycles]
         assert effective_starts(one.entries, fixes) == starts
         assert (effective_starts(one.entries, []) != starts) == bool(fixes)
@@ -70,16 +94,24 @@ def test_temperature_rises_after_the_given_ovulation_only(ovulation_day, shift_c
     for number in range(40):
         one = simulate_user(number, 1, CLEAN, [Timing(28, ovulation_day), Timing(28, 14)])
         start = one.truth.cycles[0].start
-        low, high = (celsius_between(one, start + first * DAY, start + (first + 5) * DAY) for first in (7, 18))
+        low, high = (
+            celsius_between(one, start + first * DAY, start + (first + 5) * DAY)
+            for first in (7, 18)
+        )
         shifts.append(high.mean() - low.mean())
     assert np.mean(shifts) == pytest.approx(shift_celsius, abs=0.05)
 
 
 def test_a_fever_is_where_the_truth_says():
-    one = simulate_user(1, 1, replace(CLEAN, fever_rate=1, ring_out_in_menses_share=0), [Timing(30, 15)] * 6)
+    one = simulate_user(
+        1, 1, replace(CLEAN, fever_rate=1, ring_out_in_menses_share=0), [Timing(30, 15)] * 6
+    )
     assert len(one.truth.fevers) >= 5
     for fever in one.truth.fevers:
-        assert celsius_between(one, fever.first, fever.last).mean() > np.median(one.readings.centi) / 100 + 0.25
+        assert (
+            celsius_between(one, fever.first, fever.last).mean()
+            > np.median(one.readings.centi) / 100 + 0.25
+        )
 
 
 @pytest.mark.parametrize("as_parquet", [False, True])
@@ -87,8 +119,12 @@ def test_the_files_import_whole(store, tmp_path, as_parquet):
     users = list(simulate_users(3, 1, Settings(thermometer_share=0.5)))
     import_files(store, write_files(users, tmp_path / "out", as_parquet))
     stored = (
-        store.read().execute("SELECT count(*), sum(centi), (SELECT count(*) FROM entries) FROM readings").fetchone()
+        store.read()
+        .execute("SELECT count(*), sum(centi), (SELECT count(*) FROM entries) FROM readings")
+        .fetchone()
     )
     readings = np.concatenate([one.readings.centi for one in users])
     assert stored == (len(readings), readings.sum(), sum(len(one.entries) for one in users))
-    assert len(read_truth(tmp_path / "out" / "truth.csv")) == sum(c.settled for one in users for c in one.truth.cycles)
+    assert len(read_truth(tmp_path / "out" / "truth.csv")) == sum(
+        c.settled for one in users for c in one.truth.cycles
+    )

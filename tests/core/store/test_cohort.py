@@ -1,9 +1,9 @@
 import pytest
 
 from core.review.decisions import accepting, dismissing, seen_in
-from core.services.analysis import analysis_of
-from core.services.refresh import refresh
-from core.services.review import decide, undo
+from core.services.analysis.refresh import refresh
+from core.services.analysis.users import analysis_of
+from core.services.review.decisions import decide, undo
 from core.store.cohort import cohort
 from core.store.directory import PAGE_USERS, listed, matching
 from core.types import Action, Flag
@@ -74,4 +74,7 @@ def test_the_list_searches_for_plain_text_and_pages(store):
         0,
     ]
     rows = listed(store, "b_", "user_id", descending=False, page=2)
-    assert [(row.user_id, row.unapproved, row.pending) for row in rows] == [("Ab_25", 0, True), ("Ab_26", 0, True)]
+    assert [(row.user_id, row.unapproved, row.pending) for row in rows] == [
+        ("Ab_25", 0, True),
+        ("Ab_26", 0, True),
+    ]

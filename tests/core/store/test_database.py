@@ -116,7 +116,9 @@ def test_a_migration_takes_a_backup_first(store, monkeypatch):
     store.set_setting("kept", "1")
     store.close()
     found = migrations.read_format(store.path)
-    monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, "ALTER TABLE users ADD parity INTEGER"])
+    monkeypatch.setattr(
+        migrations, "MIGRATIONS", [*migrations.MIGRATIONS, "ALTER TABLE users ADD parity INTEGER"]
+    )
     with Store(store.path) as newer:
         assert (newer.setting("format"), newer.setting("kept")) == (str(found + 1), "1")
         assert newer.read().execute("SELECT parity FROM users").fetchall() == []
@@ -126,7 +128,11 @@ def test_a_migration_takes_a_backup_first(store, monkeypatch):
 def test_a_migration_that_fails_leaves_the_store_as_it_was(store, monkeypatch):
     store.close()
     with monkeypatch.context() as patch, pytest.raises(duckdb.Error):
-        patch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, "DROP TABLE erased", "DROP TABLE missing"])
+        patch.setattr(
+            migrations,
+            "MIGRATIONS",
+            [*migrations.MIGRATIONS, "DROP TABLE erased", "DROP TABLE missing"],
+        )
         Store(store.path)
     with Store(store.path) as same:
         assert rows(same) == 0

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from core.services.accounts import check_password
-from core.services.analysis import analysis_of
-from core.services.refresh import refresh
+from core.services.access.accounts import check_password
+from core.services.analysis.refresh import refresh
+from core.services.analysis.users import analysis_of
 from core.store.database import Store
 from core.store.erasure import erased_among
 from tests.factories import on

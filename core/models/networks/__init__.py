@@ -1,0 +1,1 @@
+"""The four forecasting networks: what they read, their layers, and their files of weights."""

@@ -1,0 +1,1 @@
+"""Making a version of the networks: examples, fitting and calibration."""

@@ -1,0 +1,46 @@
+"""API tokens. A token acts for one account, and may never do more than that account may."""
+
+import hashlib
+import secrets
+
+from core.services.access.accounts import account_named, check_name
+from core.store.access import Event, log_access
+from core.store.accounts import Account, Token, all_tokens, delete_token, save_token
+from core.store.database import Store, utc_now
+from core.types import Refusal, Role
+
+
+def _hash(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def add_token(store: Store, name: str, owner: str, role: Role, by: str) -> str:
+    """Returns the secret, which cannot be read again."""
+    check_name(name)
+    secret = f"cyc_{secrets.token_urlsafe(32)}"
+    with store.write():
+        account = account_named(store, owner)
+        if not account.may(role):
+            raise Refusal(f"{account.name} cannot have a token with the role {role}.")
+        if any(token.name == name for token in all_tokens(store)):
+            raise Refusal(f"There is already a token named {name}.")
+        save_token(store, Token(name, account.name, role, utc_now(), _hash(secret)))
+        log_access(
+            store, by, Event.ACCOUNT_CHANGE, f"Made the {role} token {name} for {account.name}"
+        )
+    return secret
+
+
+def revoke_token(store: Store, name: str, by: str) -> None:
+    with store.write():
+        if not any(token.name == name for token in all_tokens(store)):
+            raise Refusal(f"There is no token named {name}.")
+        delete_token(store, name)
+        log_access(store, by, Event.ACCOUNT_CHANGE, f"Revoked the token {name}")
+
+
+def check_token(store: Store, secret: str) -> Account | None:
+    token = next((token for token in all_tokens(store) if token.secret_hash == _hash(secret)), None)
+    if token is None or not account_named(store, token.account).may(token.role):
+        return None
+    return Account(f"{token.account} (token {token.name})", token.role)

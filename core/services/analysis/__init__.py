@@ -1,0 +1,1 @@
+"""Users' analyses and forecasts, and keeping their caches current."""

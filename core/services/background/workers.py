@@ -1,0 +1,47 @@
+"""Pure, heavy work in other processes, where it holds neither the store nor the interpreter's lock."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from typing import TypeVar
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+MAX_WORKERS = 4
+FEW_TASKS = 4  # done sooner than workers would start
+
+
+def work_through(
+    function: Callable[[Task], Result], tasks: Iterable[Task], count: int
+) -> Iterator[Result]:
+    """Like `map`. Tasks are drawn only as workers need them, so few are in memory at once."""
+    if count <= FEW_TASKS:
+        yield from map(function, tasks)
+        return
+    workers = min(os.cpu_count() or 1, MAX_WORKERS)
+    running: deque[Future[Result]] = deque()
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _become_worker) as pool:
+        for task in tasks:
+            running.append(pool.submit(function, task))
+            if len(running) > workers:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
+
+
+def _become_worker() -> None:
+    os.environ["OMP_NUM_THREADS"] = "1"  # read when torch loads
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(15)  # reviewers come first
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

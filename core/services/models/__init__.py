@@ -1,0 +1,1 @@
+"""Training, scoring and choosing the versions of the models."""

@@ -1,0 +1,1 @@
+"""Making decisions, and handing cycles to reviewers."""

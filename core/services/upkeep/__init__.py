@@ -1,0 +1,1 @@
+"""Work on a whole store: backups, erasure and the demo."""

@@ -1,0 +1,67 @@
+"""The demo store: simulated users, who arrive by the same importer as real ones."""
+
+import datetime as dt
+import secrets
+
+from core.services.access.accounts import hash_password
+from core.services.analysis.refresh import refresh
+from core.services.imports.importing import import_files
+from core.services.models.references import keep_truth
+from core.simulate import Settings, SimulatedUser, Timing, simulate_user
+from core.simulate.files import write_files
+from core.store.accounts import Account, save_account
+from core.store.database import Store
+from core.store.records import users
+from core.types import Progress, Refusal, Role
+
+DEMO_ACCOUNT = "demo"
+USERS = 60
+SEED = 1
+
+# Rare records that a small cohort might lack, by user number: very short and very long cycles, and a pregnancy.
+RARE = {
+    7: [
+        Timing(24, 11),
+        Timing(22, 10),
+        Timing(23, 11),
+        Timing(22, 10),
+        Timing(25, 12),
+        Timing(23, 11),
+    ],
+    14: [Timing(41, 28), Timing(111, 97), Timing(52, None), Timing(38, 25), Timing(45, 32)],
+    21: [Timing(29, 16), Timing(28, 14), Timing(30, 17), Timing(95, 15, pregnant=True)],
+}
+
+
+def prepare_demo(store: Store, progress: Progress) -> None:
+    """Builds it, or finishes a build that was cut short. Forecasts are left to the server's background job."""
+    if store.is_demo:
+        return
+    if store.setting("demo") is None and users(store):
+        raise Refusal(
+            f"{store.path} is not a demo store, and simulated users never mix with others. Use `serve`."
+        )
+    today = dt.date.fromisoformat(store.setting("demo_date") or dt.date.today().isoformat())
+    with store.write():
+        store.set_setting("demo", "building")
+        store.set_setting("demo_date", today.isoformat())
+    people = _simulate(today, progress)
+    files = write_files(people, store.temp_dir / "demo", as_parquet=True)
+    import_files(store, files, account=DEMO_ACCOUNT, progress=progress)
+    keep_truth(store, people)
+    refresh(store, progress, forecasts=False)
+    store.set_setting("demo", "true")
+
+
+def _simulate(today: dt.date, progress: Progress) -> list[SimulatedUser]:
+    settings, people = Settings(last_date=today, ended_within_days=2), []
+    for number in range(1, USERS + 1):
+        progress("Simulating users", number, USERS)
+        people.append(simulate_user(number, SEED, settings, RARE.get(number)))
+    return people
+
+
+def renew_demo_password(store: Store) -> str:
+    password = "-".join(secrets.token_hex(2) for _ in range(4))
+    save_account(store, Account(DEMO_ACCOUNT, Role.ADMIN, password_hash=hash_password(password)))
+    return password

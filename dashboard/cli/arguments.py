@@ -1,0 +1,49 @@
+"""Options and target files that several commands share."""
+
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import urlencode
+
+from core.paths import default_store
+from core.types import Refusal
+
+CURL = 'curl --fail-with-body -H "Authorization: Bearer $TOKEN"'
+
+
+def query_of(values: dict) -> str:
+    given = urlencode(
+        {name: value for name, value in values.items() if value is not None and value is not False}
+    )
+    return f"?{given}" if given else ""
+
+
+def pairs_of(texts: list[str] | None, option: str, names: list) -> dict:
+    pairs = [text.partition("=") for text in texts or []]
+    if not all(name in names and sign for name, sign, _ in pairs):
+        raise Refusal(f"Write {option} NAME=VALUE, where NAME is one of {', '.join(names)}.")
+    return {names[names.index(name)]: value for name, _, value in pairs}
+
+
+def check_target(target: Path, store: Path | None, *inputs: Path) -> None:
+    if target.resolve() in [path.resolve() for path in (store or default_store(), *inputs)]:
+        raise Refusal(
+            f"Writing to {target} would overwrite the store or a file that is being imported."
+        )
+    if target.suffix.lower() in (".duckdb", ".wal", ".xlsx", ".xls"):
+        raise Refusal(f"Cannot write {target}: give it a name that ends in .csv or .parquet.")
+    if target.is_dir() or not target.parent.is_dir():
+        raise Refusal(f"Cannot write {target}: it must be a file in a folder that exists.")
+
+
+def write_whole(target: Path, pieces: Iterable[bytes]) -> None:
+    """Whole or not at all, so that half a table never passes for the table."""
+    if target.exists() and not target.is_file():  # a pipe or a device
+        with target.open("wb") as stream:
+            return stream.writelines(pieces)
+    with tempfile.TemporaryDirectory(dir=target.resolve().parent) as folder:
+        draft = Path(folder) / "draft"
+        with draft.open("wb") as stream:
+            stream.writelines(pieces)
+        draft.replace(target.resolve())
+    return None

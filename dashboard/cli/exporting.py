@@ -1,0 +1,63 @@
+"""Exporting tables."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dashboard.cli.arguments import CURL, check_target, pairs_of, query_of, write_whole
+from dashboard.cli.common import StoreOption, open_store, operator, progress_bar
+
+app = typer.Typer()
+
+
+@app.command("export")
+def export_command(
+    table: Annotated[
+        str,
+        typer.Argument(
+            help="readings, entries, users, cycles, estimates, forecasts, suggestions, training, audit or access."
+        ),
+    ],
+    out: Annotated[
+        Path | None, typer.Option(help="A CSV or .parquet file.", show_default="standard output")
+    ] = None,
+    corrected: Annotated[
+        bool, typer.Option("--corrected", help="Entries that give the corrected cycles.")
+    ] = False,
+    usable: Annotated[
+        bool, typer.Option("--usable", help="Only cycles that pass the inclusion funnel.")
+    ] = False,
+    user: Annotated[str | None, typer.Option(help="Only this user.")] = None,
+    status: Annotated[
+        str | None, typer.Option(help="todo, unreviewed, changed, second_look or approved.")
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A filter of the queue, such as min_length=35."),
+    ] = None,
+    store: StoreOption = None,
+) -> None:
+    """Write a table, whole or for some cycles."""
+    from core.services.exports import Export, export
+    from core.store.queue import CycleFilter
+
+    named = {"of_user": user, "status": status, "funnel": "usable" if usable else None}
+    chosen = CycleFilter.parse(named | pairs_of(where, "--where", list(CycleFilter.model_fields)))
+    wanted = Export(
+        table, chosen, corrected, parquet=out is not None and out.suffix.lower() == ".parquet"
+    )
+    if out:
+        check_target(out, store)
+    address = f"/api/export/{table}.{'parquet' if wanted.parquet else 'csv'}"
+    address += query_of(
+        chosen.model_dump(mode="json", exclude_defaults=True) | {"corrected": corrected}
+    )
+    instead = f"Export at {{url}}/data/export, or with\n  {CURL} -OJ '{{url}}{address}'"
+    with open_store(store, instead=instead) as opened, progress_bar() as progress:
+        pieces = export(opened, wanted, operator(), progress)
+        if out:
+            write_whole(out, pieces)
+        else:
+            sys.stdout.buffer.writelines(pieces)

@@ -1,0 +1,1 @@
+"""The web plumbing that every page shares: the app, the guard, sign-ins and the shell."""

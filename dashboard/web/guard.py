@@ -1,0 +1,110 @@
+"""The one check that every request passes. What has not declared a role is denied."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from flask import Response, abort, current_app, g, request
+from flask_login import current_user
+from werkzeug.exceptions import SecurityError
+
+from core.services.access.tokens import check_token
+from core.store.accounts import Account
+from core.store.database import Store
+from core.types import Role
+
+CALLBACK_PATH = "/_dash-update-component"
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+MAX_REQUEST_BYTES = 2**20
+
+# Dash and Plotly set styles inline, and Plotly's image download goes through a blob.
+POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; font-src 'self' data:; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+HEADERS = {
+    "Content-Security-Policy": POLICY,
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+
+
+@dataclass(frozen=True)
+class Rule:
+    role: Role | None  # None: open to strangers
+    by_token: bool = False  # takes a bearer token, and no cookie
+    passive: bool = False  # the page asks by itself, so this does not show that anyone is there
+    static: bool = False  # program files, which hold no data and may be cached
+    max_bytes: int = MAX_REQUEST_BYTES
+
+
+def current_account() -> Account:
+    """Who is making this request."""
+    return g.account
+
+
+class Guard:
+    def __init__(self, store: Store, hosts: Sequence[str]) -> None:
+        self._store = store
+        self._hosts = {*LOOPBACK, *hosts}
+        self.routes: dict[str, Rule] = {}  # by Flask endpoint
+        self.callbacks: dict[str, Role] = {}  # by Dash's output id
+
+    def check(self) -> None:
+        # Flask's TRUSTED_HOSTS cannot hold an IPv6 address.
+        if urlsplit(f"//{request.host}").hostname not in self._hosts:
+            raise SecurityError
+        if request.routing_exception:
+            raise request.routing_exception
+        rule = self.routes.get(request.endpoint or "") or abort(404)
+        request.max_content_length = rule.max_bytes
+        if _is_cross_site():
+            abort(403, "This request came from another site, so it was refused.")
+        if rule.role is None:
+            return
+        g.account = (self._token_account() if rule.by_token else _session_account(rule)) or abort(
+            401
+        )
+        role = self._callback_role() if request.endpoint == CALLBACK_PATH else rule.role
+        if not g.account.may(role):
+            abort(403, f"This needs the role {role}, and yours is {g.account.role}.")
+
+    def protect(self, response: Response) -> Response:
+        rule = self.routes.get(request.endpoint or "")
+        response.headers.update(HEADERS)
+        if not (rule and rule.static and response.status_code in (200, 304)):
+            response.headers["Cache-Control"] = "no-store"
+        elif "m" in request.args:  # Dash adds the file's time, so a new version has a new address
+            response.headers["Cache-Control"] = "max-age=31536000, immutable"
+        if current_app.config["SESSION_COOKIE_SECURE"]:
+            response.headers["Strict-Transport-Security"] = "max-age=31536000"
+        return response
+
+    def _token_account(self) -> Account | None:
+        offered = request.authorization
+        return check_token(self._store, offered.token) if offered and offered.token else None
+
+    def _callback_role(self) -> Role:
+        body = request.get_json()
+        output = body.get("output") if isinstance(body, dict) else None
+        return self.callbacks.get(str(output)) or abort(403, "This page is out of date. Reload it.")
+
+
+def _session_account(rule: Rule) -> Account | None:
+    if not current_user.is_authenticated:
+        return None
+    if not rule.passive:
+        current_user.touch()
+    return current_user.account
+
+
+def _is_cross_site() -> bool:
+    """Browsers say where a request comes from. Scripts say nothing, and carry nobody else's cookie."""
+    if request.method in ("GET", "HEAD"):
+        return False
+    if site := request.headers.get("Sec-Fetch-Site"):
+        return site not in ("same-origin", "none")
+    return request.origin is not None and request.origin != f"{request.scheme}://{request.host}"

@@ -1,0 +1,94 @@
+"""Sign-ins and the throttle on guessing. Both live in memory: a check touches no disk, and a restart signs all out."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from flask_login import UserMixin
+
+from core.services.access.accounts import IDLE_MINUTES
+from core.store.accounts import Account
+
+MAX_SESSION_HOURS = 12
+
+GUESS_WINDOW_SECONDS = 300
+MAX_GUESSES = 5
+
+Clock = Callable[[], float]
+
+
+@dataclass(eq=False)
+class Session(UserMixin):
+    id: str  # random, and all that the cookie holds, so forgetting it here ends the sign-in
+    account: Account
+    clock: Clock
+    began: float
+    active: float
+
+    def touch(self) -> None:
+        self.active = self.clock()
+
+
+class Sessions:
+    # Wall-clock time, because the monotonic clock stands still while a laptop sleeps.
+    def __init__(self, idle_minutes: float = IDLE_MINUTES, clock: Clock = time.time) -> None:
+        self.clock = clock
+        self._idle_seconds = idle_minutes * 60
+        self._sessions: dict[str, Session] = {}
+
+    def begin(self, account: Account) -> Session:
+        session = Session(
+            secrets.token_urlsafe(32), account, self.clock, self.clock(), self.clock()
+        )
+        self._sessions[session.id] = session
+        return session
+
+    def find(self, session_id: str) -> Session | None:
+        session, now = self._sessions.get(session_id), self.clock()
+        if session and (
+            now - session.active > self._idle_seconds
+            or now - session.began > MAX_SESSION_HOURS * 3600
+        ):
+            self.end(session)
+            return None
+        return session
+
+    def of(self, name: str) -> list[Session]:
+        return [
+            s for s in list(self._sessions.values()) if s.account.name == name and self.find(s.id)
+        ]
+
+    def end(self, session: Session) -> None:
+        self._sessions.pop(session.id, None)
+
+    def end_all(self, name: str) -> None:
+        for session in self.of(name):
+            self.end(session)
+
+
+class Throttle:
+    """Counts guesses at each name from each address, so a stranger locks out nobody else and nowhere else."""
+
+    def __init__(self, clock: Clock = time.time) -> None:
+        self._clock = clock
+        self._guesses: list[tuple[float, str, str]] = []
+        self._lock = threading.Lock()
+
+    def allows(self, source: str, name: str) -> bool:
+        """Counts the guess before it is checked, so that parallel guesses gain nothing."""
+        with self._lock:
+            self._guesses = [
+                guess for guess in self._guesses if guess[0] > self._clock() - GUESS_WINDOW_SECONDS
+            ]
+            if sum(guess[1:] == (source, name.lower()) for guess in self._guesses) >= MAX_GUESSES:
+                return False
+            self._guesses.append((self._clock(), source, name.lower()))
+            return True
+
+    def forgive(self, source: str, name: str) -> None:
+        with self._lock:
+            self._guesses = [
+                guess for guess in self._guesses if guess[1:] != (source, name.lower())
+            ]
