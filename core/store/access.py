@@ -1,18 +1,44 @@
 """The access log: who signed in, whom they opened, and what came in, went out or changed."""
 
 import datetime as dt
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
 from core.store.database import Store, utc_now
 
 EXPORT_QUERY = """
-    SELECT made_at, account, event, user_id, detail
-    FROM access LEFT JOIN users USING (user_key) ORDER BY made_at
+    SELECT made_at, account, event, if(len(user_ids) = 1, user_ids[1], NULL) AS user_id, detail
+    FROM access ORDER BY made_at
+"""
+
+# The time is looked for as pages show it and in ISO form, both in the server's time zone.
+SEARCH_QUERY = """
+    WITH searched AS (
+        SELECT *,
+            (made_at AT TIME ZONE 'UTC')::TIMESTAMP AS local_time,
+            list_filter(user_ids, lambda id: contains(lower(id), $text)) AS matching,
+            list_filter(matching, lambda id: lower(id) = $text) AS exact
+        FROM access WHERE $event IN ('', event)
+    )
+    SELECT made_at, account, event,
+        CASE WHEN len(user_ids) = 1 THEN user_ids[1]
+             WHEN len(matching) = 1 THEN matching[1]
+             ELSE exact[1] END,
+        detail, len(user_ids)
+    FROM searched
+    WHERE len(matching) > 0
+        OR contains(lower(concat_ws(' ', account, detail)), $text)
+        OR contains(strftime(local_time, '%Y-%m-%d %H:%M'), $text)
+        OR contains(lower(strftime(local_time, ' %-d %b %Y, %H:%M')), ' ' || $text)
+    ORDER BY made_at DESC LIMIT $limit OFFSET $offset
 """
 
 
 class Event(StrEnum):
+    """What a row of the log is about. The values are stored, so they never change."""
+
     SIGN_IN = "sign_in"
     FAILED_SIGN_IN = "failed_sign_in"
     SIGN_OUT = "sign_out"
@@ -28,36 +54,39 @@ class Event(StrEnum):
 
 @dataclass(frozen=True)
 class Access:
-    made_at: dt.datetime
+    """One row of the access log."""
+
+    made_at: dt.datetime  # UTC
     account: str
     event: str
-    user_id: str | None
+    user_id: str | None  # its only user, or the one of many that was searched for
     detail: str
+    user_count: int
 
 
 def log_access(
-    store: Store, account: str, event: Event, detail: str = "", user_key: int | None = None
+    store: Store,
+    account: str,
+    event: Event,
+    detail: str = "",
+    user_key: int | None = None,
+    user_ids: Iterable[str] = (),
 ) -> None:
-    """A user is named by `user_key` and never in `detail`, so that erasing her leaves no trace here."""
+    """Adds a row to the log. Users go in `user_ids` and never in `detail`, for erasure's sake."""
+    if user_key is not None:
+        named = store.read().execute("SELECT user_id FROM users WHERE user_key = ?", [user_key])
+        user_ids = [user_id for (user_id,) in named.fetchall()]
+    ids = json.dumps(sorted(set(user_ids)))  # DuckDB takes a long Python list slowly
     with store.write() as cursor:
         cursor.execute(
-            "INSERT INTO access VALUES (?, ?, ?, ?, ?)",
-            [utc_now(), account, event.value, user_key, detail],
+            "INSERT INTO access VALUES (?, ?, ?, ?::JSON::VARCHAR[], ?)",
+            [utc_now(), account, event.value, ids, detail],
         )
 
 
 def search_access(
     store: Store, text: str = "", event: str = "", limit: int = 50, offset: int = 0
 ) -> list[Access]:
-    """Newest first. `text` is looked for in the time, the account, the user and the detail."""
-    query = f"""
-        FROM ({EXPORT_QUERY})
-        WHERE $event IN ('', event) AND contains(lower(concat_ws(' ', made_at, account, user_id, detail)), lower($text))
-        ORDER BY made_at DESC LIMIT $limit OFFSET $offset
-    """
-    rows = (
-        store.read()
-        .execute(query, {"text": text, "event": event, "limit": limit, "offset": offset})
-        .fetchall()
-    )
-    return [Access(*row) for row in rows]
+    """Finds the rows whose time, account, users or detail hold `text`, newest first."""
+    values = {"text": text.strip().lower(), "event": event, "limit": limit, "offset": offset}
+    return [Access(*row) for row in store.read().execute(SEARCH_QUERY, values).fetchall()]

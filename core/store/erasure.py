@@ -46,6 +46,16 @@ def add_hashes(store: Store, hashes: Iterable[str]) -> None:
         )
 
 
+def drop_from_log(store: Store, user_id: str) -> None:
+    """Takes her out of the users that the access log's rows name."""
+    with store.write() as cursor:
+        cursor.execute(
+            """UPDATE access SET user_ids = list_filter(user_ids, lambda id: id != $id)
+               WHERE list_contains(user_ids, $id)""",
+            {"id": user_id},
+        )
+
+
 def blank_mentions(store: Store, user_id: str) -> None:
     """Takes her id out of text that is not hers alone: file names in the log, and notes on other users."""
     if not DISTINCT_ID.fullmatch(user_id):

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from core.services.access import accounts, tokens
-from core.store.accounts import all_accounts, all_tokens
-from core.store.database import Store
-from core.types import Role
+from core.services import Store
+from core.services.access import accounts, all_accounts, all_tokens, tokens
+from core.types import Refusal, Role
 from dashboard.cli.common import StoreOption, open_store, operator, say
 
 app = typer.Typer()
@@ -108,5 +107,6 @@ def list_tokens(store: StoreOption = None) -> None:
 def revoke(name: str, store: StoreOption = None) -> None:
     """Revoke a token."""
     with _open(store) as opened:
-        tokens.revoke_token(opened, name, operator())
+        if not tokens.revoke_token(opened, name, operator()):
+            raise Refusal(f"There is no token named {name}.")
     say(f"Revoked {name}.")

@@ -12,8 +12,8 @@ from rich import progress as bars
 from rich.console import Console
 
 from core.paths import default_store
-from core.store.database import COMMAND_MEMORY_MB, Store
-from core.store.files import StoreHeld
+from core.services import Store
+from core.services.upkeep import COMMAND_MEMORY_MB, StoreHeld
 from core.types import Progress, Refusal
 
 StoreOption = Annotated[

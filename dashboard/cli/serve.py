@@ -9,8 +9,9 @@ from typing import Annotated
 import typer
 
 from core.paths import default_store, demo_store
+from core.services import Store
 from core.services.access.accounts import IDLE_MINUTES, add_account, has_admin
-from core.store.database import SERVER_MEMORY_MB, Store
+from core.services.upkeep import SERVER_MEMORY_MB
 from core.types import Role
 from dashboard.cli.account import ask_password
 from dashboard.cli.common import StoreOption, open_store, operator, progress_bar, say

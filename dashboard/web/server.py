@@ -16,8 +16,8 @@ from urllib.parse import urlsplit
 from waitress import create_server
 
 from core.importers.files import MAX_BYTES
+from core.services import Store
 from core.services.access.accounts import IDLE_MINUTES
-from core.store.database import Store
 from core.types import Refusal
 from dashboard.web.app import create_site
 from dashboard.web.sessions import Sessions

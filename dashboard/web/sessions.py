@@ -7,16 +7,29 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from flask_login import UserMixin
+from limits import RateLimitItemPerSecond
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
 
-from core.services.access.accounts import IDLE_MINUTES
-from core.store.accounts import Account
+from core.services import Store
+from core.services.access import Account, find_account
+from core.services.access.accounts import IDLE_MINUTES, check_password
+from core.types import Refusal
 
 MAX_SESSION_HOURS = 12
 
 GUESS_WINDOW_SECONDS = 300
 MAX_GUESSES = 5
+GUESS_LIMIT = RateLimitItemPerSecond(MAX_GUESSES, GUESS_WINDOW_SECONDS)
 
 Clock = Callable[[], float]
+
+
+class TooManyGuesses(Refusal):
+    """This address has given too many wrong passwords for this name."""
+
+    def __init__(self) -> None:
+        super().__init__(f"Too many attempts. Try again in {GUESS_WINDOW_SECONDS // 60} minutes.")
 
 
 @dataclass(eq=False)
@@ -37,6 +50,23 @@ class Sessions:
         self.clock = clock
         self._idle_seconds = idle_minutes * 60
         self._sessions: dict[str, Session] = {}
+        self._guesses = MovingWindowRateLimiter(MemoryStorage())
+
+    def check_password(self, store: Store, name: str, password: str, source: str) -> Account | None:
+        """Returns the account if the password is right, or raises `TooManyGuesses`.
+
+        Guesses count by address and name, so a stranger locks out nobody else and nowhere else.
+        They also count by the password that they aim at, so setting a new one lifts the block.
+        """
+        known = find_account(store, name)
+        target = repr((source, name.lower(), known and known.password_hash))
+        # Counted before the slow check, so that parallel guesses gain nothing.
+        if not self._guesses.hit(GUESS_LIMIT, target):
+            raise TooManyGuesses
+        account = check_password(store, name, password)
+        if account:
+            self._guesses.clear(GUESS_LIMIT, target)
+        return account
 
     def begin(self, account: Account) -> Session:
         session = Session(

@@ -69,6 +69,8 @@ def _change(store: Store, name: str, by: str, what: str, **fields: object) -> Ac
     with store.write():
         before = account_named(store, name)
         after = replace(before, **fields)  # type: ignore[arg-type]
+        if after == before:
+            return before
         save_account(store, after)
         if before.may(Role.ADMIN) and not has_admin(store):
             raise Refusal(f"{before.name} is the only admin. Make another one first.")

@@ -31,12 +31,14 @@ def add_token(store: Store, name: str, owner: str, role: Role, by: str) -> str:
     return secret
 
 
-def revoke_token(store: Store, name: str, by: str) -> None:
+def revoke_token(store: Store, name: str, by: str) -> bool:
+    """Revokes the token of this name, and says whether there was one."""
     with store.write():
         if not any(token.name == name for token in all_tokens(store)):
-            raise Refusal(f"There is no token named {name}.")
+            return False
         delete_token(store, name)
         log_access(store, by, Event.ACCOUNT_CHANGE, f"Revoked the token {name}")
+    return True
 
 
 def check_token(store: Store, secret: str) -> Account | None:

@@ -11,7 +11,14 @@ from core.services.models.versions import versions_that_saw
 from core.store.access import Access, Event, log_access, search_access
 from core.store.copies import copy_store
 from core.store.database import Store
-from core.store.erasure import Erasures, add_hashes, blank_mentions, erasures, user_keys
+from core.store.erasure import (
+    Erasures,
+    add_hashes,
+    blank_mentions,
+    drop_from_log,
+    erasures,
+    user_keys,
+)
 from core.store.files import StoreFiles, StoreHeld, publish
 from core.store.migrations import read_format
 from core.types import Progress, Refusal, no_progress
@@ -70,6 +77,7 @@ def erase(store: Store, user_id: str, by: str, progress: Progress = no_progress)
 def _forget(store: Store, user_id: str) -> None:
     with store.write():
         add_hashes(store, [erasures(store).hash_of(user_id)])
+        drop_from_log(store, user_id)
         blank_mentions(store, user_id)
 
 
