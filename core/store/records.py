@@ -20,6 +20,7 @@ ANALYSIS_VERSION = "analysis_version"
 SOURCES = tuple(Source)
 ALL_DAYS = (np.datetime64("1800-01-01"), np.datetime64("2200-01-01"))
 USER_COLUMNS = "user_id, age, height_cm, weight_kg, timezone, user_key"
+ENTRY_COLUMNS = "date, kind, word, amount, end_date"
 DECISION_COLUMNS = ", ".join(field.name for field in fields(Decision))
 TIME_BITS = 40  # enough for any time in seconds
 # A user and a source as one number.
@@ -103,10 +104,9 @@ def caches_are_of_this_version(cursor: Cursor) -> bool:
 def stored_users(cursor: Cursor, people: Sequence[User]) -> list[StoredUser]:
     """`cursor` is a snapshot."""
     result = {user.key: StoredUser(user) for user in people}
-    for key, date, kind in cursor.execute(
-        f"SELECT user_key, date, kind FROM entries WHERE {among(result)}"
-    ).fetchall():
-        result[key].entries.append(Entry(date, EntryKind(kind)))
+    query = f"SELECT user_key, {ENTRY_COLUMNS} FROM entries WHERE {among(result)}"
+    for key, date, kind, *value in cursor.execute(query).fetchall():
+        result[key].entries.append(Entry(date, EntryKind(kind), *value))
     for key, log in decisions(cursor, list(result)).items():
         result[key].decisions = log
     if caches_are_of_this_version(cursor):
