@@ -8,7 +8,17 @@ from typing import Any
 import numpy as np
 
 from core.entries import EntryKind
-from core.importers import cells, clock, dates
+from core.importers import cells, clock
+from core.importers.cells import dates
+from core.importers.cells.arrays import (
+    Parsed,
+    Stamps,
+    distinct,
+    read_column,
+    read_stamps,
+    read_temperatures,
+    rows_where,
+)
 from core.importers.options import DateOrder, Field
 from core.importers.tables import (
     DETAILS,
@@ -20,15 +30,6 @@ from core.importers.tables import (
     SOURCES,
     Chunk,
     Tables,
-)
-from core.importers.values import (
-    Column,
-    Stamps,
-    distinct,
-    read_column,
-    read_stamps,
-    read_temperatures,
-    rows_where,
 )
 from core.signal.quality import DAY_SECONDS, NOON_SECONDS
 from core.types import Source, User
@@ -105,10 +106,10 @@ def _by_line(chunk: Chunk, errors: dict[int, str]) -> dict[int, str]:
     return {int(chunk.lines[row]): cause for row, cause in errors.items()}
 
 
-def _users(chunk: Chunk, context: Context) -> tuple[list[str], Column]:
+def _users(chunk: Chunk, context: Context) -> tuple[list[str], Parsed]:
     """The ids, blank where one cannot be read, and each row's position among them."""
     if Field.USER not in chunk.cells:
-        return [context.user or ""], Column(
+        return [context.user or ""], Parsed(
             np.zeros(len(chunk.lines), np.int64), np.ones(len(chunk.lines), bool), {}
         )
     texts, codes = distinct(chunk.cells[Field.USER])
@@ -118,11 +119,11 @@ def _users(chunk: Chunk, context: Context) -> tuple[list[str], Column]:
             ids.append(cells.user_id(text))
         except ValueError:
             ids.append("")
-    return ids, Column(codes, np.array([bool(user_id) for user_id in ids])[codes], {})
+    return ids, Parsed(codes, np.array([bool(user_id) for user_id in ids])[codes], {})
 
 
 def _stamps(
-    chunk: Chunk, user_ids: list[str], user: Column, users: dict[int, User], context: Context
+    chunk: Chunk, user_ids: list[str], user: Parsed, users: dict[int, User], context: Context
 ) -> Stamps:
     """On each user's wall clock."""
     column = chunk.cells[Field.TIMESTAMP if Field.TIMESTAMP in chunk.cells else Field.DATE]
@@ -131,6 +132,7 @@ def _stamps(
     beside = _optional(chunk, Field.UTC_OFFSET, dates.offset_minutes, NO_OFFSET)
     if context.in_utc:
         offset = np.where(offset == NO_OFFSET, 0, offset)
+    written = offset
     if (offset != NO_OFFSET).any():
         offset = np.where(user.given & stamps.at.given, offset, NO_OFFSET)
         own = {each.user_id: each.timezone for each in users.values()}
@@ -138,21 +140,21 @@ def _stamps(
         at, offset = clock.wall_clock(at, offset, user.values, zones)
     if Field.UTC_OFFSET in chunk.cells:  # it annotates a wall-clock time, which stays as it is
         offset = np.where(offset == NO_OFFSET, beside.values, offset)
-    return Stamps(Column(at, stamps.at.given, beside.errors | errors), offset)
+    return Stamps(Parsed(at, stamps.at.given, beside.errors | errors), offset, written)
 
 
-def _optional(chunk: Chunk, field: Field, parse: Callable[[str], Any], blank: Any) -> Column:
+def _optional(chunk: Chunk, field: Field, parse: Callable[[str], Any], blank: Any) -> Parsed:
     if field in chunk.cells:
         return read_column(chunk.cells[field], parse, blank)
-    return Column(
+    return Parsed(
         np.broadcast_to(blank, len(chunk.lines)), np.broadcast_to(False, len(chunk.lines)), {}
     )
 
 
 def _placed(
     chunk: Chunk,
-    user: Column,
-    at: Column,
+    user: Parsed,
+    at: Parsed,
     given: np.ndarray,
     errors: dict[int, str],
     dtype: np.dtype,
@@ -169,7 +171,7 @@ def _placed(
 
 
 def _readings(
-    chunk: Chunk, user: Column, stamps: Stamps, context: Context
+    chunk: Chunk, user: Parsed, stamps: Stamps, context: Context
 ) -> tuple[np.ndarray, dict[int, str], int]:
     """The good rows, why others are not, and how many have a date but no temperature."""
     if Field.TEMPERATURE not in chunk.cells:
@@ -181,6 +183,7 @@ def _readings(
     errors = source.errors | centi.errors
     rows, good, errors = _placed(chunk, user, stamps.at, centi.given, errors, READING)
     rows["centi"], rows["offset"] = centi.values, stamps.offset
+    rows["written_offset"], rows["can_mark"] = stamps.written_offset, Field.DISTURBED in chunk.cells
     rows["source"], rows["disturbed"] = source.values, disturbed.values
     blank = stamps.at.given & ~centi.given & ~_optional(chunk, Field.KIND, str, "").given
     return rows if good.all() else rows.compress(good), errors, int(np.count_nonzero(blank))
@@ -190,7 +193,7 @@ def _source(text: str) -> int:
     return SOURCES.index(cells.word(text, cells.SOURCE, f"one of {', '.join(Source)}"))
 
 
-def _centi(chunk: Chunk, user: Column, is_deviation: np.ndarray, context: Context) -> Column:
+def _centi(chunk: Chunk, user: Parsed, is_deviation: np.ndarray, context: Context) -> Parsed:
     """A unit in the cell counts before one in a column, that before one in the heading, and that before a guess."""
     number, in_cell = read_temperatures(chunk.cells[Field.TEMPERATURE])
     unit = _optional(chunk, Field.UNIT, cells.is_fahrenheit, False)
@@ -212,10 +215,10 @@ def _centi(chunk: Chunk, user: Column, is_deviation: np.ndarray, context: Contex
     }
     # The nudge rounds a half away from zero, even one that a 32-bit float holds as slightly less.
     centi = np.rint(np.where(readable, celsius, 0) * 100.00001).astype(np.int16)
-    return Column(centi, number.given, wild | unit.errors | number.errors)
+    return Parsed(centi, number.given, wild | unit.errors | number.errors)
 
 
-def _seems_fahrenheit(number: Column, user: np.ndarray) -> np.ndarray:
+def _seems_fahrenheit(number: Parsed, user: np.ndarray) -> np.ndarray:
     high = (number.values > FAHRENHEIT_ABOVE) & (number.values < 115)
     if not high.any():
         return high
@@ -224,7 +227,7 @@ def _seems_fahrenheit(number: Column, user: np.ndarray) -> np.ndarray:
     return high & (mostly | (bodily >= FAHRENHEIT_RUN))[user]
 
 
-def _entries(chunk: Chunk, user: Column, stamps: Stamps) -> tuple[np.ndarray, dict[int, str]]:
+def _entries(chunk: Chunk, user: Parsed, stamps: Stamps) -> tuple[np.ndarray, dict[int, str]]:
     tables = [np.zeros(0, ENTRY)]
     all_errors: dict[int, str] = {}
     for field in sorted(chunk.cells.keys() & ENTRY_WORDS.keys()):
@@ -239,7 +242,7 @@ def _entries(chunk: Chunk, user: Column, stamps: Stamps) -> tuple[np.ndarray, di
             given |= stamps.at.given
         rows, good, errors = _placed(chunk, user, stamps.at, given, errors, ENTRY)
         rows["at"] += NOON_SECONDS - rows["at"] % DAY_SECONDS
-        rows["kind"] = kind.values
+        rows["kind"], rows["amount"] = kind.values, np.nan
         tables.append(rows[good])
         all_errors |= errors
     return np.concatenate(tables), all_errors
@@ -251,7 +254,7 @@ def _kind(field: Field, text: str) -> int:
 
 
 def _details(
-    chunk: Chunk, user_ids: list[str], user: Column
+    chunk: Chunk, user_ids: list[str], user: Parsed
 ) -> tuple[dict[int, User], dict[int, str]]:
     """A detail that cannot be read is reported, and her other details are kept."""
     columns = {field: _optional(chunk, field, DETAIL_READERS[field], None) for field in DETAILS}
@@ -265,7 +268,7 @@ def _details(
     }, errors
 
 
-def _zones(chunk: Chunk, user_ids: list[str], user: Column) -> dict[int, User]:
+def _zones(chunk: Chunk, user_ids: list[str], user: Parsed) -> dict[int, User]:
     """The first zone that a dated table gives each user."""
     zone = _optional(chunk, Field.TIMEZONE, cells.timezone, None)
     rows = np.flatnonzero(zone.given & user.given)

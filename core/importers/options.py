@@ -54,6 +54,7 @@ class Options:
         ColumnNames
     ] = ()  # each applies to the tables that have all of its headings
     dry_run: bool = False
+    overrule: bool = False  # its rows count even where they contradict most of those stored
 
 
 class Question(Refusal):

@@ -12,17 +12,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CalamineError
 
-from core.importers import dates
-from core.importers.cells import tidy
+from core.importers.cells import dates, tidy
+from core.importers.cells.arrays import split_stamps
 from core.importers.columns import candidates
 from core.importers.convert import Context, convert
 from core.importers.files import File
 from core.importers.formats import apple_health, drip, fitbit, ibutton, natural_cycles, oura, table
+from core.importers.grids import open_grids
+from core.importers.grids.grid import Grid
 from core.importers.options import DateOrder, Field, NotATable, Options, Question
-from core.importers.sheets import open_sheets
-from core.importers.sheets.sheet import Sheet
 from core.importers.tables import Tables, Understood
-from core.importers.values import split_stamps
 from core.types import Refusal
 
 T = TypeVar("T")
@@ -87,7 +86,7 @@ def _tables(
         with naming(file.name):
             if export := apple_health.understand(file, zone):
                 return [export], []
-            sheets = open_sheets(file)
+            sheets = open_grids(file)
     except NotATable as failure:
         return [], [failure]
     tables, failures = [], []
@@ -100,7 +99,7 @@ def _tables(
     return tables, failures
 
 
-def _named_format(sheet: Sheet, options: Options) -> Understood | None:
+def _named_format(sheet: Grid, options: Options) -> Understood | None:
     """No app's export holds several users, so a table with ids is a study's, whatever its other headings."""
     has_ids = any(
         Field.USER in candidates(heading) for heading in sheet.header if heading.lower() != "id"

@@ -15,23 +15,24 @@ SAMPLE_SECONDS = 183 * DAY_SECONDS
 TABLES = ("readings", "entries", "users")
 
 
-class Outcome(StrEnum):
+class RowOutcome(StrEnum):
     NEW = "new"
     KNOWN = "already there"
+    CHANGED = "changed"
     CONFLICTING = "conflicting"
     UNREADABLE = "unreadable"
     BLANK = "with no value"
     ERASED = "of erased users"
 
 
-SELDOM = (Outcome.BLANK, Outcome.ERASED)  # named only where there are any
+SELDOM = (RowOutcome.BLANK, RowOutcome.ERASED)  # named only where there are any
 
 
 @dataclass(frozen=True, order=True)
 class Problem:
     file: str
     line: int
-    outcome: Outcome
+    outcome: RowOutcome
     cause: str
 
 
@@ -60,35 +61,52 @@ class Sample:
         return np.r_[self.readings["at"], self.entries["at"]].min().astype("M8[s]").item().date()
 
 
+@dataclass(frozen=True)
+class UserSummary:
+    """What an import gives one user, to look at before anything is stored."""
+
+    user_id: str
+    is_new: bool
+    first_date: dt.date | None
+    last_date: dt.date | None
+    readings: int
+    entries: int
+    starts: tuple[dt.date, ...]  # within those dates, stored ones too
+    curve_dates: np.ndarray  # datetime64[D]
+    curve_celsius: np.ndarray  # the median of each of these days
+
+
 @dataclass
-class Report:
+class ImportReport:
     files: list[Understood]
     passed_over: list[str]
-    counts: dict[str, dict[Outcome, int]] = field(
-        default_factory=lambda: {table: dict.fromkeys(Outcome, 0) for table in TABLES}
+    counts: dict[str, dict[RowOutcome, int]] = field(
+        default_factory=lambda: {table: dict.fromkeys(RowOutcome, 0) for table in TABLES}
     )
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     implausible: int = 0  # new readings that no sensor on a body would give
     sample: Sample | None = None
+    users: list[UserSummary] = field(default_factory=list)  # the first few that it met
+    without_start: list[str] = field(default_factory=list)  # users with readings but no cycle
     import_id: int | None = None  # None if nothing was stored
 
-    def count(self, table: str, outcome: Outcome, rows: SupportsInt = 1) -> None:
+    def count(self, table: str, outcome: RowOutcome, rows: SupportsInt = 1) -> None:
         self.counts[table][outcome] += int(rows)
 
-    def leave_out(self, table: str, outcome: Outcome, file: int, line: int, cause: str) -> None:
+    def leave_out(self, table: str, outcome: RowOutcome, file: int, line: int, cause: str) -> None:
         self.count(table, outcome)
         if len(self.problems) < MAX_PROBLEMS:
             self.problems.append(Problem(self.files[file].name, int(line), outcome, cause))
 
-    def total(self, *outcomes: Outcome) -> int:
+    def total(self, *outcomes: RowOutcome) -> int:
         return sum(
-            counts[outcome] for counts in self.counts.values() for outcome in outcomes or Outcome
+            counts[outcome] for counts in self.counts.values() for outcome in outcomes or RowOutcome
         )
 
     @property
     def is_empty(self) -> bool:
-        return self.total() == self.total(Outcome.BLANK)
+        return self.total() == self.total(RowOutcome.BLANK)
 
     def summary(self) -> list[str]:
         """A line for each table that had rows."""
@@ -102,3 +120,6 @@ class Report:
             for table, counts in self.counts.items()
             if any(counts.values())
         ]
+
+
+Report, Outcome = ImportReport, RowOutcome

@@ -19,9 +19,25 @@ NO_OFFSET = np.iinfo(np.int16).min
 # `at` is in seconds since 1970 on her wall clock, `offset` in minutes east of UTC.
 _PLACE = [("user", "<i4"), ("at", "<u4"), ("line", "<u4"), ("file", "<u2")]
 READING = np.dtype(
-    [*_PLACE, ("centi", "<i2"), ("offset", "<i2"), ("source", "u1"), ("disturbed", "?")]
+    [
+        *_PLACE,
+        ("centi", "<i2"),
+        ("offset", "<i2"),
+        ("written_offset", "<i2"),  # the one in its timestamp, before the move to her zone
+        ("source", "u1"),
+        ("disturbed", "?"),
+        ("can_mark", "?"),  # its file has a way to say that a reading is disturbed
+    ]
 )
-ENTRY = np.dtype([*_PLACE, ("kind", "u1")])
+ENTRY = np.dtype(
+    [
+        *_PLACE,
+        ("kind", "u1"),  # its code
+        ("word", "u1"),  # its place among the kind's words, from 1; 0 for none
+        ("amount", "<f8"),  # in the kind's unit; NaN for none
+        ("days", "<u2"),  # from its date to its end date, both counted; 0 for no end date
+    ]
+)
 
 DETAILS = (Field.AGE, Field.HEIGHT, Field.WEIGHT, Field.TIMEZONE)
 

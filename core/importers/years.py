@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from core.importers.dates import EPOCH
+from core.importers.cells.dates import EPOCH
 from core.signal.quality import DAY_SECONDS
 
 APART_DAYS = 180

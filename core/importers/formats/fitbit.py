@@ -3,15 +3,15 @@
 import re
 
 from core.importers.formats.named import Cells, Row, headings, named
+from core.importers.grids.grid import Grid
 from core.importers.options import Field
-from core.importers.sheets.sheet import Sheet
 from core.importers.tables import Understood
 from core.types import Source
 
 AFTERNOON = re.compile(r"(?<=[T ])(1[2-9]|2\d):[\d:.]+$")
 
 
-def understand(sheet: Sheet) -> Understood | None:
+def understand(sheet: Grid) -> Understood | None:
     if {"sleep_end", "nightly_temperature"} <= set(headings(sheet)):
         return named(sheet, "Fitbit", _translate, Source.SKIN)
     return None

@@ -4,18 +4,18 @@ import re
 
 import numpy as np
 
-from core.importers import dates
+from core.importers.cells import dates
+from core.importers.cells.arrays import split_stamps
 from core.importers.formats.named import Cells, Row, headings, named
+from core.importers.grids.grid import Grid
 from core.importers.options import DateOrder, Field
-from core.importers.sheets.sheet import Sheet
 from core.importers.tables import Understood
-from core.importers.values import split_stamps
 from core.types import Source
 
 MISSION_START = re.compile(r"Mission Start:\W*\w+ (\w+ +\d+) .*(\d{4})", re.IGNORECASE)
 
 
-def understand(sheet: Sheet) -> Understood | None:
+def understand(sheet: Grid) -> Understood | None:
     if headings(sheet)[:3] == ["date_time", "unit", "value"]:
         return named(
             sheet, "iButton", _translate, Source.SKIN, _date_order(sheet), splits_decimals=True
@@ -29,7 +29,7 @@ def _translate(row: Row) -> Cells:
     return {Field.TIMESTAMP: row["date_time"], Field.UNIT: row["unit"], Field.TEMPERATURE: value}
 
 
-def _date_order(sheet: Sheet) -> DateOrder | None:
+def _date_order(sheet: Grid) -> DateOrder | None:
     """A logger skips no day. Where that holds in both orders, the day on which its mission started decides."""
     stamps = (
         stamp

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from core.importers import cells
+from core.importers.grids.grid import OVERLONG, Grid
 from core.importers.options import DateOrder, Field
-from core.importers.sheets.sheet import OVERLONG, Sheet
 from core.importers.tables import Chunk, Understood
 from core.types import Source
 
@@ -22,7 +22,7 @@ Cells = dict[Field, str]
 Translated = tuple[int, Cells | str, float]
 
 
-def headings(sheet: Sheet) -> list[str]:
+def headings(sheet: Grid) -> list[str]:
     """In lower case with underscores, however a spreadsheet or a newer version of the app spells them."""
     return [re.sub(r"\W+", "_", cells.tidy(heading)).strip("_") for heading in sheet.header]
 
@@ -32,7 +32,7 @@ def is_yes(text: str) -> bool:
 
 
 def named(
-    sheet: Sheet,
+    sheet: Grid,
     format: str,
     translate: Callable[[Row], Cells],
     source: Source | None,

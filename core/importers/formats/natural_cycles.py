@@ -1,13 +1,13 @@
 """The daily entries that Natural Cycles exports."""
 
 from core.importers.formats.named import Cells, Row, headings, is_yes, named
+from core.importers.grids.grid import Grid
 from core.importers.options import Field
-from core.importers.sheets.sheet import Sheet
 from core.importers.tables import Understood
 from core.types import Source
 
 
-def understand(sheet: Sheet) -> Understood | None:
+def understand(sheet: Grid) -> Understood | None:
     names = set(headings(sheet))
     if names >= {"date", "temperature", "menstruation"} and names & {
         "data_flag",

@@ -5,15 +5,15 @@ from functools import partial
 
 from core.importers.columns import unit_in
 from core.importers.formats.named import Cells, Row, headings, named
+from core.importers.grids.grid import Grid
 from core.importers.options import Field
-from core.importers.sheets.sheet import Sheet
 from core.importers.tables import Understood
 from core.types import Source
 
 DEVIATION = re.compile(r"temperature_deviation(_[cf])?")
 
 
-def understand(sheet: Sheet) -> Understood | None:
+def understand(sheet: Grid) -> Understood | None:
     names = headings(sheet)
     if {"tag_type_code", "start_day"} <= set(names):
         return named(sheet, "Oura", _tag, None)

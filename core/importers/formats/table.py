@@ -6,15 +6,15 @@ from functools import partial
 from core.importers import cells
 from core.importers.columns import find_columns, source_in, unit_in
 from core.importers.convert import ENTRY_WORDS
+from core.importers.grids.grid import OVERLONG, Grid, holds_a_date
 from core.importers.options import Field, NotATable, Options, UnknownColumns
-from core.importers.sheets.sheet import OVERLONG, Sheet, holds_a_date
 from core.importers.tables import DETAILS, Chunk, Understood
 
 FORMAT = "Table"
 CONTENT = {Field.TEMPERATURE, *ENTRY_WORDS}
 
 
-def understand(sheet: Sheet, options: Options) -> Understood:
+def understand(sheet: Grid, options: Options) -> Understood:
     if holds_a_date(sheet.header):
         raise NotATable(
             "It has no header. Add a first row that names the columns, such as date and temperature."
@@ -37,7 +37,7 @@ def understand(sheet: Sheet, options: Options) -> Understood:
     )
 
 
-def _usable(sheet: Sheet, found: dict[Field, int]) -> dict[Field, int]:
+def _usable(sheet: Grid, found: dict[Field, int]) -> dict[Field, int]:
     """A table is of dated readings and entries, or of users. It keeps the columns that belong to its kind."""
     if (
         Field.TIME in found
@@ -68,7 +68,7 @@ def _usable(sheet: Sheet, found: dict[Field, int]) -> dict[Field, int]:
     raise UnknownColumns(message, "columns", sheet.header)
 
 
-def _has_dates(sheet: Sheet, position: int) -> bool:
+def _has_dates(sheet: Grid, position: int) -> bool:
     """A column called time may hold the date too."""
     return any(
         len(cell) > len("12:30:00 PM") or holds_a_date([cell])
@@ -77,7 +77,7 @@ def _has_dates(sheet: Sheet, position: int) -> bool:
     )
 
 
-def _chunks(sheet: Sheet, positions: dict[Field, int]) -> Iterator[Chunk]:
+def _chunks(sheet: Grid, positions: dict[Field, int]) -> Iterator[Chunk]:
     for block in sheet.blocks(sorted(set(positions.values()))):
         columns = {field: block.columns[position] for field, position in positions.items()}
         yield Chunk(block.lines, columns, dict.fromkeys(block.overlong, OVERLONG), block.share_read)

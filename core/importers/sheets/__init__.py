@@ -1,16 +1,3 @@
-"""CSV, workbooks and Parquet, opened alike."""
+from core.importers.grids import delimited
 
-from core.importers.files import File, is_zip
-from core.importers.sheets.delimited import open_delimited
-from core.importers.sheets.parquet import open_parquet
-from core.importers.sheets.sheet import Sheet
-from core.importers.sheets.workbook import open_workbook
-
-
-def open_sheets(file: File) -> list[Sheet]:
-    magic = file.head(4)
-    if magic == b"PAR1":
-        return [open_parquet(file)]
-    if is_zip(file) or magic == b"\xd0\xcf\x11\xe0":
-        return open_workbook(file)
-    return [open_delimited(file)]
+__all__ = ["delimited"]

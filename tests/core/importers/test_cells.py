@@ -3,11 +3,11 @@ import datetime as dt
 import pyarrow as pa
 import pytest
 
-from core.importers import dates
+from core.importers.cells import dates
+from core.importers.cells.arrays import read_stamps
 from core.importers.columns import find_columns, source_in, unit_in
 from core.importers.options import DateOrder, Field, Options, Question
 from core.importers.tables import NO_OFFSET
-from core.importers.values import read_stamps
 from core.types import Refusal
 
 

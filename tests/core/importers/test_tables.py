@@ -6,8 +6,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from core.importers import files
+from core.importers.grids import delimited
 from core.importers.options import DateOrder, Field, Question
-from core.importers.sheets import delimited
 from core.services.imports.importing import save_mapping
 from core.types import Refusal
 from tests.importing import counted, entries, load, readings, rows, workbook, written, zipped

@@ -16,8 +16,8 @@ import pyarrow.csv
 
 from core.importers.columns import candidates
 from core.importers.files import File
+from core.importers.grids.grid import SAMPLE_ROWS, Block, Grid, grid_from, header_row
 from core.importers.options import Field, NotATable
-from core.importers.sheets.sheet import SAMPLE_ROWS, Block, Sheet, header_row, sheet_from
 from core.types import Refusal
 
 SAMPLE_BYTES = 1 << 20
@@ -26,7 +26,7 @@ WHOLE_DEGREES, DECIMALS = r"^\s*\d\d$", r"^\d\d?\s*$"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
-def open_delimited(file: File) -> Sheet:
+def open_delimited(file: File) -> Grid:
     text, encoding = _decoded_head(file)
     splits = {delimiter: _first_rows(text, delimiter) for delimiter in ",;\t|"}
     delimiter = max(splits, key=lambda delimiter: header_row(list(splits[delimiter].values()))[0])
@@ -38,7 +38,7 @@ def open_delimited(file: File) -> Sheet:
     blocks = partial(
         _parsed, file, encoding, delimiter, last_lines[position], len(rows[position]), watched
     )
-    return sheet_from(file.name, rows, position, blocks)
+    return grid_from(file.name, rows, position, blocks)
 
 
 def _open_to_decimal_commas(header: list[str], rows: list[list[str]]) -> list[int]:

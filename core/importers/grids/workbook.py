@@ -10,21 +10,21 @@ import pyarrow.csv
 import python_calamine
 
 from core.importers.files import GIGABYTE, File, check_limit, is_zip
-from core.importers.options import NotATable
-from core.importers.sheets.sheet import (
+from core.importers.grids.grid import (
     SAMPLE_ROWS,
     Block,
+    Grid,
     Rows,
-    Sheet,
     cell_text,
+    grid_from,
     header_row,
-    sheet_from,
 )
+from core.importers.options import NotATable
 
 MAX_WORKBOOK_BYTES = GIGABYTE // 2  # unpacked; unlike the others, a workbook is read whole
 
 
-def open_workbook(file: File) -> list[Sheet]:
+def open_workbook(file: File) -> list[Grid]:
     if is_zip(file):
         with zipfile.ZipFile(file.path) as archive:
             check_limit(
@@ -42,7 +42,7 @@ def open_workbook(file: File) -> list[Sheet]:
             _, position = header_row(rows[:SAMPLE_ROWS])
             label = file.name if len(book.sheet_names) == 1 else f"{file.name}, sheet {name}"
             sheets.append(
-                sheet_from(
+                grid_from(
                     label,
                     rows[: position + SAMPLE_ROWS],
                     position,

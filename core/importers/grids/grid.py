@@ -29,7 +29,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Grid:
     name: str
     above: Rows  # a title, or a logger's settings
     header: list[str]
@@ -70,10 +70,10 @@ def _is_words(row: list[str]) -> bool:
     return sum(bool(cell.strip()) for cell in row) > 1
 
 
-def sheet_from(
+def grid_from(
     name: str, rows: Rows, position: int, blocks: Callable[[Sequence[int]], Iterator[Block]]
-) -> Sheet:
-    return Sheet(
+) -> Grid:
+    return Grid(
         name,
         rows[:position],
         [cell.strip() for cell in rows[position]],

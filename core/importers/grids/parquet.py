@@ -9,12 +9,12 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from core.importers.files import MAX_ROWS, File, check_limit
-from core.importers.sheets.sheet import SAMPLE_ROWS, Block, Sheet, cell_text
+from core.importers.grids.grid import SAMPLE_ROWS, Block, Grid, cell_text
 
 BLOCK_ROWS = 1 << 18
 
 
-def open_parquet(file: File) -> Sheet:
+def open_parquet(file: File) -> Grid:
     metadata = pq.read_metadata(file.path)
     check_limit(metadata.num_rows, MAX_ROWS, "rows")
     schema = metadata.schema.to_arrow_schema()
@@ -40,6 +40,6 @@ def open_parquet(file: File) -> Sheet:
         for block in first
         for row in zip(*(cells.to_pylist() for cells in block.columns.values()), strict=True)
     ]
-    return Sheet(
+    return Grid(
         file.name, [], schema.names, [[cell_text(cell) for cell in row] for row in rows], blocks
     )

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.importers import cells, dates
+from core.importers import cells
+from core.importers.cells import dates
 from core.importers.options import DateOrder
 from core.importers.tables import NO_OFFSET
 from core.signal.quality import DAY_SECONDS
@@ -20,7 +21,7 @@ _FIRST, _LAST = (
 
 
 @dataclass(frozen=True)
-class Column:
+class Parsed:
     values: np.ndarray
     given: np.ndarray  # False where the cell is blank
     errors: dict[int, str]  # by row
@@ -28,8 +29,9 @@ class Column:
 
 @dataclass(frozen=True)
 class Stamps:
-    at: Column  # seconds since 1970, as written
+    at: Parsed  # seconds since 1970, as written
     offset: np.ndarray
+    written_offset: np.ndarray | int = NO_OFFSET
 
 
 def rows_where(which: np.ndarray) -> list[int]:
@@ -38,7 +40,7 @@ def rows_where(which: np.ndarray) -> list[int]:
 
 def read_column(
     column: pa.Array, parse: Callable[[str], Any], blank: Any, blanks: set[str] = cells.BLANK
-) -> Column:
+) -> Parsed:
     texts, codes = distinct(column)
     values, causes = [blank] * len(texts), {}
     given = np.array([cells.tidy(text) not in blanks for text in texts])
@@ -48,7 +50,7 @@ def read_column(
         except ValueError as error:
             causes[code] = f"“{texts[code][:SHOWN_CHARACTERS]}” {error}"
     rows = rows_where(np.isin(codes, list(causes))) if causes else []
-    return Column(
+    return Parsed(
         np.array(values).take(codes, axis=0),
         given[codes],
         {row: causes[codes[row]] for row in rows},
@@ -64,13 +66,13 @@ def distinct(column: pa.Array) -> tuple[list[str], np.ndarray]:
     ).to_numpy()
 
 
-def read_temperatures(column: pa.Array) -> tuple[Column, np.ndarray | float]:
+def read_temperatures(column: pa.Array) -> tuple[Parsed, np.ndarray | float]:
     """The numbers, and for each 1 or 0 if its cell says Fahrenheit or Celsius, else NaN."""
     if pa.types.is_floating(column.type) or pa.types.is_decimal(column.type):
         numbers = column.cast(pa.float64()).to_numpy(zero_copy_only=False)
-        return Column(numbers, ~np.isnan(numbers), {}), np.nan
+        return Parsed(numbers, ~np.isnan(numbers), {}), np.nan
     both = read_column(column, cells.temperature, (np.nan, np.nan))
-    return Column(both.values[:, 0], both.given, both.errors), both.values[:, 1]
+    return Parsed(both.values[:, 0], both.given, both.errors), both.values[:, 1]
 
 
 def read_stamps(column: pa.Array, time: pa.Array | None, order: Callable[[], DateOrder]) -> Stamps:
@@ -103,7 +105,7 @@ def read_stamps(column: pa.Array, time: pa.Array | None, order: Callable[[], Dat
     }
     errors = minutes.errors | second.errors | slips | day.errors
     return Stamps(
-        Column(day.values * DAY_SECONDS + second.values, day.given, errors), minutes.values
+        Parsed(day.values * DAY_SECONDS + second.values, day.given, errors), minutes.values
     )
 
 
@@ -147,4 +149,4 @@ def _iso_stamps(column: pa.Array) -> Stamps | None:
         at, offset = local, ((local - at) // 60).astype(np.int16)
     mistyped = rows_where((at < _FIRST - DAY_SECONDS) | (at >= _LAST))
     errors = {row: f"“{np.datetime64(int(at[row]), 's')}” has a mistyped year" for row in mistyped}
-    return Stamps(Column(at, given, errors), offset)
+    return Stamps(Parsed(at, given, errors), offset)
