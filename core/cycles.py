@@ -1,4 +1,4 @@
-"""Cycles, derived from what the user logged and what reviewers decided. Nothing else derives them."""
+"""Cycles, derived here alone from what the user logged and what reviewers decided."""
 
 import datetime as dt
 from collections.abc import Iterable, Sequence
@@ -14,28 +14,35 @@ DateRange = tuple[dt.date, dt.date]  # inclusive
 
 @dataclass(frozen=True)
 class Cycle:
+    """From one start to the day before the next. An open one ends with her data."""
+
     start: dt.date
     last_day: dt.date
     open: bool = False
 
     @property
     def days(self) -> int:
+        """How many days it holds so far."""
         return (self.last_day - self.start).days + 1
 
     @property
     def length_days(self) -> int | None:
+        """Its length, which an open cycle does not have yet."""
         return None if self.open else self.days
 
     def __contains__(self, date: dt.date) -> bool:
         return self.start <= date <= self.last_day
 
     def overlaps(self, dates: DateRange) -> bool:
+        """Whether any of these days is in the cycle."""
         return dates[0] <= self.last_day and self.start <= dates[1]
 
     def day_of(self, date: dt.date) -> int:
+        """The cycle day of a date. The start is day 1."""
         return (date - self.start).days + 1
 
     def date_of(self, day: int) -> dt.date:
+        """The date of a cycle day."""
         return self.start + (day - 1) * DAY
 
 
@@ -68,21 +75,28 @@ def in_force(decisions: Sequence[Decision]) -> list[Decision]:
 
 
 def start_removed(decision: Decision) -> dt.date | None:
+    """The start that a decision takes away, if any."""
     return decision.date if decision.action in (Action.MOVE_START, Action.REMOVE_START) else None
 
 
 def start_placed(decision: Decision) -> dt.date | None:
-    return {Action.MOVE_START: decision.new_date, Action.ADD_START: decision.date}.get(
-        decision.action
-    )
+    """The start that a decision puts in place, if any."""
+    if decision.action is Action.MOVE_START:
+        return decision.new_date
+    return decision.date if decision.action is Action.ADD_START else None
 
 
 def too_close(one: dt.date, other: dt.date) -> bool:
+    """Whether two starts would belong to one period."""
     return abs((one - other).days) < MIN_START_SPACING_DAYS
 
 
 def effective_starts(entries: Iterable[Entry], decisions: Sequence[Decision]) -> list[dt.date]:
-    """Decisions act on whole periods, so they hold when a later import logs one more day of the same bleeding."""
+    """Her starts as reviewers corrected them.
+
+    Decisions act on whole periods, so they hold when a later import logs one more day of the same
+    bleeding.
+    """
     starts = dict(periods(entries))  # each with the last day of its period
     for decision in in_force(decisions):
         if removed := start_removed(decision):
@@ -100,7 +114,9 @@ def effective_starts(entries: Iterable[Entry], decisions: Sequence[Decision]) ->
 def derive_cycles(
     entries: Iterable[Entry], decisions: Sequence[Decision], last_date: dt.date
 ) -> tuple[Cycle, ...]:
-    """`last_date` is that of her last reading or entry, where the open cycle ends."""
+    """Her cycles. The open one ends on `last_date`, that of her last reading or entry."""
     starts = effective_starts(entries, decisions)
+    if not starts:
+        return ()
     closed = [Cycle(start, following - DAY) for start, following in pairwise(starts)]
-    return (*closed, Cycle(starts[-1], max(starts[-1], last_date), open=True)) if starts else ()
+    return (*closed, Cycle(starts[-1], max(starts[-1], last_date), open=True))

@@ -4,15 +4,15 @@ import datetime as dt
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from core.cycles import in_force, start_placed, start_removed, too_close
+from core.cycles import start_placed, start_removed, too_close
 from core.models.estimates import RECOMMENDED, VERSION
 from core.review.analysis import FLAG_FOR, Analysis, ReviewedCycle
-from core.review.verdicts import ABOUT_A_CYCLE, anchor, is_verdict, reach
+from core.review.verdicts import ABOUT_A_CYCLE, MARKS, is_verdict, reach
 from core.settings import MIN_START_SPACING_DAYS
-from core.types import DAY, Action, Decision, Flag, Refusal, Suggestion
+from core.types import DAY, Action, Decision, DisturbanceKind, Flag, Refusal, Suggestion
 
 MAX_REASON_CHARACTERS = 2000
-MAX_FEVER_DAYS = 30
+MAX_MARKED_DAYS = 30  # of one fever or disturbance
 MAX_DAYS_OUTSIDE_RECORD = 30
 
 # The `state` of each cycle that the author saw, by its start.
@@ -20,123 +20,159 @@ Seen = Mapping[dt.date, str]
 
 
 class Conflict(Refusal):
+    """The cycles have moved on since the decision's author saw them."""
+
     def __init__(self) -> None:
         super().__init__(
-            "This cycle changed after you opened it, so nothing was saved. Look at it again as it is now."
+            "This cycle changed after you opened it, so nothing was saved. "
+            "Look at it again as it is now."
         )
 
 
 def seen_in(analysis: Analysis) -> Seen:
+    """What someone who is shown this analysis has seen."""
     return {reviewed.cycle.start: reviewed.state for reviewed in analysis.cycles}
 
 
 def accepting(suggestion: Suggestion, reason: str = "") -> Decision:
+    """The draft that does what a suggestion proposes."""
+    kind = suggestion.kind
     reason = reason or suggestion.reason
-    if flag := FLAG_FOR.get(suggestion.kind):
-        return Decision(
-            Action.FLAG, suggestion.date, subject=flag, reason=reason, suggestion=suggestion.kind
-        )
-    return replace(dismissing(suggestion, reason), action=Action(suggestion.kind.value))
+    if flag := FLAG_FOR.get(kind):
+        return Decision(Action.FLAG, suggestion.date, subject=flag, reason=reason, suggestion=kind)
+    dated = dismissing(suggestion, reason)
+    if kind in set(DisturbanceKind):
+        return replace(dated, action=Action.DISTURBANCE, subject=kind.value)
+    return replace(dated, action=Action(kind.value))
 
 
 def dismissing(suggestion: Suggestion, reason: str = "") -> Decision:
+    """The draft that turns a suggestion down."""
     dates = (suggestion.date, suggestion.new_date, suggestion.end_date)
     return Decision(Action.DISMISS, *dates, reason=reason, suggestion=suggestion.kind)
 
 
 def touched(analysis: Analysis, decision: Decision) -> Sequence[ReviewedCycle]:
-    """The cycles that the decision is about."""
-    about = reach(analysis.record.cycles, decision)
-    first, last = about[0], about[-1]
-    if start_removed(decision):
-        first = analysis.index(decision.date - DAY)
-    if decision.action is Action.MOVE_START and decision.new_date:
-        first, last = (
-            min(first, analysis.index(decision.new_date - DAY)),
-            max(last, analysis.index(decision.new_date)),
-        )
-    if decision.action is Action.FEVER and decision.end_date:
-        last = analysis.index(decision.end_date)
-    return analysis.cycles[first : last + 1]
+    """The cycles that a decision is about. A start belongs to the cycles on both sides of it."""
+    if decision.action in ABOUT_A_CYCLE:
+        return [analysis.cycles[index] for index in reach(analysis.record.cycles, decision)]
+    dates = [decision.date]
+    for start in (start_removed(decision), start_placed(decision)):
+        if start:
+            dates += [start - DAY, start]
+    if decision.action in MARKS and decision.end_date:
+        dates.append(decision.end_date)
+    return analysis.cycles[analysis.index(min(dates)) : analysis.index(max(dates)) + 1]
 
 
 def check_seen(analysis: Analysis, decision: Decision, seen: Seen) -> None:
-    if any(
-        seen.get(reviewed.cycle.start) != reviewed.state for reviewed in touched(analysis, decision)
-    ):
-        raise Conflict
+    """Raises Conflict unless every cycle that the decision is about is as its author saw it."""
+    for reviewed in touched(analysis, decision):
+        if seen.get(reviewed.cycle.start) != reviewed.state:
+            raise Conflict
+
+
+def check_reason(reason: str) -> None:
+    """Refuses a note or reason that is too long to keep."""
+    if len(reason) > MAX_REASON_CHARACTERS:
+        raise Refusal(f"A note or reason can hold {MAX_REASON_CHARACTERS:,} characters.")
 
 
 def prepare(analysis: Analysis, draft: Decision, seen: Seen) -> list[Decision]:
     """What to log for the draft, whose `date` is the cycle's start if it is about a cycle."""
-    check_seen(analysis, draft, seen)
-    if len(draft.reason) > MAX_REASON_CHARACTERS:
-        raise Refusal(f"A note or reason can hold {MAX_REASON_CHARACTERS:,} characters.")
+    check_reason(draft.reason)
     if draft.action in ABOUT_A_CYCLE:
-        if not analysis.cycles:
-            raise Refusal("She has no cycle yet. Add a start first.")
-        return _about_cycle(analysis.cycles[analysis.index(draft.date)], draft)
-    if draft.action is Action.FEVER:
-        _check_fever(analysis, draft)
+        return _about_cycle(_cycle_seen(analysis, draft.date, seen), draft)
+    if draft.action in MARKS:
+        draft = _mark(analysis, draft)
+    check_seen(analysis, draft, seen)
+    if draft.action in MARKS:
+        _check_not_marked(analysis, draft)
     elif draft.action is not Action.DISMISS:
         _check_starts(analysis, draft)
     return [draft]
 
 
+def _cycle_seen(analysis: Analysis, date: dt.date, seen: Seen) -> ReviewedCycle:
+    if not analysis.cycles:
+        raise Refusal("She has no cycle yet. Add a start first.")
+    reviewed = analysis.cycles[analysis.index(date)]
+    start_is_gone = date in seen and date != reviewed.cycle.start
+    if start_is_gone or seen.get(reviewed.cycle.start) != reviewed.state:
+        raise Conflict
+    return reviewed
+
+
 def _about_cycle(reviewed: ReviewedCycle, draft: Decision) -> list[Decision]:
+    cycle, verdict = reviewed.cycle, reviewed.verdict
     basis = reviewed.results.basis if is_verdict(draft) else ""
-    decision = replace(
-        draft, date=reviewed.cycle.start, end_date=reviewed.cycle.last_day, basis=basis
-    )
+    decision = replace(draft, date=cycle.start, end_date=cycle.last_day, basis=basis)
     match draft.action:
-        case Action.APPROVE if reviewed.verdict.approval and not reviewed.verdict.question:
-            return []
+        case Action.APPROVE if verdict.approval and not verdict.question:
+            # There is nothing to approve, but what she wrote is kept.
+            return [replace(decision, action=Action.NOTE, basis="")] if draft.reason else []
         case Action.APPROVE:
             return _approval(reviewed, decision)
         case Action.SET_OVULATION:
-            if not draft.new_date or draft.new_date not in reviewed.cycle:
+            if not draft.new_date or draft.new_date not in cycle:
                 raise Refusal("The ovulation day must lie inside this cycle.")
             return [replace(decision, estimated_date=reviewed.estimated_date)]
-        case Action.FLAG | Action.UNFLAG if draft.subject not in set(Flag):
-            raise Refusal(f"The flags are: {', '.join(Flag)}.")
-        case Action.FLAG if {Flag.ANOVULATORY, Flag.PREGNANT} <= {
-            draft.subject,
-            *reviewed.verdict.flags,
-        }:
-            raise Refusal(
-                "A cycle cannot be both anovulatory and pregnant. Remove the other flag first."
-            )
+        case Action.FLAG | Action.UNFLAG:
+            _check_flag(reviewed, draft)
         case Action.NOTE | Action.SECOND_LOOK if not draft.reason.strip():
             raise Refusal("Write the note or question first.")
     return [decision]
 
 
+def _check_flag(reviewed: ReviewedCycle, draft: Decision) -> None:
+    if draft.subject not in set(Flag):
+        raise Refusal(f"The flags are: {', '.join(Flag)}.")
+    flags = {draft.subject, *reviewed.verdict.flags}
+    if draft.action is Action.FLAG and {Flag.ANOVULATORY, Flag.PREGNANT} <= flags:
+        raise Refusal(
+            "A cycle cannot be both anovulatory and pregnant. Remove the other flag first."
+        )
+
+
 def _approval(reviewed: ReviewedCycle, decision: Decision) -> list[Decision]:
-    dismissed = [
-        dismissing(suggestion, "Approved as it stood.") for suggestion in reviewed.suggestions
-    ]
-    return [
-        *dismissed,
-        replace(decision, new_date=reviewed.ovulation_date, subject=f"{RECOMMENDED} {VERSION}"),
-    ]
+    dismissed = [dismissing(each, "Approved as it stood.") for each in reviewed.suggestions]
+    model = f"{RECOMMENDED} {VERSION}"
+    return [*dismissed, replace(decision, new_date=reviewed.ovulation_date, subject=model)]
 
 
 def _check_in_record(analysis: Analysis, date: dt.date) -> None:
     span, margin = analysis.record.span, MAX_DAYS_OUTSIDE_RECORD * DAY
     if not span or not span[0] - margin <= date <= span[1] + margin:
         raise Refusal(f"That day is more than {MAX_DAYS_OUTSIDE_RECORD} days outside her record.")
+    if date > max(dt.date.today(), span[1]):  # her calendar may be ahead of the clinic's
+        raise Refusal("That day is in the future.")
 
 
-def _check_fever(analysis: Analysis, draft: Decision) -> None:
+def _mark(analysis: Analysis, draft: Decision) -> Decision:
+    """The fever or disturbance as it is logged, if its kind and dates make sense."""
+    if draft.action is Action.DISTURBANCE and draft.subject not in set(DisturbanceKind):
+        raise Refusal(f"The kinds of disturbance are: {', '.join(DisturbanceKind)}.")
     _check_in_record(analysis, draft.date)
-    if not draft.end_date or not 0 <= (draft.end_date - draft.date).days < MAX_FEVER_DAYS:
+    if draft.action is Action.DISTURBANCE and draft.subject == DisturbanceKind.SENSOR_STEP:
+        return replace(draft, end_date=draft.date)
+    days = (draft.end_date - draft.date).days + 1 if draft.end_date else 0
+    if days < 1 or (days > MAX_MARKED_DAYS and not draft.suggestion):
         raise Refusal(
-            f"A fever runs from its first day to its last, and for at most {MAX_FEVER_DAYS} days."
+            "A fever or disturbance runs from its first day to its last, "
+            f"and for at most {MAX_MARKED_DAYS} days."
         )
-    if any(
-        first <= draft.date and draft.end_date <= last for first, last in analysis.record.fevers
-    ):
-        raise Refusal("Those days are already marked as a fever.")
+    return draft
+
+
+def _check_not_marked(analysis: Analysis, draft: Decision) -> None:
+    record = analysis.record
+    marked = list(record.fevers)
+    if draft.action is Action.DISTURBANCE:
+        alike = [each for each in record.disturbances if each.kind == draft.subject]
+        marked = [(each.first, each.last) for each in alike]
+    last_day = draft.end_date or draft.date
+    if any(first <= draft.date and last_day <= last for first, last in marked):
+        raise Refusal("Those days are already marked so.")
 
 
 def _check_starts(analysis: Analysis, draft: Decision) -> None:
@@ -154,39 +190,3 @@ def _check_starts(analysis: Analysis, draft: Decision) -> None:
         raise Refusal(f"Two starts must be at least {MIN_START_SPACING_DAYS} days apart.")
     if removed and any(min(removed, placed) < start < max(removed, placed) for start in others):
         raise Refusal("A start cannot move past its neighbour.")
-
-
-def prepare_undo(
-    analysis: Analysis, step: int, account: str, seen: Seen | None, reason: str = ""
-) -> list[Decision]:
-    """Without `seen`, the author knows only her own work, so anyone else's since then is a conflict."""
-    log = analysis.record.decisions
-    targets = [decision for decision in in_force(log) if decision.step == step]
-    for target in targets:
-        later = [decision for decision in in_force(log) if decision.step > step]
-        if seen is not None:
-            check_seen(analysis, target, seen)
-        elif any(each.account != account and _overlap(analysis, each, target) for each in later):
-            raise Refusal(
-                "Someone else has worked on that cycle since. Open it, and undo from its history."
-            )
-        if any(_builds_on(each, target) for each in later):
-            raise Refusal("A later correction builds on this one. Undo that one first.")
-    return [
-        Decision(Action.UNDO, anchor(target), reason=reason, undoes=target.id) for target in targets
-    ]
-
-
-def _overlap(analysis: Analysis, one: Decision, other: Decision) -> bool:
-    first, second = (
-        {reviewed.cycle for reviewed in touched(analysis, each)} for each in (one, other)
-    )
-    return bool(first & second)
-
-
-def _builds_on(later: Decision, earlier: Decision) -> bool:
-    dates = [
-        [date for date in (start_removed(each), start_placed(each)) if date]
-        for each in (later, earlier)
-    ]
-    return any(too_close(one, other) for one in dates[0] for other in dates[1])

@@ -1,47 +1,54 @@
-"""Appending to the log of decisions."""
+"""Appending to the log of decisions, and finding steps in it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 
-from core.store.database import Store, utc_now
+from core.review.undoing import undos_of
+from core.store.database import Cursor, Store, utc_now
 from core.store.rows import append
 from core.types import Decision
 
+# A condition on the table `decisions`.
+NOT_UNDONE = "id NOT IN (SELECT undoes FROM decisions WHERE undoes IS NOT NULL)"
+
 
 def append_step(
-    store: Store, account: str, by_user: Mapping[int, Sequence[Decision]]
+    cursor: Cursor, account: str, by_user: Mapping[int, Sequence[Decision]]
 ) -> dict[int, list[Decision]]:
-    """Logs them as one step, and returns them with their ids."""
-    with store.write() as cursor:
-        [(last_id,)] = cursor.execute("SELECT coalesce(max(id), 0) FROM decisions").fetchall()
-        step, now = last_id + 1, utc_now()
-        ids = iter(range(step, step + sum(map(len, by_user.values()))))
-        logged = {
-            key: [
-                replace(draft, id=next(ids), step=step, account=account, made_at=now)
-                for draft in drafts
-            ]
-            for key, drafts in by_user.items()
-        }
-        append(
-            cursor,
-            "decisions",
-            [{"user_key": key, **vars(each)} for key, made in logged.items() for each in made],
-        )
+    """Logs decisions as one step, and returns them with their ids. Needs the store's write lock."""
+    [(last_id,)] = cursor.execute("SELECT coalesce(max(id), 0) FROM decisions").fetchall()
+    step, now = last_id + 1, utc_now()
+    ids = count(step)
+    logged = {
+        key: [replace(each, id=next(ids), step=step, account=account, made_at=now) for each in hers]
+        for key, hers in by_user.items()
+    }
+    rows = [
+        {"user_key": key, **vars(each), "marks_through": 0}
+        for key, hers in logged.items()
+        for each in hers
+    ]
+    append(cursor, "decisions", rows)
     return logged
 
 
+def append_undos(
+    cursor: Cursor, account: str, user_key: int, decisions: Sequence[Decision], reason: str
+) -> list[Decision]:
+    """Undoes one user's decisions with no check, as part of a take-back."""
+    return append_step(cursor, account, {user_key: undos_of(decisions, reason)})[user_key]
+
+
 def last_step(store: Store, account: str) -> int | None:
-    """The newest of the account's that can still be undone."""
-    query = """SELECT max(step) FROM decisions WHERE account = ? AND action != 'undo'
-        AND id NOT IN (SELECT undoes FROM decisions WHERE undoes IS NOT NULL)"""
-    return store.read().execute(query, [account]).fetchall()[0][0]
+    """The account's newest step that is still in force, on a user who is still in the store."""
+    query = f"""SELECT max(step) FROM decisions SEMI JOIN users USING (user_key)
+        WHERE account = ? AND action != 'undo' AND {NOT_UNDONE}"""
+    [(step,)] = store.read().execute(query, [account]).fetchall()
+    return step
 
 
 def users_in_step(store: Store, step: int) -> list[int]:
-    rows = (
-        store.read()
-        .execute("SELECT DISTINCT user_key FROM decisions WHERE step = ?", [step])
-        .fetchall()
-    )
-    return [key for (key,) in rows]
+    """The keys of the users whom a step's decisions are about."""
+    query = "SELECT DISTINCT user_key FROM decisions WHERE step = ?"
+    return [key for (key,) in store.read().execute(query, [step]).fetchall()]

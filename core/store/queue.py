@@ -18,9 +18,16 @@ MEASURES = {
     "luteal": "(CASE WHEN length_days IS NOT NULL THEN last_day - ovulation_date END)",
 }
 
+# An id as people type it: in any case and with stray spaces. An exact match shuts out the others.
+OF_USER = """user_key IN (
+    SELECT user_key FROM users, (SELECT ?::VARCHAR AS typed)
+    WHERE lower(trim(user_id)) = lower(trim(typed))
+    QUALIFY rank() OVER (ORDER BY user_id = typed DESC, user_id = trim(typed) DESC) = 1
+)"""
+
 
 class CycleFilter(BaseModel, frozen=True):
-    """Its fields are also the parameters of a link to /review. Bounds are inclusive."""
+    """A choice of cycles. Its fields are the parameters of /review, and bounds are inclusive."""
 
     status: Literal["all", "todo"] | Status = "all"
     suggestion: Literal["any", "none"] | SuggestionKind | None = None
@@ -39,7 +46,7 @@ class CycleFilter(BaseModel, frozen=True):
 
     @classmethod
     def parse(cls, values: Mapping[str, object]) -> Self:
-        """Empty values and unknown names are ignored."""
+        """The filter that these parameters name. Empty values and unknown names are ignored."""
         try:
             return cls.model_validate(
                 {name: value for name, value in values.items() if value not in (None, "")}
@@ -51,7 +58,10 @@ class CycleFilter(BaseModel, frozen=True):
             ) from None
 
     def where(self, account: str = "") -> tuple[str, list]:
-        """A condition on the table `cycles`, with its parameters. A question is no work for the one who asked it."""
+        """A condition on the table `cycles`, with its parameters.
+
+        A question is no work for the one who asked it.
+        """
         conditions: list[tuple[str, object]] = []
         if self.status == "todo":
             conditions.append(("status != 'approved' AND asked_by IS DISTINCT FROM ?", account))
@@ -63,9 +73,7 @@ class CycleFilter(BaseModel, frozen=True):
             conditions.append(("list_contains(split(suggested, ';'), ?)", self.suggestion))
         conditions.append(("list_contains(split(flags, ';'), ?)", self.flag))
         conditions.append(("coalesce(unusable, 'usable') = ?", self.funnel))
-        conditions.append(
-            ("user_key = (SELECT user_key FROM users WHERE user_id = ?)", self.of_user)
-        )
+        conditions.append((OF_USER, self.of_user))
         for name, measure in MEASURES.items():
             conditions.append((f"{measure} >= ?", getattr(self, f"min_{name}")))
             conditions.append((f"{measure} <= ?", getattr(self, f"max_{name}")))
@@ -74,7 +82,7 @@ class CycleFilter(BaseModel, frozen=True):
 
 
 class Position(NamedTuple):
-    """A place in the queue's order. It holds when the cycle that stood there is corrected or approved."""
+    """A place in the queue's order, which holds when the cycle there is corrected or approved."""
 
     rank: float
     user_key: int
@@ -82,6 +90,8 @@ class Position(NamedTuple):
 
 
 class Item(NamedTuple):
+    """One cycle in the queue."""
+
     rank: float
     user_key: int
     start: dt.date
@@ -92,10 +102,12 @@ class Item(NamedTuple):
 
     @property
     def key(self) -> tuple[int, dt.date]:
+        """Her key and the cycle's start."""
         return self.user_key, self.start
 
     @property
     def position(self) -> Position:
+        """Where it stands in the queue."""
         return Position(self.rank, self.user_key, self.start)
 
 
@@ -115,7 +127,7 @@ def items(
 def unremarkable(
     store: Store, chosen: CycleFilter, beyond: Position | None, limit: int
 ) -> list[Item]:
-    """By user and date, since her other cycles are the best guide to what is usual for her."""
+    """The cycles fit for a contact sheet. They come by user: her others show what is usual."""
     where, parameters = chosen.where()
     return _items(
         store, "0", f"{where} AND unremarkable", parameters, beyond, limit, backwards=False
@@ -132,18 +144,20 @@ def _items(
     backwards: bool,
 ) -> list[Item]:
     if beyond:
-        where += f" AND (rank, user_key, cycle_start) {'<' if backwards else '>'} (?::DOUBLE, ?::INTEGER, ?::DATE)"
+        side = "<" if backwards else ">"
+        where += f" AND (rank, user_key, cycle_start) {side} (?::DOUBLE, ?::INTEGER, ?::DATE)"
+        parameters = [*parameters, *beyond]
     order = "1 DESC, 2 DESC, 3 DESC" if backwards else "1, 2, 3"
     query = f"""SELECT chosen.*, user_id FROM (
-            SELECT ({rank})::DOUBLE AS rank, user_key, cycle_start, length_days, status, suggested FROM cycles
-            WHERE {where} ORDER BY {order} LIMIT {limit:d}
+            SELECT ({rank})::DOUBLE AS rank, user_key, cycle_start, length_days, status, suggested
+            FROM cycles WHERE {where} ORDER BY {order} LIMIT {limit:d}
         ) chosen JOIN users USING (user_key) ORDER BY {order}"""
-    return [
-        Item(*row) for row in store.read().execute(query, [*parameters, *(beyond or ())]).fetchall()
-    ]
+    return [Item(*row) for row in store.read().execute(query, parameters).fetchall()]
 
 
 class Counts(NamedTuple):
+    """How many cycles a filter chooses, beside the whole store's progress."""
+
     chosen: int
     approved: int
     total: int
@@ -151,6 +165,7 @@ class Counts(NamedTuple):
 
 
 def counts(store: Store, chosen: CycleFilter, account: str) -> Counts:
+    """Counts the cycles that the filter chooses for this account."""
     where, parameters = chosen.where(account)
     query = f"""SELECT count(*) FILTER ({where}), count(*) FILTER (status = 'approved'), count(*),
         (SELECT count(DISTINCT user_key) FROM pending) FROM cycles"""
@@ -158,6 +173,7 @@ def counts(store: Store, chosen: CycleFilter, account: str) -> Counts:
 
 
 def remember_place(store: Store, account: str, user_id: str, query: str) -> None:
+    """Keeps the address at which the account's queue reopens."""
     with store.write() as cursor:
         cursor.execute("DELETE FROM places WHERE account = ?", [account])
         cursor.execute(
@@ -167,5 +183,6 @@ def remember_place(store: Store, account: str, user_id: str, query: str) -> None
 
 
 def last_place(store: Store, account: str) -> str:
+    """The query of the address at which the account left the queue, if any."""
     row = store.read().execute("SELECT query FROM places WHERE account = ?", [account]).fetchone()
     return row[0] if row else ""

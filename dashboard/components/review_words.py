@@ -1,7 +1,9 @@
 """Statuses, flags, models and decisions in a clinician's words."""
 
+import datetime as dt
+
 from core.review.analysis import Provenance
-from core.review.verdicts import Status
+from core.review.verdicts import MARKS, Status
 from core.types import Action, Decision, Flag, Suggestion, SuggestionKind
 from dashboard.components.basics import Tone
 from dashboard.components.wording import day, days
@@ -46,36 +48,49 @@ LABEL_NAMES = {
 }
 
 
+def mark_words(kind: str, first: dt.date, last: dt.date | None) -> str:
+    """A fever or disturbance with its days, such as "a warm spell, 3 Mar – 5 Mar 2026"."""
+    return f"a {SUGGESTION_NAMES[kind].lower()}, {days(first, last or first)}"
+
+
 def proposal(suggestion: Suggestion) -> str:
+    """What a suggestion proposes, as an instruction."""
     date = day(suggestion.date, year=False)
-    return {
-        SuggestionKind.MOVE_START: f"Move the start from {date} to {day(suggestion.new_date, year=False)}",
+    new_date = day(suggestion.new_date, year=False)
+    proposals = {
+        SuggestionKind.MOVE_START: f"Move the start from {date} to {new_date}",
         SuggestionKind.ADD_START: f"Add a start on {date}",
         SuggestionKind.REMOVE_START: f"Treat the start on {date} as spotting",
-        SuggestionKind.FEVER: f"Mark a fever, {days(suggestion.date, suggestion.end_date or suggestion.date)}",
         SuggestionKind.ANOVULATORY: "Flag as anovulatory",
         SuggestionKind.PREGNANT: "Flag as pregnant",
         SuggestionKind.HARDWARE_FAULT: "Flag a hardware fault",
-    }[suggestion.kind]
+    }
+    if suggestion.kind in proposals:
+        return proposals[suggestion.kind]
+    return f"Mark {mark_words(suggestion.kind, suggestion.date, suggestion.end_date)}"
 
 
 def deed(decision: Decision) -> str:
-    date, new_date = day(decision.date, year=False), day(decision.new_date, year=False)
+    """What a decision did, in the past tense."""
+    if decision.action in MARKS:
+        kind = decision.subject if decision.action is Action.DISTURBANCE else SuggestionKind.FEVER
+        return f"Marked {mark_words(kind, decision.date, decision.end_date)}"
+    date = day(decision.date, year=False)
+    new_date = day(decision.new_date, year=False)
     flag = FLAG_NAMES.get(decision.subject, "").lower()
+    suggested = SUGGESTION_NAMES.get(decision.suggestion or "", "").lower()
+    ovulation = f"ovulation on {new_date}" if decision.new_date else "no ovulation day"
     return {
         Action.MOVE_START: f"Moved the start from {date} to {new_date}",
         Action.ADD_START: f"Added a start on {date}",
         Action.REMOVE_START: f"Reclassified the start on {date} as spotting",
-        Action.FEVER: f"Marked a fever, {days(decision.date, decision.end_date or decision.date)}",
         Action.SET_OVULATION: f"Set ovulation to {new_date}",
         Action.CLEAR_OVULATION: "Cleared the ovulation day",
         Action.FLAG: f"Flagged: {flag}",
         Action.UNFLAG: f"Removed the flag: {flag}",
         Action.NOTE: "Added a note",
         Action.SECOND_LOOK: "Asked for a second look",
-        Action.APPROVE: f"Approved, with ovulation on {new_date}"
-        if decision.new_date
-        else "Approved, with no ovulation day",
-        Action.DISMISS: f"Dismissed the suggestion: {SUGGESTION_NAMES.get(decision.suggestion or '', '').lower()}",
+        Action.APPROVE: f"Approved, with {ovulation}",
+        Action.DISMISS: f"Dismissed the suggestion: {suggested}",
         Action.UNDO: "Undid a decision",
     }[decision.action]

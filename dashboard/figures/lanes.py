@@ -26,14 +26,6 @@ from dashboard.figures.style import tint
 
 DAYS_LANE, ENTRIES_LANE, REVIEWER_LANE = 0, 1, 2.3
 BAR_HEIGHT = 0.78
-ENTRY_SIGNS = {
-    EntryKind.MENSTRUATION: ("●", "Menstruation", style.MENSTRUATION),
-    EntryKind.SPOTTING: ("•", "Spotting", style.MENSTRUATION),
-    EntryKind.INTERCOURSE: ("♥", "Intercourse", "#a0458f"),
-    EntryKind.LH_POSITIVE: ("LH+", "Positive LH test", style.OVULATION),
-    EntryKind.PREGNANCY_POSITIVE: ("hCG+", "Positive pregnancy test", "#1c7041"),
-    EntryKind.ILLNESS: ("ill", "Illness", "#80500a"),
-}
 GHOST_SIGN = ("○", "Logged as menstruation, since corrected", style.MENSTRUATION)
 
 Words = tuple[str, str]  # in bold, then plain
@@ -117,7 +109,7 @@ def _entries(record: Record, shown: Cycle, bleeding: list[DateRange]) -> dict:
             sign, name, colour = (
                 GHOST_SIGN
                 if entry.kind is EntryKind.MENSTRUATION and corrected
-                else ENTRY_SIGNS[entry.kind]
+                else (entry.kind.traits.symbol, entry.kind.traits.label, style.INK)
             )
             rows.append((ms(entry.date, 0.5), ENTRIES_LANE + 0.55 * on_day[entry.date], sign, name))
             colours.append(colour)

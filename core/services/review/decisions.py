@@ -3,28 +3,31 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from core.review.analysis import Analysis
-from core.review.decisions import Seen, prepare, prepare_undo
+from core.review.decisions import Seen, prepare
 from core.review.loading import advance
-from core.services.analysis.users import latest
+from core.review.undoing import in_line, in_step, prepare_undo
+from core.services.analysis.users import analysis_of, latest
 from core.store import records
 from core.store.caches import save_changed_cycles
 from core.store.database import Store
 from core.store.decisions import append_step, last_step, users_in_step
 from core.types import Decision, Refusal
 
-# What a step logged, by user id.
+# The decisions of one step, by user id.
 Step = dict[str, list[Decision]]
+
+ALREADY_UNDONE = "That has already been undone."
 
 
 def decide(store: Store, account: str, user_id: str, draft: Decision, seen: Seen) -> list[Decision]:
-    """Raises Conflict unless the cycles that the draft touches are as its author saw them."""
+    """Logs a decision. Raises Conflict unless its cycles are as its author saw them."""
     return decide_together(store, account, {user_id: [(draft, seen)]})[user_id]
 
 
 def decide_together(
     store: Store, account: str, drafts: Mapping[str, Sequence[tuple[Decision, Seen]]]
 ) -> Step:
-    """By user id, drafts that are about different cycles. All of them land, as one step, or none."""
+    """Logs drafts about different cycles, given by user id, as one step: all of them or none."""
 
     def prepared(analysis: Analysis) -> list[Decision]:
         hers = drafts[analysis.record.user.user_id]
@@ -33,31 +36,49 @@ def decide_together(
     return _commit(store, account, list(drafts), prepared)
 
 
+def undoable(store: Store, account: str, step: int | None = None) -> Step:
+    """What is still in force of a step, or else of the account's last."""
+    step = step or last_step(store, account)
+    if step is None:
+        return {}
+    people = records.users(store, users_in_step(store, step))
+    found = {user.user_id: in_step(analysis_of(store, user.user_id), step) for user in people}
+    return {user_id: hers for user_id, hers in found.items() if hers}
+
+
 def undo(
     store: Store,
     account: str,
     step: int | None = None,
     seen: Mapping[str, Seen] | None = None,
-    reason: str = "",
 ) -> Step:
-    """Undoes a whole step, or else the account's last. `seen` is by user id."""
-    step = step or last_step(store, account)
-    if step is None:
-        raise Refusal("You have nothing to undo.")
+    """Undoes what is in force of a step, or else of the account's last. `seen` is by user id."""
+    targets = undoable(store, account, step)
+    if not targets:
+        raise Refusal(ALREADY_UNDONE if step else "You have nothing to undo.")
 
     def prepared(analysis: Analysis) -> list[Decision]:
-        if not (
-            undos := prepare_undo(
-                analysis, step, account, (seen or {}).get(analysis.record.user.user_id), reason
-            )
-        ):
-            raise Refusal("That has already been undone.")
-        return undos
+        user_id = analysis.record.user.user_id
+        hers = targets[user_id]
+        if in_step(analysis, hers[0].step) != hers:
+            raise Refusal(ALREADY_UNDONE)
+        return prepare_undo(analysis, hers, account, (seen or {}).get(user_id), "")
 
-    people = records.users(store, users_in_step(store, step))
-    if not people:
-        raise Refusal("There is no such decision.")
-    return _commit(store, account, [user.user_id for user in people], prepared)
+    return _commit(store, account, list(targets), prepared)
+
+
+def undo_line(
+    store: Store, account: str, user_id: str, decision_id: int, seen: Seen, reason: str = ""
+) -> list[Decision]:
+    """Undoes one line of a cycle's history, and no other cycle's share of the same step."""
+
+    def prepared(analysis: Analysis) -> list[Decision]:
+        targets = in_line(analysis, decision_id)
+        if not targets:
+            raise Refusal(ALREADY_UNDONE)
+        return prepare_undo(analysis, targets, account, seen, reason)
+
+    return _commit(store, account, [user_id], prepared)[user_id]
 
 
 def _commit(
@@ -68,12 +89,11 @@ def _commit(
 ) -> Step:
     for user_id in user_ids:  # any loading is done before the lock is taken
         latest(store, user_id)
-    with store.write():
+    with store.write() as cursor:
         kept = [latest(store, user_id) for user_id in user_ids]
         before = [each.current(store) for each in kept]
-        logged = append_step(
-            store, account, {each.record.user.key: prepared(each) for each in before}
-        )
+        drafts = {each.record.user.key: prepared(each) for each in before}
+        logged = append_step(cursor, account, drafts)
         after = [advance(each, logged[each.record.user.key]) for each in before]
         for old, new in zip(before, after, strict=True):
             save_changed_cycles(store, old, new)

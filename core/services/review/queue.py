@@ -7,7 +7,28 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from core.store.database import Store
-from core.store.queue import CycleFilter, Item, Position, items, unremarkable
+from core.store.queue import (
+    Counts,
+    CycleFilter,
+    Item,
+    Position,
+    counts,
+    items,
+    last_place,
+    remember_place,
+    unremarkable,
+)
+
+__all__ = [
+    "Claims",
+    "Counts",
+    "CycleFilter",
+    "Item",
+    "Position",
+    "counts",
+    "last_place",
+    "remember_place",
+]
 
 CLAIM_SECONDS = 10 * 60
 SHOWN_ITEMS = 16

@@ -55,7 +55,7 @@ def _answer(viewer: Viewer, user_id: str, start: dt.date, command: Command) -> D
 
 def _undo(viewer: Viewer, place: Place, command: Command) -> dict:
     seen = {place.user: command.seen} if place.user and command.step else None
-    step = undo(viewer.store, viewer.account.name, command.step, seen, command.reason.strip())
+    step = undo(viewer.store, viewer.account.name, command.step, seen)
     user_id = place.user if place.user in step else next(iter(step))
     analysis = analysis_of(viewer.store, user_id)
     last = next(each for each in analysis.record.decisions if each.id == step[user_id][-1].undoes)

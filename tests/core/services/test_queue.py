@@ -35,6 +35,7 @@ def test_a_likely_error_comes_first(store):
     [
         ({"of_user": "clean", "min_length": "30"}, [("clean", 29)]),
         ({"suggestion": "move_start", "order": "user"}, [("late", 1), ("late", 35)]),
+        ({"of_user": " CLEAN ", "min_length": "30"}, [("clean", 29)]),
         ({"flag": "excluded"}, [("clean", 1)]),
         ({"funnel": "incomplete", "order": "user"}, [("clean", 62), ("late", 57)]),
         ({"status": "approved"}, [("clean", 29)]),

@@ -1,13 +1,16 @@
+import datetime as dt
+from dataclasses import replace
+
 import pytest
 
 from core.review import loading
 from core.review.analysis import Provenance
-from core.review.decisions import Conflict, accepting, dismissing, seen_in
-from core.review.verdicts import Status
+from core.review.decisions import Conflict, accepting, dismissing, seen_in, touched
+from core.review.verdicts import Status, verdicts
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analysis_of
-from core.services.review.decisions import decide, decide_together, undo
-from core.types import Action, Decision, Flag, Refusal, SuggestionKind
+from core.services.review.decisions import decide, decide_together, undo, undo_line
+from core.types import Action, Decision, DisturbanceKind, Flag, Refusal, Suggestion, SuggestionKind
 from tests.factories import act, add_user, during, menstruation, on, ring, warmed
 
 READINGS = ring([28, 28, 28, 28], noise=0.15)
@@ -24,21 +27,122 @@ def cycles(store, user="U"):
     return analysis_of(store, user).cycles
 
 
+def seen(store, user="U"):
+    return seen_in(analysis_of(store, user))
+
+
 def test_an_approval_confirms_the_day_that_was_shown(store):
     [approval] = act(store, "U", Action.APPROVE, on(29))
-    assert (approval.new_date, approval.subject, approval.account) == (
-        on(43),
-        "bayesian 1",
-        "reviewer",
-    )
-    act(store, "U", Action.FEVER, on(38), end_date=on(56))
-    reviewed = cycles(store)[1]
-    assert reviewed.estimated_date != on(43)
-    assert (reviewed.status, reviewed.ovulation_date, reviewed.label) == (
-        Status.APPROVED,
+    assert (approval.new_date, approval.account) == (on(43), "reviewer")
+    assert approval.subject.startswith("bayesian ")
+    assert (cycles(store)[1].ovulation_date, cycles(store)[1].label) == (
         on(43),
         Provenance.CONFIRMED,
     )
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [{"action": Action.FEVER}, {"action": Action.DISTURBANCE, "subject": "warm_spell"}],
+)
+def test_a_mark_sends_only_its_cycle_back_until_it_is_undone(store, mark):
+    for start in (1, 29):
+        act(store, "U", Action.APPROVE, on(start))
+    act(store, "U", date=on(42), end_date=on(50), **mark)
+    assert [each.status for each in cycles(store)[:2]] == [Status.APPROVED, Status.CHANGED]
+    assert cycles(store)[1].label is Provenance.MODEL
+    undo(store, "reviewer")
+    assert cycles(store)[1].status is Status.APPROVED
+
+
+def test_a_verdict_from_format_1_allows_for_marks_made_before_the_upgrade_only(store):
+    act(store, "U", Action.APPROVE, on(29))
+    act(store, "U", Action.FEVER, on(33), end_date=on(34))
+    act(store, "U", Action.FEVER, on(44), end_date=on(45))
+    analysis = analysis_of(store, "U")
+    approval, before, after = analysis.record.decisions
+    upgraded = replace(approval, marks_through=before.id)
+    bases = [each.basis for each in analysis.results]
+
+    def status(*log):
+        return verdicts(analysis.record.with_decisions(log), bases)[1].status
+
+    assert status(upgraded, before) is Status.APPROVED
+    assert status(upgraded, before, after) is Status.CHANGED
+
+
+@pytest.mark.parametrize("kind", DisturbanceKind)
+def test_a_suggested_disturbance_is_accepted_with_its_kind_and_dates(store, kind):
+    suggestion = Suggestion(SuggestionKind(kind), on(33), 0.8, "Warm.", end_date=on(36))
+    decide(store, "reviewer", "U", accepting(suggestion), seen(store))
+    [marked] = analysis_of(store, "U").record.disturbances
+    last = on(33 if kind is DisturbanceKind.SENSOR_STEP else 36)
+    assert (marked.kind, marked.first, marked.last) == (kind, on(33), last)
+    with pytest.raises(Refusal, match="already marked"):
+        decide(store, "reviewer", "U", accepting(suggestion), seen(store))
+
+
+def test_a_split_is_in_both_halves_history_and_outlasts_undo_while_a_colleague_rests_on_it(store):
+    [split] = act(store, "U", Action.ADD_START, on(40))
+    assert [each.cycle.start for each in touched(analysis_of(store, "U"), split)] == [
+        on(29),
+        on(40),
+    ]
+    act(store, "U", Action.APPROVE, on(29), account="other")
+    with pytest.raises(Refusal, match="Someone else"):
+        undo(store, "reviewer")
+    with pytest.raises(Refusal, match="verdict by other"):
+        undo_line(store, "reviewer", "U", split.id, seen(store))
+    assert cycles(store)[1].status is Status.APPROVED
+
+
+def test_a_day_that_was_set_and_approved_is_not_undone_from_under_the_approval(store):
+    [setting] = act(store, "U", Action.SET_OVULATION, on(29), new_date=on(41))
+    act(store, "U", Action.APPROVE, on(29))
+    with pytest.raises(Refusal, match="later approval"):
+        undo_line(store, "reviewer", "U", setting.id, seen(store))
+    undo(store, "reviewer")
+    undo_line(store, "reviewer", "U", setting.id, seen(store))
+    assert cycles(store)[1].ovulation_date == on(43)
+
+
+def test_one_approval_of_a_sheet_is_undone_alone_and_a_note_does_not_hold_the_rest(store):
+    drafts = [(Decision(Action.APPROVE, on(start)), seen(store)) for start in (1, 29, 57)]
+    logged = decide_together(store, "reviewer", {"U": drafts})["U"]
+    undo_line(store, "other", "U", logged[1].id, seen(store))
+    assert [bool(each.verdict.approval) for each in cycles(store)[:3]] == [True, False, True]
+    act(store, "U", Action.NOTE, on(1), account="other", reason="A clear rise")
+    assert len(undo(store, "reviewer")["U"]) == 2
+    with pytest.raises(Refusal, match="already been undone"):
+        undo(store, "reviewer", logged[0].step)
+
+
+def test_a_note_typed_on_an_approved_cycle_is_kept(store):
+    act(store, "U", Action.APPROVE, on(1))
+    [note] = act(store, "U", Action.APPROVE, on(1), reason="Seen twice")
+    assert (note.action, note.reason) == (Action.NOTE, "Seen twice")
+    assert cycles(store)[0].status is Status.APPROVED
+
+
+def test_what_was_said_of_a_first_cycle_goes_with_its_start(store):
+    act(store, "U", Action.FLAG, on(1), subject=Flag.EXCLUDED)
+    act(store, "U", Action.APPROVE, on(29))
+    act(store, "U", Action.APPROVE, on(1))
+    before = seen(store)
+    act(store, "U", Action.REMOVE_START, on(1))
+    assert (cycles(store)[0].flags, cycles(store)[0].status) == ([], Status.APPROVED)
+    with pytest.raises(Conflict):
+        decide(store, "other", "U", Decision(Action.FLAG, on(1), subject=Flag.PREGNANT), before)
+    undo(store, "reviewer")
+    assert cycles(store)[0].flags == ["excluded"]
+
+
+def test_a_start_in_the_future_is_refused(store):
+    today = (dt.date.today() - on(1)).days + 1
+    add_user(store, "V", entries=menstruation(today - 20))
+    with pytest.raises(Refusal, match="future"):
+        act(store, "V", Action.ADD_START, on(today + 2))
+    assert act(store, "V", Action.ADD_START, on(today))
 
 
 def test_only_a_day_that_a_reviewer_set_is_independent(store):
@@ -149,6 +253,7 @@ def test_a_command_sent_twice_is_logged_once(store):
         (Action.MOVE_START, 30, {"new_date": on(32)}, "No cycle starts"),
         (Action.ADD_START, 500, {}, "outside her record"),
         (Action.FEVER, 10, {"end_date": on(9)}, "first day to its last"),
+        (Action.DISTURBANCE, 10, {"end_date": on(11), "subject": "odd"}, "kinds of disturbance"),
         (Action.SET_OVULATION, 29, {"new_date": on(20)}, "inside this cycle"),
         (Action.FLAG, 29, {"subject": "odd"}, "The flags are"),
         (Action.NOTE, 29, {"reason": " "}, "Write the note"),
