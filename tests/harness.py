@@ -1,13 +1,12 @@
 """The product as its users meet it: commands in a process of their own, a real server and a real browser."""
 
+import json
 import shutil
 import socket
 import subprocess
 import sys
 import time
 from pathlib import Path
-
-from dash._utils import split_callback_id
 
 from core.services.access.accounts import hash_password
 from core.store.accounts import Account, find_account, save_account
@@ -46,6 +45,23 @@ def client_for(site, role):
     client = site.dash.server.test_client()
     assert client.post("/login", data={"username": role, "password": PASSWORD}).status_code == 302
     return client
+
+
+def page_text(client, address):
+    """The layout of the page at `address`, as JSON text."""
+    return call(client, "page-wanted.data", {"page-wanted.data": {"address": address}}).text
+
+
+def act(client, name, /, **values):
+    """Sends an action as its form would, and returns the response."""
+    trigger = f'{{"sent":"{name}"}}.data'
+    return call(client, trigger, {trigger: {"values": list(values.items())}})
+
+
+def call(client, trigger, values):
+    """Fires the callback that listens to `trigger`, and returns the response."""
+    body = callback_body(client.get("/_dash-dependencies").json, trigger, values)
+    return client.post("/_dash-update-component", json=body)
 
 
 def free_port():
@@ -137,17 +153,28 @@ def callback_body(dependencies, trigger, values):
     def name(part):
         return f"{part['id']}.{part['property']}"
 
+    def parsed(element_id):
+        return json.loads(element_id) if element_id.startswith("{") else element_id
+
     def filled(parts):
         return [
-            [] if part["id"].startswith("{") else {**part, "value": values.get(name(part))}
+            []
+            if '["ALL"]' in part["id"]
+            else {**part, "id": parsed(part["id"]), "value": values.get(name(part))}
             for part in parts
         ]
+
+    def outputs(joined):
+        if joined.startswith(".."):
+            return [outputs(each) for each in joined[2:-2].split("...")]
+        element_id, prop = joined.rsplit(".", 1)
+        return {"id": parsed(element_id), "property": prop}
 
     served = (each for each in dependencies if not each["clientside_function"])
     [callback] = [each for each in served if trigger in map(name, each["inputs"])]
     return {
         "output": callback["output"],
-        "outputs": [] if callback["no_output"] else split_callback_id(callback["output"]),
+        "outputs": [] if callback["no_output"] else outputs(callback["output"]),
         "inputs": filled(callback["inputs"]),
         "state": filled(callback["state"]),
         "changedPropIds": [trigger],

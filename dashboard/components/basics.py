@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
+import dash_mantine_components as dmc
 from dash import dcc, html
 
-from core.services.background.jobs import Job
+from core.services.background.jobs import Job, JobKind
 
 Tone = Literal["plain", "info", "good", "warn", "danger"]
 
@@ -18,30 +19,39 @@ GRAPH_CONFIG = {
 
 
 def attributes(**values: object) -> dict[str, Any]:
-    """`aria_label="x"` as the `aria-label` that Dash takes only by unpacking."""
+    """Turns `aria_label="x"` into the `aria-label` that Dash takes only by unpacking."""
     return {name.replace("_", "-"): value for name, value in values.items()}
 
 
+def link(children: Any, href: str, **props: Any) -> dcc.Link:
+    """Returns a link to one of our pages, which opens without a reload. A download is an html.A."""
+    return dcc.Link(children, href=href, **props)
+
+
 def page(*children: Any) -> html.Div:
+    """Returns a page's column of content."""
     return html.Div(list(children), className="page")
 
 
 def page_header(title: str, subtitle: Any = None, actions: Sequence[Any] = ()) -> html.Div:
+    """Returns a page's heading, with its buttons at the right."""
     heading = html.Div([html.H1(title), html.P(subtitle, className="muted") if subtitle else None])
     return html.Div(
         [heading, html.Div(list(actions), className="row no-print")], className="page-header"
     )
 
 
-def tabs(label: str, links: dict[str, str], current: str) -> html.Nav:
-    items = [
-        html.A(name, href=href, **attributes(aria_current="page" if href == current else None))
-        for href, name in links.items()
-    ]
+def tabs(label: str, links: Mapping[str, str], current: str) -> html.Nav:
+    """Returns tabs that each have an address. `links` are their names by address."""
+    items = []
+    for href, name in links.items():
+        marked = attributes(aria_current="page") if href == current else {}
+        items.append(dmc.NavLink(label=name, href=href, active=href == current, w="auto", **marked))
     return html.Nav(items, className="tabs", **attributes(aria_label=label))
 
 
 def card(title: str, *children: Any, note: Any = None, actions: Sequence[Any] = ()) -> html.Section:
+    """Returns a titled section of a page."""
     heading = html.Div([html.H2(title), html.P(note, className="muted small") if note else None])
     side = html.Div(list(actions), className="row no-print") if actions else None
     return html.Section(
@@ -49,15 +59,15 @@ def card(title: str, *children: Any, note: Any = None, actions: Sequence[Any] = 
     )
 
 
-def stat(label: str, value: str, note: str = "", href: str | None = None) -> html.A | html.Div:
-    """A tile. Several go in a Div of the class `stats`."""
+def stat(label: str, value: str, note: str = "", href: str | None = None) -> dcc.Link | html.Div:
+    """Returns a tile with one figure. Several go in a Div of the class `stats`."""
     lines = [
         html.Span(label, className="muted small"),
         html.Span(value, className="stat-value"),
         html.Span(note, className="muted small") if note else None,
     ]
     return (
-        html.A(lines, href=href, className="card stat")
+        link(lines, href, className="card stat")
         if href
         else html.Div(lines, className="card stat")
     )
@@ -65,23 +75,32 @@ def stat(label: str, value: str, note: str = "", href: str | None = None) -> htm
 
 def table(
     headers: Sequence[Any], rows: Iterable[Sequence[Any]], numeric: Collection[int] = ()
-) -> html.Table:
-    """`numeric` holds the positions of the columns to align right."""
+) -> Any:
+    """Returns a short table, which scrolls by itself where the screen is too narrow.
 
-    def line(cell: Any, values: Sequence[Any]) -> html.Tr:
-        return html.Tr(
-            [cell(v, className="number") if i in numeric else cell(v) for i, v in enumerate(values)]
-        )
+    `numeric` holds the positions of the columns to align right.
+    """
 
-    body = html.Tbody([line(html.Td, row) for row in rows])
-    return html.Table([html.Thead(line(html.Th, headers)), body], className="table")
+    def line(cell: Any, values: Sequence[Any]) -> dmc.TableTr:
+        cells = [
+            cell(value, className="number" if position in numeric else "")
+            for position, value in enumerate(values)
+        ]
+        return dmc.TableTr(cells)
+
+    head = dmc.TableThead(line(dmc.TableTh, headers))
+    body = dmc.TableTbody([line(dmc.TableTd, row) for row in rows])
+    whole = dmc.Table([head, body], className="table", tabularNums=True)
+    return html.Div(whole, className="scrolls")
 
 
 def badge(text: str, tone: Tone = "plain") -> html.Span:
+    """Returns a word or two in a tinted pill."""
     return html.Span(text, className=f"badge {tone}")
 
 
 def notice(text: Any, tone: Tone = "plain") -> html.P:
+    """Returns a tinted paragraph, which screen readers announce."""
     return html.P(text, className=f"notice {tone}", role="alert" if tone == "danger" else "status")
 
 
@@ -99,27 +118,40 @@ def select(options: Mapping[str, str], chosen: str, **props: Any) -> html.Select
 
 
 def empty_state(title: str, explanation: Any = None, action: Any = None) -> html.Div:
+    """Returns what stands in place of a list that has nothing in it."""
     return html.Div(
         [html.H2(title), html.P(explanation) if explanation else None, action], className="empty"
     )
 
 
 def no_users(may_import: bool) -> html.Div:
+    """Returns what a page shows while the store is empty."""
     if may_import:
-        return empty_state(
-            "No users yet", None, html.A("Import files", href="/data", className="button primary")
-        )
+        start = link("Import files", "/data", className="button primary")
+        return empty_state("No users yet", action=start)
     return empty_state("No users yet", "An admin can import recordings.")
 
 
-def job_progress(job: Job) -> html.Div:
-    """A bar that shell.js keeps up to date, with no callback."""
-    bar = html.Progress(max="1", **attributes(aria_label=job.name))
-    return html.Div([bar, html.Span()], className="job", **attributes(data_job=job.id))
+def job_progress(job: Job, redraw: bool = False) -> html.Div:
+    """Returns a bar that assets/shell-jobs.js keeps up to date.
+
+    With `redraw`, the page is drawn again when the job ends, so show it only for an unfinished job.
+    """
+    bar = html.Progress(max="1", **attributes(aria_label=JobKind(job.kind).label))
+    watched = attributes(data_job=job.id, data_redraws=redraw)
+    return html.Div([bar, html.Span()], className="job", **watched)
+
+
+def redraw_after(*kinds: JobKind) -> html.Div:
+    """Returns an unseen marker that has its page drawn again whenever a job of these kinds ends."""
+    return html.Div(hidden=True, **attributes(data_redraw_after=" ".join(kinds)))
 
 
 def graph(figure: dict, description: str, config: dict | None = None, **props: Any) -> html.Div:
-    """`description` is what a screen reader says. The height is the figure's, unless `style` gives one."""
+    """Returns a chart, as tall as its figure unless `style` says otherwise.
+
+    `description` is what a screen reader says.
+    """
     props.setdefault("style", {"height": figure.get("layout", {}).get("height", 300)})
     settings: Any = GRAPH_CONFIG | (config or {})
     chart = dcc.Graph(figure=figure, config=settings, responsive=True, **props)

@@ -6,18 +6,18 @@ import secrets
 from collections.abc import Sequence
 from importlib import import_module
 
-from dash import Dash, html
-from flask import Flask, Response, jsonify, redirect
+from flask import Flask
 from flask_login import LoginManager
 
-from core.paths import shipped
-from core.store.database import Store
+from core.services import Store
 from core.types import Role
 from dashboard import api, pages
+from dashboard.web import shell
+from dashboard.web.dash_app import GuardedDash
+from dashboard.web.document import frame, top_bar
 from dashboard.web.errors import handle_errors
 from dashboard.web.guard import CALLBACK_PATH, Guard, Rule
 from dashboard.web.sessions import Sessions
-from dashboard.web.shell import job_summary, render_page, top_bar
 from dashboard.web.site import Site
 
 # Dash's other routes, its catch-all page among them, stay undeclared and so denied.
@@ -36,21 +36,25 @@ DASH_ROUTES = {
 def create_site(
     store: Store, hosts: Sequence[str] = (), https: bool = False, sessions: Sessions | None = None
 ) -> Site:
-    """The whole dashboard; `site.dash.server` is its WSGI app. It answers to loopback names and to `hosts`."""
+    """Returns the whole dashboard, whose WSGI app is `site.dash.server`.
+
+    It answers to loopback names and to `hosts`.
+    """
     server = _flask(store, https)
-    site = Site(_dash(server), store, sessions or Sessions(), Guard(store, hosts))
+    site = Site(GuardedDash(server), store, sessions or Sessions(), Guard(store, hosts))
     LoginManager(server).user_loader(site.sessions.find)
     site.guard.routes.update(DASH_ROUTES)
     server.before_request(site.guard.check)
     server.after_request(site.guard.protect)
     server.teardown_request(lambda _error: store.rest())
     server.context_processor(lambda: {**top_bar(), "is_demo": site.is_demo})
-    server.view_functions["/"] = lambda: redirect("/review")
     handle_errors(server)
-    _report_jobs(site)
+    shell.register(site)
     api.register(site)
     for module in pkgutil.iter_modules(pages.__path__, f"{pages.__name__}."):
         import_module(module.name).register(site)
+    site.dash.layout = frame(site.actions)
+    site.guard.script_hashes = site.dash.csp_hashes()
     return site
 
 
@@ -65,38 +69,3 @@ def _flask(store: Store, https: bool) -> Flask:
         SESSION_COOKIE_SECURE=https,
     )
     return server
-
-
-def _dash(server: Flask) -> Dash:
-    dash = Dash(
-        server=server,  # type: ignore[arg-type]
-        assets_folder=str(shipped("assets")),
-        suppress_callback_exceptions=True,
-        update_title=None,
-        enable_mcp=False,
-        include_pages_meta=False,
-        shared_storage=None,
-        add_log_handler=False,
-        on_error=_raise_unprinted,
-    )
-    dash.layout = html.Div()
-    dash.interpolate_index = render_page  # type: ignore[method-assign, assignment]
-    return dash
-
-
-def _raise_unprinted(error: Exception) -> None:
-    """With no handler, Dash prints the message of a callback's error, which may quote health data."""
-    raise error
-
-
-def _report_jobs(site: Site) -> None:
-    @site.route("/jobs", Role.VIEWER, passive=True)
-    def jobs() -> object:
-        return jsonify([job_summary(job) for job in site.jobs.recent()])
-
-    @site.dash.server.after_request
-    def name_newest_job(response: Response) -> Response:
-        """Lets a page start watching a job as soon as it has caused one."""
-        if site.jobs.recent():
-            response.headers["X-Newest-Job"] = str(site.jobs.recent()[-1].id)
-        return response

@@ -1,83 +1,89 @@
 """Every failure gets an answer that its caller can show: a page, or JSON for scripts."""
 
-from flask import (
-    Flask,
-    Response,
-    jsonify,
-    make_response,
-    redirect,
-    render_template,
-    request,
-    url_for,
-)
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from flask import Flask, Response, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, SecurityError
 
 from core.errors import explain_fault
 from core.types import Refusal
-from dashboard.web.guard import CALLBACK_PATH
 
-TITLES = {
-    403: "Not allowed",
-    404: "Nothing here",
-    422: "That cannot be done",
-    500: "Something went wrong",
+BYTES_PER_MB = 2**20
+SCRIPTS_PATHS = ("/api/", "/_", "/jobs")
+
+TITLES: dict[int, str] = {
+    HTTPStatus.FORBIDDEN: "Not allowed",
+    HTTPStatus.NOT_FOUND: "Nothing here",
+    HTTPStatus.INTERNAL_SERVER_ERROR: "Something went wrong",
 }
 
 
+@dataclass(frozen=True)
+class Problem:
+    """An error, in words that are safe to show."""
+
+    status: int
+    message: str
+
+    @property
+    def title(self) -> str:
+        """The heading of a page that shows this problem."""
+        return TITLES.get(self.status, "That cannot be done")
+
+
+def describe(error: Exception) -> Problem:
+    """Says what went wrong with the current request, and logs an error that nobody expected."""
+    if isinstance(error, Refusal):
+        return Problem(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
+    if not isinstance(error, HTTPException) or error.code is None:
+        message = explain_fault(request.endpoint or "A request", error)
+        return Problem(HTTPStatus.INTERNAL_SERVER_ERROR, message)
+    limit_mb = (request.max_content_length or 0) / BYTES_PER_MB
+    messages: dict[int, str] = {
+        HTTPStatus.UNAUTHORIZED: "You are signed out.",
+        HTTPStatus.NOT_FOUND: "There is no page at this address.",
+        HTTPStatus.REQUEST_ENTITY_TOO_LARGE: (
+            f"That is more than the {limit_mb:,.0f} MB that can be sent here."
+        ),
+    }
+    return Problem(error.code, messages.get(error.code, error.description or ""))
+
+
 def handle_errors(server: Flask) -> None:
-    server.register_error_handler(Refusal, _refused)
-    server.register_error_handler(HTTPException, _denied)
-    server.register_error_handler(Exception, _failed)
+    """Makes the server answer every error in the form that its caller expects."""
+    server.register_error_handler(SecurityError, _unknown_host)
+    server.register_error_handler(HTTPStatus.UNAUTHORIZED, _not_signed_in)
+    server.register_error_handler(Exception, _answer)
 
 
 def _wants_page() -> bool:
-    if request.path.startswith(("/api/", "/_", "/jobs")):
+    accepted = request.headers.get("Accept", "")
+    if request.path.startswith(SCRIPTS_PATHS) or accepted == "application/json":
         return False
-    return request.method in ("GET", "HEAD") or "text/html" in request.headers.get("Accept", "")
+    return request.method in ("GET", "HEAD") or "text/html" in accepted
 
 
-def _answer(status: int, message: str) -> Response:
+def _answer(error: Exception) -> ResponseReturnValue:
+    problem = describe(error)
     if _wants_page():
-        title = TITLES.get(status, TITLES[422])
-        return make_response(render_template("error.html", title=title, message=message), status)
-    return make_response(jsonify(error=message), status)
+        page = render_template("error.html", title=problem.title, message=problem.message)
+        return page, problem.status
+    return jsonify(error=problem.message), problem.status
 
 
-def _refused(refusal: Refusal) -> Response:
-    if request.path != CALLBACK_PATH:
-        return _answer(422, str(refusal))
-    # To Dash this is a callback that changed nothing; shell.js shows the message.
-    response = jsonify(multi=True, response={}, error=str(refusal))
-    response.headers["X-Refused"] = "true"
-    return response
+def _unknown_host(_error: Exception) -> Response:
+    message = "This server does not answer to that name. See --public-url.\n"
+    return Response(message, HTTPStatus.BAD_REQUEST, mimetype="text/plain")
 
 
-def _denied(error: HTTPException) -> ResponseReturnValue:
-    if isinstance(error, SecurityError):
-        return Response(
-            "This server does not answer to that name. See --public-url.\n",
-            400,
-            mimetype="text/plain",
-        )
-    if error.code == 401 and request.path.startswith("/api/"):
-        return _answer(401, "Send a valid token as 'Authorization: Bearer TOKEN'."), {
-            "WWW-Authenticate": "Bearer"
-        }
-    if error.code == 401 and _wants_page():
-        back = (
-            request.environ.get("REQUEST_URI")
-            if request.method == "GET" and request.path != "/"
-            else None
-        )
-        return redirect(url_for("GET /login", next=back))
-    messages = {
-        401: "You are signed out.",
-        404: "There is no page at this address.",
-        413: f"That is more than the {(request.max_content_length or 0) / 2**20:,.0f} MB that can be sent here.",
-    }
-    return _answer(error.code or 500, messages.get(error.code or 500, error.description or ""))
-
-
-def _failed(error: Exception) -> Response:
-    return _answer(500, explain_fault(request.endpoint or "A request", error))
+def _not_signed_in(error: Exception) -> ResponseReturnValue:
+    if request.path.startswith("/api/"):
+        body = jsonify(error="Send a valid token as 'Authorization: Bearer TOKEN'.")
+        return body, HTTPStatus.UNAUTHORIZED, {"WWW-Authenticate": "Bearer"}
+    if not _wants_page():
+        return _answer(error)
+    can_return = request.method == "GET" and request.path != "/"
+    back = request.environ.get("REQUEST_URI") if can_return else None
+    return redirect(url_for("GET /login", next=back))

@@ -10,7 +10,7 @@ from werkzeug.exceptions import SecurityError
 
 from core.services.access.tokens import check_token
 from core.store.accounts import Account
-from core.store.database import Store
+from core.services import Store
 from core.types import Role
 
 CALLBACK_PATH = "/_dash-update-component"
@@ -19,11 +19,11 @@ MAX_REQUEST_BYTES = 2**20
 
 # Dash and Plotly set styles inline, and Plotly's image download goes through a blob.
 POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; font-src 'self' data:; "
-    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+    "font-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'"
 )
 HEADERS = {
-    "Content-Security-Policy": POLICY,
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -34,6 +34,8 @@ HEADERS = {
 
 @dataclass(frozen=True)
 class Rule:
+    """Who may use a route, and how."""
+
     role: Role | None  # None: open to strangers
     by_token: bool = False  # takes a bearer token, and no cookie
     passive: bool = False  # the page asks by itself, so this does not show that anyone is there
@@ -42,18 +44,29 @@ class Rule:
 
 
 def current_account() -> Account:
-    """Who is making this request."""
+    """Returns the account that is making this request."""
     return g.account
 
 
+def require(role: Role | None) -> None:
+    """Denies the request unless its account has `role`. Nobody has the role None."""
+    if role is None:
+        abort(403, "This names no role that may use it, so nobody may.")
+    if not current_account().may(role):
+        abort(403, f"This needs the role {role}, and yours is {current_account().role}.")
+
+
 class Guard:
+    """Checks each request before its body is read, and sets each response's headers."""
+
     def __init__(self, store: Store, hosts: Sequence[str]) -> None:
         self._store = store
         self._hosts = {*LOOPBACK, *hosts}
         self.routes: dict[str, Rule] = {}  # by Flask endpoint
-        self.callbacks: dict[str, Role] = {}  # by Dash's output id
+        self.script_hashes: Sequence[str] = ()  # of the inline script that starts Dash
 
     def check(self) -> None:
+        """Lets the current request through, or raises the reason why not."""
         # Flask's TRUSTED_HOSTS cannot hold an IPv6 address.
         if urlsplit(f"//{request.host}").hostname not in self._hosts:
             raise SecurityError
@@ -65,16 +78,16 @@ class Guard:
             abort(403, "This request came from another site, so it was refused.")
         if rule.role is None:
             return
-        g.account = (self._token_account() if rule.by_token else _session_account(rule)) or abort(
-            401
-        )
-        role = self._callback_role() if request.endpoint == CALLBACK_PATH else rule.role
-        if not g.account.may(role):
-            abort(403, f"This needs the role {role}, and yours is {g.account.role}.")
+        account = self._token_account() if rule.by_token else _session_account(rule)
+        g.account = account or abort(401)
+        require(rule.role)
 
     def protect(self, response: Response) -> Response:
+        """Adds the headers that keep a response out of caches and other sites' pages."""
         rule = self.routes.get(request.endpoint or "")
         response.headers.update(HEADERS)
+        scripts = " ".join(["script-src 'self'", *self.script_hashes])
+        response.headers["Content-Security-Policy"] = f"{POLICY}; {scripts}"
         if not (rule and rule.static and response.status_code in (200, 304)):
             response.headers["Cache-Control"] = "no-store"
         elif "m" in request.args:  # Dash adds the file's time, so a new version has a new address
@@ -87,11 +100,6 @@ class Guard:
         offered = request.authorization
         return check_token(self._store, offered.token) if offered and offered.token else None
 
-    def _callback_role(self) -> Role:
-        body = request.get_json()
-        output = body.get("output") if isinstance(body, dict) else None
-        return self.callbacks.get(str(output)) or abort(403, "This page is out of date. Reload it.")
-
 
 def _session_account(rule: Rule) -> Account | None:
     if not current_user.is_authenticated:
@@ -102,7 +110,7 @@ def _session_account(rule: Rule) -> Account | None:
 
 
 def _is_cross_site() -> bool:
-    """Browsers say where a request comes from. Scripts say nothing, and carry nobody else's cookie."""
+    """Browsers say where a request comes from. Scripts do not, and carry nobody's cookie."""
     if request.method in ("GET", "HEAD"):
         return False
     if site := request.headers.get("Sec-Fetch-Site"):

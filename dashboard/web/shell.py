@@ -1,67 +1,78 @@
-"""The document around every page: the top bar in plain HTML, and the page's layout ready to paint."""
+"""What every page relies on: routing, the answers to actions, Plotly, and the state of jobs."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypedDict
 
-import plotly
-from dash import dcc, html
-from flask import g, render_template, request
-from plotly.io.json import to_json_plotly
+from dash import MATCH, Input, Output, State, html
+from flask import Response, jsonify, redirect
+from plotly.offline import get_plotlyjs
 
 from core.services.background.jobs import Job
 from core.types import Role
+from dashboard.web.dash_app import PLOTLY_PATH
+from dashboard.web.guard import Rule
+from dashboard.web.routing import JOB_FINISHED, draw_page
+from dashboard.web.site import Site
 
-if TYPE_CHECKING:
-    from dashboard.web.site import Site
-
-# Its data becomes the job's summary each time a background job ends.
-JOB_FINISHED = "job-finished"
-PLOTLY_SCRIPT = f"/_dash-component-suites/plotly/package_data/plotly.min.js?m={plotly.__version__}"
-UNUSED_SCRIPTS = "/dash_table/"  # Dash always lists its table, which would slow every page
-
-SCREENS = {
-    "/review": ("Review", Role.VIEWER),
-    "/users": ("Users", Role.VIEWER),
-    "/cohort": ("Cohort", Role.VIEWER),
-    "/models": ("Models", Role.VIEWER),
-    "/data": ("Data", Role.ADMIN),
-    "/admin": ("Admin", Role.ADMIN),
-}
+__all__ = ["JOB_FINISHED", "JobSummary", "register"]
 
 
-def job_summary(job: Job) -> dict:
-    return {
-        name: getattr(job, name)
-        for name in ("id", "name", "state", "finished", "stage", "done", "total", "error")
-    }
+class JobSummary(TypedDict):
+    """A job as the browser sees it. Scripts go by `kind`; `name` is for people."""
+
+    id: int
+    kind: str
+    name: str
+    state: str
+    finished: bool
+    stage: str
+    done: int
+    total: int
+    error: str
 
 
-def top_bar() -> dict:
-    """What the templates need to draw it."""
-    account = g.get("account")
-    screens = {
-        path: name for path, (name, role) in SCREENS.items() if account and account.may(role)
-    }
-    return {"account": account, "screens": screens, "section": "/" + request.path.split("/")[1]}
+def register(site: Site) -> None:
+    """Adds the routes and callbacks that belong to no one page."""
+    site.dash.server.view_functions["/"] = lambda: redirect("/review")
+
+    @site.callback(
+        Role.VIEWER,  # and then the role of the page itself
+        Output("page", "children"),
+        Output("page-title", "data"),
+        Input("page-wanted", "data"),
+    )
+    def route(wanted: dict[str, Any]) -> tuple[html.Div, str]:
+        return draw_page(site.pages, str(wanted["address"]))
+
+    site.clientside("pages.addressChanged", Input("address", "href"), prevent_initial_call=False)
+    site.clientside("pages.drawn", Input("page-title", "data"), Input("page", "children"))
+    site.clientside("alarm.refused", Input("refusal", "data"))
+    answered = {"answered": MATCH}
+    site.clientside("forms.answered", Input(answered, "data"), State(answered, "id"))
+    chosen = {"filter": MATCH, "shown": MATCH}
+    site.clientside(
+        "forms.filterChosen", Input(chosen, "value"), State(chosen, "data"), State(chosen, "id")
+    )
+
+    @site.route("/jobs", Role.VIEWER, passive=True)
+    def jobs() -> Response:
+        return jsonify([_summarise(job) for job in site.jobs.recent()])
+
+    @site.dash.server.get(PLOTLY_PATH)
+    def plotly_script() -> Response:
+        return Response(get_plotlyjs(), mimetype="text/javascript")
+
+    site.guard.routes["plotly_script"] = Rule(Role.VIEWER, static=True)
 
 
-def document(site: "Site", title: str, layout: Any, charts: bool) -> str:
-    # shell.js answers Dash's first two requests from this, which saves two round trips.
-    embedded = {
-        "layout": html.Div([layout, dcc.Store(id=JOB_FINISHED)], className="screen"),
-        "jobs": [job_summary(job) for job in site.jobs.recent()],
-    }
-    g.page = {
-        "title": title,
-        "plotly": PLOTLY_SCRIPT if charts else None,
-        "embedded": to_json_plotly(
-            embedded
-        ),  # escapes < and >, so no text can close the script element
-        "dependencies": site.dash.dependencies().get_data(as_text=True),
-    }
-    return site.dash.index()
-
-
-def render_page(**parts: str) -> str:
-    """Stands in for Dash's own index template."""
-    scripts = [tag for tag in parts["scripts"].splitlines() if UNUSED_SCRIPTS not in tag]
-    return render_template("page.html", parts=parts | {"scripts": "\n".join(scripts)}, **g.page)
+def _summarise(job: Job) -> JobSummary:
+    return JobSummary(
+        id=job.id,
+        kind=job.kind,
+        name=job.kind.label,
+        state=job.state,
+        finished=job.finished,
+        stage=job.stage,
+        done=job.done,
+        total=job.total,
+        error=job.error,
+    )

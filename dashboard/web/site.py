@@ -1,76 +1,83 @@
-"""What a page registers itself with. Everything that it adds names the least role that may use it."""
+"""What a page registers itself with. All that it adds names the least role that may use it."""
 
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
-from dash import ClientsideFunction, Dash
-from flask import request
+from dash import ClientsideFunction, Input, Output
 
+from core.services import Store
 from core.services.analysis.refresh import refresh
-from core.services.background.jobs import Job, Jobs, State
+from core.services.background.jobs import Job, JobKind, Jobs, State
 from core.store.access import Event, log_access
-from core.store.database import Store
 from core.types import Role, User
+from dashboard.components.forms import Form
+from dashboard.web.actions import Answer, Handler, carry_out
+from dashboard.web.dash_app import GuardedDash
 from dashboard.web.guard import MAX_REQUEST_BYTES, Guard, Rule, current_account
+from dashboard.web.routing import Page
 from dashboard.web.sessions import Sessions
-from dashboard.web.shell import document
 
 __all__ = ["Query", "Site", "current_account"]
 
 Query = Mapping[str, str]
 F = TypeVar("F", bound=Callable[..., Any])
 
-REFRESH_JOB = "Analysis"
 # Stepping through one user's cycles is one visit, and is logged once.
 VISIT_SECONDS = 600
 
 
 class Site:
-    def __init__(self, dash: Dash, store: Store, sessions: Sessions, guard: Guard) -> None:
+    """The dashboard of one store: its pages, actions, routes, sign-ins and jobs."""
+
+    def __init__(self, dash: GuardedDash, store: Store, sessions: Sessions, guard: Guard) -> None:
         self.dash = dash
         self.store = store
         self.sessions = sessions
         self.jobs = Jobs()
         self.guard = guard
         self.is_demo = store.is_demo
+        self.pages: dict[str, Page] = {}  # by Flask endpoint
+        self.actions: dict[str, Role] = {}  # by name
         self._visits: dict[tuple[str, int], float] = {}
 
     def page(self, path: str, role: Role, title: str, charts: bool = False) -> Callable[[F], F]:
-        """For a function of the query and the path's variables that returns the page's layout.
-
-        With `charts`, Plotly loads beside Dash and not only once a graph has asked for it.
-        """
+        """Registers a function of the query and the path's variables that returns a layout."""
 
         def register(layout: F) -> F:
-            def view(**variables: str) -> str:
-                return document(self, title, layout(request.args, **variables), charts)
-
-            self.route(path, role)(view)
+            self.route(path, role)(lambda **_variables: self.dash.index())
+            self.pages[f"GET {path}"] = Page(layout, role, title)
             return layout
 
         return register
 
-    def callback(self, role: Role, *dependencies: Any, **options: Any) -> Callable[[F], F]:
-        """Like Dash's, but it does not fire on load unless asked to, since a page arrives complete."""
+    def action(self, form: Form, role: Role) -> Callable[[Handler], Handler]:
+        """Registers the handler of a form, or of its buttons."""
+        name = form.name
+        if name in self.actions:
+            raise ValueError(f"There is already an action named {name}.")
 
-        def register(function: F) -> F:
-            known = set(self.dash.callback_map)
-            self.dash.callback(*dependencies, **{"prevent_initial_call": True, **options})(function)
-            added = self.dash.callback_map.keys() - known
-            if not added:
-                raise ValueError(f"{function.__name__} has the same outputs as another callback")
-            self.guard.callbacks[added.pop()] = role
-            return function
+        def register(handler: Handler) -> Handler:
+            @self.callback(role, Output({"answered": name}, "data"), Input({"sent": name}, "data"))
+            def answer(sent: dict[str, Any]) -> Answer:
+                return carry_out(name, handler, sent["values"])
+
+            self.actions[name] = role
+            return handler
 
         return register
 
+    def callback(self, role: Role, *dependencies: Any, **options: Any) -> Callable[[F], F]:
+        """Registers a Dash callback. Unless told to, it does not fire when its page is drawn."""
+        options.setdefault("prevent_initial_call", True)
+        return self.dash.callback(*dependencies, role=role, **options)
+
     def clientside(self, name: str, *dependencies: Any, **options: Any) -> None:
-        """Calls `window.dash_clientside.<name>`, which a file in assets defines."""
-        function = ClientsideFunction(*name.split("."))
+        """Registers `window.dash_clientside.<name>`, from a file in assets, as a callback."""
+        options.setdefault("prevent_initial_call", True)
         self.dash.clientside_callback(
-            function, *dependencies, **{"prevent_initial_call": True, **options}
+            ClientsideFunction(*name.split(".")), *dependencies, **options
         )
 
     def route(
@@ -81,7 +88,7 @@ class Site:
         max_bytes: int = MAX_REQUEST_BYTES,
         passive: bool = False,
     ) -> Callable[[F], F]:
-        """For a plain Flask view. Under /api/ it takes a token in place of a sign-in."""
+        """Registers a plain Flask view. Under /api/ it takes a token in place of a sign-in."""
 
         def register(view: F) -> F:
             endpoint = f"{method} {path}"
@@ -89,7 +96,7 @@ class Site:
                 path, endpoint, view, methods=[method], provide_automatic_options=False
             )
             self.guard.routes[endpoint] = Rule(
-                role, path.startswith("/api/"), passive, max_bytes=max_bytes
+                role, by_token=path.startswith("/api/"), passive=passive, max_bytes=max_bytes
             )
             return view
 
@@ -104,7 +111,7 @@ class Site:
 
     def refresh(self) -> Job:
         """Brings everything computed up to date in the background."""
-        latest = self.jobs.latest(REFRESH_JOB)
+        latest = self.jobs.latest(JobKind.ANALYSIS)
         if latest and latest.state is State.WAITING:
             return latest
-        return self.jobs.start(REFRESH_JOB, partial(refresh, self.store))
+        return self.jobs.start(JobKind.ANALYSIS, partial(refresh, self.store))

@@ -1,0 +1,150 @@
+// Sends the forms and buttons of dashboard/components/forms.py, and shows their answers.
+(() => {
+  const DOUBLE_CLICK_MS = 600; // a little over the 500 ms that systems allow by default
+  const DOUBLE_CLICK_PX = 8;
+
+  /**
+   * @typedef {object} Answer As in dashboard/web/actions.py.
+   * @property {string} [message]
+   * @property {string} [go]
+   * @property {string} [download]
+   * @property {boolean} [redraw]
+   * @property {string} [refusal]
+   * @property {string} [field]
+   */
+
+  /** @type {Map<string, HTMLElement>} The form or button that waits for an answer, by action. */
+  const waiting = new Map();
+  /** @type {MouseEvent | null} */
+  let lastClick = null;
+  let refusedId = "";
+  let sendings = 0;
+
+  /**
+   * Returns the fixed values of a form or a button, as pairs of name and text.
+   * @param {HTMLElement | null} element
+   */
+  function fixedValues(element) {
+    const values = Object.entries(JSON.parse(element?.dataset.values ?? "{}"));
+    return values.flatMap(([name, texts]) => [texts].flat().map((text) => [name, `${text ?? ""}`]));
+  }
+
+  /**
+   * Returns what a form shows, and then the fixed values that no field replaces.
+   * @param {HTMLFormElement} form
+   * @param {HTMLElement | null} submitter
+   */
+  function valuesOf(form, submitter) {
+    const typed = [...new FormData(form)].map(([name, text]) => [name, String(text)]);
+    const fixed = fixedValues(form).filter(([name]) => !form.elements.namedItem(name));
+    return [...fixedValues(submitter), ...typed, ...fixed];
+  }
+
+  /**
+   * @param {HTMLElement} source
+   * @param {string[][]} values
+   */
+  function send(source, values) {
+    const action = source.dataset.action ?? "";
+    if (waiting.has(action) || source.closest('#page[aria-busy="true"]')) return;
+    waiting.set(action, source);
+    source.ariaBusy = "true";
+    cyclescope.clearAlarm();
+    cyclescope.say("");
+    if (document.getElementById(refusedId)) dash_clientside.set_props(refusedId, { error: null });
+    dash_clientside.set_props({ sent: action }, { data: { values, sending: ++sendings } });
+  }
+
+  /** @param {string} action */
+  function release(action) {
+    waiting.get(action)?.removeAttribute("aria-busy");
+    waiting.delete(action);
+  }
+
+  /**
+   * @param {string} fieldId
+   * @param {string} message
+   */
+  function refuse(fieldId, message) {
+    const field = document.getElementById(fieldId);
+    if (!field) return cyclescope.alarm(message);
+    refusedId = fieldId;
+    dash_clientside.set_props(fieldId, { error: message });
+    field.focus();
+  }
+
+  /**
+   * @param {Answer | undefined} answer
+   * @param {{answered: string}} id
+   */
+  function answered(answer, { answered: action }) {
+    if (!answer || !waiting.has(action)) return;
+    release(action);
+    if (answer.refusal) return refuse(`${action}-${answer.field}`, answer.refusal);
+    if (answer.go) cyclescope.go(answer.go);
+    else if (answer.redraw) cyclescope.redraw();
+    if (answer.download) location.assign(answer.download);
+    cyclescope.say(answer.message ?? "");
+    cyclescope.watchJobs();
+  }
+
+  /**
+   * @param {HTMLFormElement} form
+   * @param {HTMLElement | null} submitter
+   */
+  function applyFilters(form, submitter) {
+    const given = valuesOf(form, submitter).filter(([, text]) => text !== "");
+    const query = given.length ? `?${new URLSearchParams(given)}` : "";
+    cyclescope.go(form.dataset.filters + query);
+  }
+
+  /**
+   * @param {string} value
+   * @param {{value: string}[]} options
+   * @param {{filter: string, shown: number}} id
+   */
+  function filterChosen(value, options, { filter: name, shown }) {
+    const field = document.querySelector(`form[data-filters] [name="${CSS.escape(name)}"]`);
+    if (!(field instanceof HTMLInputElement) || !field.form) return;
+    // Dash also calls when the field is drawn, which is no choice.
+    if (value !== options[shown]?.value) applyFilters(field.form, null);
+  }
+
+  document.addEventListener("submit", (event) => {
+    const form = /** @type {HTMLFormElement} */ (event.target);
+    if (!form.dataset.action && !form.dataset.filters) return;
+    event.preventDefault();
+    if (form.dataset.filters) applyFilters(form, event.submitter);
+    else send(form, valuesOf(form, event.submitter));
+  });
+
+  document.addEventListener("click", ({ target }) => {
+    const button = target instanceof Element ? target.closest("button") : null;
+    if (button?.dataset.action) send(button, fixedValues(button));
+    if (button?.dataset.closesDialog) dash_clientside.set_props("dialog", { opened: false });
+  });
+
+  /**
+   * Drops the second half of a double click on an action, whatever now lies under the pointer.
+   * @param {MouseEvent} click
+   */
+  function dropSecondClick(click) {
+    if (!click.detail) return; // made by a key
+    const isSoon = lastClick && click.timeStamp - lastClick.timeStamp < DOUBLE_CLICK_MS;
+    const movedPx = lastClick ? Math.hypot(click.x - lastClick.x, click.y - lastClick.y) : 0;
+    if (isSoon && movedPx < DOUBLE_CLICK_PX) {
+      click.preventDefault();
+      return click.stopImmediatePropagation();
+    }
+    const acting = 'button[data-action], form[data-action] button[type="submit"]';
+    lastClick = click.target instanceof Element && click.target.closest(acting) ? click : null;
+  }
+
+  window.addEventListener("click", dropSecondClick, { capture: true });
+  window.addEventListener("input", () => (lastClick = null));
+  window.addEventListener("cyclescope:failed", (event) => {
+    if (event.detail.kind !== "refused") [...waiting.keys()].forEach(release);
+  });
+
+  window.dash_clientside = { ...window.dash_clientside, forms: { answered, filterChosen } };
+})();

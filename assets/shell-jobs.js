@@ -1,0 +1,107 @@
+// Shows the progress of background jobs. Its polling also notices that a sign-in has ended.
+(() => {
+  const SOON_MS = 150;
+  const BUSY_POLL_MS = 700;
+  const IDLE_POLL_MS = 20000;
+  const UNAUTHORIZED = 401;
+
+  /** @type {Set<number> | null} The ended jobs that the page knows of. */
+  let announced = null;
+  let timer = 0;
+
+  /** @param {Job} job */
+  function progressText(job) {
+    if (job.state === "waiting") return "Waiting for its turn";
+    return job.total ? `${job.stage} ${Math.floor((100 * job.done) / job.total)}%` : job.stage;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Job} job
+   */
+  function paintBar(element, job) {
+    const bar = /** @type {HTMLProgressElement} */ (element.querySelector("progress"));
+    const text = /** @type {HTMLElement} */ (element.querySelector("span"));
+    /** @type {Partial<Record<Job["state"], string>>} */
+    const endings = { done: "Finished", cancelled: "Cancelled", failed: job.error };
+    text.textContent = endings[job.state] ?? progressText(job);
+    if (job.finished) bar.value = job.state === "done" ? 1 : 0;
+    else if (job.total) bar.value = job.done / job.total;
+    else bar.removeAttribute("value");
+  }
+
+  /** @param {Job[]} jobs */
+  function paintTopBar(jobs) {
+    const indicator = /** @type {HTMLElement} */ (document.getElementById("job-indicator"));
+    const running = jobs.findLast((job) => job.state === "running");
+    const analysis = jobs.findLast((job) => job.kind === "analysis");
+    let text = "";
+    if (running) text = `${running.name}: ${progressText(running)}`;
+    else if (analysis?.state === "failed") text = `Analysis stopped. ${analysis.error}`;
+    indicator.hidden = !text;
+    indicator.classList.toggle("failed", !running);
+    indicator.textContent = indicator.title = text;
+  }
+
+  /** @param {Job} job */
+  function announce(job) {
+    dash_clientside.set_props("job-finished", { data: job });
+    window.dispatchEvent(new CustomEvent("cyclescope:job-finished", { detail: job }));
+    if (document.querySelector(`[data-redraw-after~="${job.kind}"]`)) cyclescope.redraw();
+  }
+
+  /** @param {Job[]} jobs */
+  function show(jobs) {
+    paintTopBar(jobs);
+    if (document.querySelector('#page[aria-busy="true"]')) return pollIn(BUSY_POLL_MS);
+    for (const job of jobs) {
+      document.querySelectorAll(`[data-job="${job.id}"]`).forEach((bar) => paintBar(bar, job));
+    }
+    const ended = jobs.filter((job) => job.finished);
+    const known = (announced ??= new Set(ended.map((job) => job.id)));
+    const news = ended.find((job) => !known.has(job.id));
+    if (news) {
+      known.add(news.id);
+      announce(news);
+      return pollIn(SOON_MS); // one at a time, or Dash would merge them
+    }
+    const isAwaited = (/** @type {Job} */ { id }) =>
+      document.querySelector(`[data-job="${id}"][data-redraws="true"]`);
+    if (ended.some(isAwaited)) cyclescope.redraw();
+    pollIn(ended.length < jobs.length ? BUSY_POLL_MS : IDLE_POLL_MS);
+  }
+
+  /** Asks the server for its jobs. Returns nothing if it cannot tell. */
+  async function fetchJobs() {
+    const response = await fetch("/jobs").catch(() => null);
+    if (response?.status === UNAUTHORIZED) {
+      // Nobody is there, so the health data leaves the screen too.
+      document.getElementById("page")?.setAttribute("hidden", "");
+      dash_clientside.set_props("dialog", { opened: false });
+      cyclescope.signedOut();
+    }
+    return response?.ok ? /** @type {Job[]} */ (await response.json()) : undefined;
+  }
+
+  async function poll() {
+    const jobs = await fetchJobs();
+    if (!jobs) return pollIn(IDLE_POLL_MS);
+    document.getElementById("page")?.removeAttribute("hidden");
+    show(jobs);
+  }
+
+  /** @param {number} delayMs */
+  function pollIn(delayMs) {
+    clearTimeout(timer);
+    timer = window.setTimeout(poll, delayMs);
+  }
+
+  // Jobs that ended before the first page was asked for are no news to it.
+  fetchJobs().then((jobs = []) => {
+    announced ??= new Set(jobs.filter((job) => job.finished).map((job) => job.id));
+  });
+
+  const watchJobs = () => pollIn(SOON_MS);
+  window.addEventListener("cyclescope:drawn", watchJobs);
+  window.cyclescope = { ...window.cyclescope, watchJobs };
+})();

@@ -1,0 +1,92 @@
+// Moving between pages. dcc.Location reports the address, and dashboard/web/routing.py draws it.
+(() => {
+  const here = () => location.pathname + location.search;
+
+  let shown = ""; // the address that the page on the screen stands for
+  let requests = 0;
+  let stay = new AbortController();
+  let focusedId = "";
+  let scrollsToTop = false;
+
+  /** @type {Shell["redraw"]} */
+  function redraw() {
+    shown = here();
+    focusedId = document.activeElement?.id ?? "";
+    stay.abort();
+    document.getElementById("page")?.setAttribute("aria-busy", "true");
+    dash_clientside.set_props("page-wanted", { data: { address: shown, request: ++requests } });
+  }
+
+  // dcc.Location listens for this event, which the History API sends only for Back and Forward.
+  const tellLocation = () => window.dispatchEvent(new PopStateEvent("popstate"));
+
+  /** @type {Shell["setAddress"]} */
+  function setAddress(address, { push = false } = {}) {
+    if (push) history.pushState(null, "", address);
+    else history.replaceState(null, "", address);
+    shown = here();
+    tellLocation();
+  }
+
+  /** @type {Shell["go"]} */
+  function go(address) {
+    const next = new URL(address, location.href);
+    scrollsToTop = next.pathname !== location.pathname;
+    setAddress(next, { push: next.href !== location.href });
+    leave();
+  }
+
+  function leave() {
+    cyclescope.clearAlarm();
+    cyclescope.say("");
+    dash_clientside.set_props("dialog", { opened: false });
+    redraw();
+  }
+
+  function addressChanged() {
+    if (here() !== shown) leave();
+  }
+
+  function markSection() {
+    const section = `/${location.pathname.split("/")[1]}`;
+    for (const link of document.querySelectorAll(".topbar nav a")) {
+      link.ariaCurrent = link.getAttribute("href") === section ? "page" : null;
+    }
+  }
+
+  /** @param {string} title */
+  function drawn(title) {
+    if (!title) return;
+    document.title = `${title} · Cyclescope`;
+    document.getElementById("page")?.removeAttribute("aria-busy");
+    markSection();
+    if (scrollsToTop) window.scrollTo(0, 0);
+    scrollsToTop = false;
+    requestAnimationFrame(() => document.getElementById(focusedId)?.focus({ preventScroll: true }));
+    window.dispatchEvent(new Event("cyclescope:drawn"));
+  }
+
+  /** @type {Shell["pageSignal"]} */
+  function pageSignal() {
+    if (stay.signal.aborted) stay = new AbortController();
+    return stay.signal;
+  }
+
+  // Links that are not Dash components, as in the top bar, ask for the same with data-page.
+  document.addEventListener("click", (event) => {
+    const link = event.target instanceof Element && event.target.closest("a[data-page]");
+    const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
+    if (!(link instanceof HTMLAnchorElement) || opensElsewhere || event.defaultPrevented) return;
+    event.preventDefault();
+    go(link.href);
+  });
+
+  /** @param {{value: string, data?: Record<string, string>, hrefField: string}} cell */
+  function PageLink({ value, data, hrefField }) {
+    return React.createElement("a", { href: data?.[hrefField], "data-page": "" }, value);
+  }
+
+  window.cyclescope = { ...window.cyclescope, go, redraw, setAddress, pageSignal };
+  window.dash_clientside = { ...window.dash_clientside, pages: { addressChanged, drawn } };
+  window.dashAgGridComponentFunctions = { ...window.dashAgGridComponentFunctions, PageLink };
+})();

@@ -1,0 +1,55 @@
+"""The one document that holds every page: the top bar, Dash's scripts, and an empty frame."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+from flask import g, render_template, request
+
+from core.types import Role
+from dashboard.components.theme import THEME
+
+SCREENS = {
+    "/review": ("Review", Role.VIEWER),
+    "/users": ("Users", Role.VIEWER),
+    "/cohort": ("Cohort", Role.VIEWER),
+    "/models": ("Models", Role.VIEWER),
+    "/data": ("Data", Role.ADMIN),
+    "/admin": ("Admin", Role.ADMIN),
+}
+
+
+def top_bar() -> dict[str, Any]:
+    """Returns what the templates need to draw the top bar."""
+    account = g.get("account")
+    screens = {
+        path: name for path, (name, role) in SCREENS.items() if account and account.may(role)
+    }
+    return {"account": account, "screens": screens, "section": "/" + request.path.split("/")[1]}
+
+
+def render_document(parts: dict[str, str]) -> str:
+    """Puts Dash's styles and scripts into the template that the sign-in page shares."""
+    return render_template("page.html", parts=parts)
+
+
+def frame(action_names: Iterable[str]) -> dmc.MantineProvider:
+    """Returns the app's layout, which holds no data: pages are drawn into it."""
+    dialog = dmc.Modal(
+        id="dialog",
+        size="lg",
+        closeOnClickOutside=False,  # the second half of a double click lands there
+        closeButtonProps={"aria-label": "Close"},  # type: ignore[arg-type]
+    )
+    children = [
+        dcc.Location(id="address", refresh=False),
+        dcc.Store(id="page-wanted"),
+        dcc.Store(id="page-title"),
+        dcc.Store(id="refusal"),
+        html.Div(id="page"),
+        dialog,
+    ]
+    for name in action_names:
+        children += [dcc.Store(id={"sent": name}), dcc.Store(id={"answered": name})]
+    return dmc.MantineProvider(children, theme=THEME, forceColorScheme="light")
