@@ -67,15 +67,13 @@ def stat(label: str, value: str, note: str = "", href: str | None = None) -> dcc
         html.Span(note, className="muted small") if note else None,
     ]
     return (
-        link(lines, href, className="card stat")
-        if href
-        else html.Div(lines, className="card stat")
+        link(lines, href, className="card stat") if href else html.Div(lines, className="card stat")
     )
 
 
 def table(
     headers: Sequence[Any], rows: Iterable[Sequence[Any]], numeric: Collection[int] = ()
-) -> Any:
+) -> html.Div:
     """Returns a short table, which scrolls by itself where the screen is too narrow.
 
     `numeric` holds the positions of the columns to align right.

@@ -1,70 +1,49 @@
 """/account: changing one's own password."""
 
-from dash import Input, Output, State, dcc, html
+from dash import html
 from flask import request
 from flask_login import login_user
 
-from core.services.access.accounts import MIN_PASSWORD_LENGTH, check_password, set_password
-from core.types import Refusal, Role
-from dashboard.components.basics import card, field, notice, page, page_header
-from dashboard.web.sessions import Throttle
+from core.services.access.accounts import MIN_PASSWORD_LENGTH, set_password
+from core.types import Role
+from dashboard.components.basics import card, page, page_header
+from dashboard.components.forms import Form
+from dashboard.web.actions import Done, FieldRefusal, Values, beside
 from dashboard.web.site import Query, Site, current_account
 
-
-def password_form() -> html.Section:
-    controls = [
-        field(
-            "Current password",
-            dcc.Input(id="password-old", type="password", autoComplete="current-password"),
-        ),
-        field(
-            "New password",
-            dcc.Input(id="password-new", type="password", autoComplete="new-password"),
-        ),
-        field(
-            "New password again",
-            dcc.Input(id="password-again", type="password", autoComplete="new-password"),
-        ),
-        html.Button("Change password", id="password-change", className="button primary"),
-    ]
-    note = f"At least {MIN_PASSWORD_LENGTH} characters. Changing it signs you out everywhere else."
-    return card(
-        "Password",
-        html.Div(controls, className="row bottom"),
-        html.Div(id="password-result"),
-        note=note,
-    )
+PASSWORD = Form("password")
 
 
 def register(site: Site) -> None:
-    throttle = Throttle(site.sessions.clock)
+    """Adds the page and its action."""
 
     @site.page("/account", Role.VIEWER, "Your account")
     def layout(query: Query) -> html.Div:
         account = current_account()
-        return page(
-            page_header("Your account", f"Signed in as {account.name}, {account.role}"),
-            password_form(),
-        )
+        who = f"Signed in as {account.name}, {account.role}"
+        return page(page_header("Your account", who), _password_form())
 
-    @site.callback(
-        Role.VIEWER,
-        Output("password-result", "children"),
-        Input("password-change", "n_clicks"),
-        [State(f"password-{name}", "value") for name in ("old", "new", "again")],
-    )
-    def change_password(
-        _clicks: int, old: str | None, new: str | None, again: str | None
-    ) -> html.P:
+    @site.action(PASSWORD, Role.VIEWER)
+    def change_password(values: Values) -> Done:
         name, source = current_account().name, request.remote_addr or ""
-        if new != again:
-            raise Refusal("The two new passwords differ.")
-        if not throttle.allows(source, name):
-            raise Refusal("Too many attempts. Try again in a few minutes.")
-        if not check_password(site.store, name, old or ""):
-            raise Refusal("The current password is wrong.")
-        throttle.forgive(source, name)
-        account = set_password(site.store, name, new or "", name)
+        if values["new"] != values["again"]:
+            raise FieldRefusal("again", "The two new passwords differ.")
+        if not site.sessions.check_password(site.store, name, values["old"], source):
+            raise FieldRefusal("old", "The current password is wrong.")
+        with beside("new"):
+            account = set_password(site.store, name, values["new"], name)
         site.sessions.end_all(name)
         login_user(site.sessions.begin(account))
-        return notice("Your password is changed.", "good")
+        return Done("Your password is changed.")
+
+
+def _password_form() -> html.Section:
+    form = PASSWORD.layout(
+        PASSWORD.password("old", "Current password", new=False),
+        PASSWORD.password("new", "New password"),
+        PASSWORD.password("again", "New password again"),
+        submit="Change password",
+        row=True,
+    )
+    note = f"At least {MIN_PASSWORD_LENGTH} characters. Changing it signs you out everywhere else."
+    return card("Password", form, note=note)

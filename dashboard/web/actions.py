@@ -1,6 +1,7 @@
 """What a form or a button sends, and the answers that it can get."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
@@ -31,6 +32,15 @@ class FieldRefusal(Refusal):
     def __init__(self, field_name: str, message: str) -> None:
         super().__init__(message)
         self.field_name = field_name
+
+
+@contextmanager
+def beside(field_name: str) -> Iterator[None]:
+    """Has any refusal in its block shown beside a field."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise FieldRefusal(field_name, str(refusal)) from refusal
 
 
 @dataclass(frozen=True)

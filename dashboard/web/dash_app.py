@@ -25,6 +25,7 @@ class GuardedDash(Dash):
         super().__init__(
             server=server,  # type: ignore[arg-type]
             assets_folder=str(shipped("assets")),
+            assets_path_ignore=["^review$"],  # modules, which review.js imports
             external_scripts=[f"{PLOTLY_PATH}?m={plotly.__version__}"],
             suppress_callback_exceptions=True,
             update_title=None,

@@ -8,9 +8,9 @@ from flask import Response, abort, current_app, g, request
 from flask_login import current_user
 from werkzeug.exceptions import SecurityError
 
-from core.services.access.tokens import check_token
-from core.store.accounts import Account
 from core.services import Store
+from core.services.access import Account
+from core.services.access.tokens import check_token
 from core.types import Role
 
 CALLBACK_PATH = "/_dash-update-component"

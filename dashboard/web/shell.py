@@ -44,7 +44,7 @@ def register(site: Site) -> None:
         return draw_page(site.pages, str(wanted["address"]))
 
     site.clientside("pages.addressChanged", Input("address", "href"), prevent_initial_call=False)
-    site.clientside("pages.drawn", Input("page-title", "data"), Input("page", "children"))
+    site.clientside("pages.drawn", Input("page-title", "data"))
     site.clientside("alarm.refused", Input("refusal", "data"))
     answered = {"answered": MATCH}
     site.clientside("forms.answered", Input(answered, "data"), State(answered, "id"))

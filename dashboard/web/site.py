@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from dash import ClientsideFunction, Input, Output
 
 from core.services import Store
+from core.services.access import Event, log_access
 from core.services.analysis.refresh import refresh
 from core.services.background.jobs import Job, JobKind, Jobs, State
-from core.store.access import Event, log_access
 from core.types import Role, User
 from dashboard.components.forms import Form
 from dashboard.web.actions import Answer, Handler, carry_out
@@ -106,7 +106,7 @@ class Site:
         """Logs that the current account is being shown this user's data."""
         visit = (current_account().name, user.key)
         if time.time() - self._visits.get(visit, 0) > VISIT_SECONDS:
-            log_access(self.store, current_account().name, Event.OPEN_USER, user_key=user.key)
+            log_access(self.store, current_account().name, Event.OPEN_USER, user_ids=[user.user_id])
             self._visits[visit] = time.time()
 
     def refresh(self) -> Job:

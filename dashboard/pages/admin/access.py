@@ -1,19 +1,25 @@
 """The access log, searched."""
 
-from dash import dcc, html
+from typing import Any
 
-from core.store.access import Access, Event, search_access
+from dash import html
+
+from core.services.access import Access, Event, search_access
 from core.types import Role
-from dashboard.components.basics import badge, card, empty_state, field, table, tabs
-from dashboard.components.wording import link, moment, user_link
+from dashboard.components import wording
+from dashboard.components.basics import Tone, badge, card, empty_state, link, table
+from dashboard.components.forms import Filters
 from dashboard.pages.admin.frame import frame
 from dashboard.web.site import Query, Site
 
 PATH = "/admin/access"
-PAGE_ROWS = 50
 EXPORT_LINK = "/data/export/access"
+PAGE_ROWS = 50
+MAX_PAGE_DIGITS = 9
 
-EVENTS = {
+SEARCH = Filters("access-search")
+
+EVENTS: dict[str, str] = {
     Event.SIGN_IN: "Sign-in",
     Event.FAILED_SIGN_IN: "Failed sign-in",
     Event.SIGN_OUT: "Sign-out",
@@ -28,69 +34,61 @@ EVENTS = {
 }
 
 
-def access_row(row: Access) -> list:
-    event = badge(
-        EVENTS[Event(row.event)], "danger" if row.event == Event.FAILED_SIGN_IN else "plain"
-    )
-    user = (
-        html.A(row.user_id, href=user_link(row.user_id), className="whole") if row.user_id else None
-    )
-    return [
-        html.Span(moment(row.made_at), className="nowrap"),
-        row.account,
-        event,
-        user,
-        row.detail,
-    ]
-
-
-def filters(text: str, event: str) -> list:
-    search = [
-        field(
-            "Account, user, detail or date (2026-03-14)", dcc.Input(text, name="q", type="search")
-        ),
-        dcc.Input(event, name="event", type="hidden"),
-        html.Button("Search", className="button"),
-    ]
-    links = {
-        link(PATH, q=text, event=value): name for value, name in [("", "All"), *EVENTS.items()]
-    }
-    form = html.Form(search, action=PATH, method="get", className="row bottom", role="search")
-    return [form, tabs("Events", links, link(PATH, q=text, event=event))]
-
-
-def results(rows: list[Access], text: str, event: str, page: int) -> list:
-    """`rows` holds one more than a page when there are older ones."""
-    if not rows:
-        return [empty_state("Nothing matches", "Try fewer words, or all events.")]
-    turns = [("Newer", page - 1)] * (page > 0) + [("Older", page + 1)] * (len(rows) > PAGE_ROWS)
-    pager = [
-        html.A(name, href=link(PATH, q=text, event=event, page=to), className="button")
-        for name, to in turns
-    ]
-    listed = table(
-        ["When", "Account", "Event", "User", "Detail"], map(access_row, rows[:PAGE_ROWS])
-    )
-    return [listed, html.Div(pager, className="row end")]
-
-
 def register(site: Site) -> None:
+    """Adds the Access log tab."""
+
     @site.page(PATH, Role.ADMIN, "Access log")
     def layout(query: Query) -> html.Div:
-        text, event, number = (
-            query.get("q", "").strip(),
-            query.get("event", ""),
-            query.get("page", "")[:9],
-        )
-        page = int(number) if number.isdecimal() else 0
+        text, event = query.get("q", "").strip(), query.get("event", "")
+        digits = query.get("page", "")[:MAX_PAGE_DIGITS]
+        page = int(digits) if digits.isdecimal() else 0
+        # One row more than a page tells whether there are older ones.
         rows = search_access(site.store, text, event, PAGE_ROWS + 1, page * PAGE_ROWS)
-        export = html.A("Export all as CSV", href=EXPORT_LINK, className="button")
-        note = "Reviewers’ decisions are a table of their own, named audit, under Data."
         listed = card(
             "Access log",
-            *filters(text, event),
-            *results(rows, text, event, page),
-            note=note,
-            actions=[export],
+            _search_form(text, event),
+            _results(rows[:PAGE_ROWS]),
+            _pager(text, event, page, has_older=len(rows) > PAGE_ROWS),
+            note="Reviewers’ decisions are a table of their own, named audit, under Data.",
+            actions=[html.A("Export all as CSV", href=EXPORT_LINK, className="button")],
         )
         return frame(PATH, listed)
+
+
+def _search_form(text: str, event: str) -> html.Form:
+    label = "Account, user, detail or date (2026-03-14)"
+    return SEARCH.layout(
+        PATH,
+        SEARCH.text("q", label, text, inputProps={"type": "search"}, flex="0 1 320px"),
+        SEARCH.select("event", "Event", {"": "All events", **EVENTS}, event),
+        submit="Search",
+    )
+
+
+def _results(rows: list[Access]) -> html.Div:
+    if not rows:
+        return empty_state("Nothing matches", "Try fewer words, or all events.")
+    return table(["When", "Account", "Event", "User", "Detail"], map(_row, rows))
+
+
+def _row(row: Access) -> list[Any]:
+    when = html.Span(wording.moment(row.made_at), className="nowrap")
+    tone: Tone = "danger" if row.event == Event.FAILED_SIGN_IN else "plain"
+    return [when, row.account, badge(EVENTS[row.event], tone), _users(row), row.detail]
+
+
+def _users(row: Access) -> Any:
+    if row.user_count > 1:
+        return html.Span(wording.count(row.user_count, "user"), className="nowrap")
+    if row.user_id:
+        return link(row.user_id, wording.user_link(row.user_id), className="whole")
+    return None
+
+
+def _pager(text: str, event: str, page: int, has_older: bool) -> html.Div:
+    def turn(label: str, to: int) -> Any:
+        return link(label, wording.link(PATH, q=text, event=event, page=to), className="button")
+
+    newer = turn("Newer", page - 1) if page > 0 else None
+    older = turn("Older", page + 1) if has_older else None
+    return html.Div([newer, older], className="row end")

@@ -1,150 +1,157 @@
 """Who may sign in, and as what."""
 
-from dash import ALL, Input, Output, State, dcc, html
+from typing import Any
 
-from core.services.access import accounts
-from core.store.access import Event, log_access
-from core.store.accounts import Account, all_accounts
-from core.types import Role
-from dashboard.components.basics import attributes, badge, card, field, notice, table
-from dashboard.pages.admin.frame import chosen_role, frame, pressed, role_choice, row_button
+from dash import html
+
+from core.services.access import Account, Event, accounts, all_accounts, find_account, log_access
+from core.types import Refusal, Role
+from dashboard.components.basics import attributes, badge, card, table
+from dashboard.components.forms import Form
+from dashboard.pages.admin.frame import chosen_role, frame, role_field
+from dashboard.web.actions import Ask, Done, FieldRefusal, Values, beside
 from dashboard.web.site import Query, Site, current_account
 
-BUTTON = "account-button"
+PATH = "/admin"
+
+ADD = Form("add-account")
+SET_PASSWORD = Form("set-password")
+SET_ROLE = Form("set-role")
+DISABLE = Form("disable-account")
+ENABLE = Form("enable-account")
+SIGN_OUT = Form("sign-account-out")
+
 ROLES = (
     "Viewers read. Reviewers also decide. Admins also import, export, train and manage accounts."
 )
-LENGTH = f"A password needs at least {accounts.MIN_PASSWORD_LENGTH} characters."
-
-
-def account_row(account: Account, signed_in: bool, is_you: bool) -> list:
-    state = (
-        badge("Disabled", "danger")
-        if account.disabled
-        else badge("Signed in", "good")
-        if signed_in
-        else "Active"
-    )
-    if is_you:  # so that one slip cannot shut an admin out of the page that would undo it
-        return [[account.name, " ", badge("You")], account.role.capitalize(), state, None]
-    roles = [
-        row_button(
-            BUTTON,
-            role.capitalize(),
-            account.name,
-            role,
-            **attributes(aria_pressed=str(role is account.role).lower()),
-        )
-        for role in Role
-    ]
-    switch = ("Enable", "enable", "") if account.disabled else ("Disable", "disable", "danger")
-    actions = [
-        row_button(BUTTON, "Sign out", account.name, "sign-out") if signed_in else None,
-        row_button(BUTTON, switch[0], account.name, switch[1], tone=switch[2]),
-    ]
-    return [
-        account.name,
-        html.Div(roles, className="segments"),
-        state,
-        html.Div(actions, className="row end"),
-    ]
-
-
-def account_table(site: Site) -> html.Table:
-    you = current_account().name
-    rows = [
-        account_row(each, bool(site.sessions.of(each.name)), each.name == you)
-        for each in all_accounts(site.store)
-    ]
-    return table(["Name", "Role", "State", "Actions"], rows, numeric=[3])
-
-
-def password_card(title: str, prefix: str, note: str, *extra: html.Label) -> html.Section:
-    controls = [
-        field("Name", dcc.Input(id=f"{prefix}-name", autoComplete="off")),
-        field(
-            "Password",
-            dcc.Input(id=f"{prefix}-password", type="password", autoComplete="new-password"),
-        ),
-        *extra,
-    ]
-    button = html.Div(html.Button(title, id=prefix, className="button primary"))
-    return card(
-        title,
-        html.Div(controls, className="row bottom"),
-        button,
-        html.Div(id=f"{prefix}-result"),
-        note=note,
-    )
-
-
-def change_account(site: Site, name: str, change: str) -> None:
-    by = current_account().name
-    if change == "sign-out":
-        log_access(site.store, by, Event.ACCOUNT_CHANGE, f"Ended the sign-ins of {name}")
-    elif change in ("enable", "disable"):
-        accounts.set_disabled(site.store, name, change == "disable", by)
-    elif chosen_role(change) is accounts.account_named(site.store, name).role:
-        return
-    else:
-        accounts.set_role(site.store, name, Role(change), by)
-    site.sessions.end_all(name)
+PASSWORD_LENGTH = f"A password needs at least {accounts.MIN_PASSWORD_LENGTH} characters."
 
 
 def register(site: Site) -> None:
-    listing = Output("accounts", "children", allow_duplicate=True)
+    """Adds the Accounts tab and its actions."""
+    _register_forms(site)
+    _register_row_buttons(site)
 
-    @site.page("/admin", Role.ADMIN, "Accounts")
+    @site.page(PATH, Role.ADMIN, "Accounts")
     def layout(query: Query) -> html.Div:
-        roles = role_choice("add-account-role", [Role.REVIEWER, Role.VIEWER, Role.ADMIN])
-        forms = [
-            password_card("Add account", "add-account", LENGTH, roles),
-            password_card(
-                "Set password",
-                "reset",
-                "For someone who has forgotten theirs. It ends their sign-ins.",
-            ),
-        ]
-        listed = card("Accounts", html.Div(account_table(site), id="accounts"), note=ROLES)
-        return frame("/admin", listed, html.Div(forms, className="grid"))
+        everyone = all_accounts(site.store)
+        rows = [_row(account, bool(site.sessions.of(account.name))) for account in everyone]
+        listed = table(["Name", "Role", "State", "Actions"], rows, numeric=[3])
+        forms = html.Div([_add_form(), _password_form()], className="grid")
+        return frame(PATH, card("Accounts", listed, note=ROLES), forms)
 
-    @site.callback(Role.ADMIN, listing, Input({BUTTON: ALL}, "n_clicks"))
-    def change(_clicks: list) -> html.Table:
-        change_account(site, *pressed(BUTTON))
-        return account_table(site)
 
-    @site.callback(
-        Role.ADMIN,
-        [
-            listing,
-            Output("add-account-result", "children"),
-            Output("add-account-password", "value"),
-        ],
-        Input("add-account", "n_clicks"),
-        [
-            State("add-account-name", "value"),
-            State("add-account-password", "value"),
-            State("add-account-role", "data-value"),
-        ],
+def _register_forms(site: Site) -> None:
+    @site.action(ADD, Role.ADMIN)
+    def add(values: Values) -> Done:
+        name, role = values["name"].strip(), chosen_role(values)
+        with beside("name"):
+            accounts.check_name(name)
+        if find_account(site.store, name):
+            raise FieldRefusal("name", f"There is already an account named {name}.")
+        with beside("password"):
+            accounts.add_account(site.store, name, role, values["password"], current_account().name)
+        return Done(f"Added {name} as {role}.")
+
+    @site.action(SET_PASSWORD, Role.ADMIN)
+    def set_password(values: Values) -> Done:
+        if not values["name"].strip():
+            raise FieldRefusal("name", "Type the account's name.")
+        with beside("name"):
+            name = _other_account(site, values["name"].strip()).name
+        with beside("password"):
+            accounts.set_password(site.store, name, values["password"], current_account().name)
+        site.sessions.end_all(name)
+        return Done(f"{name} has a new password, and is signed out everywhere.")
+
+
+def _register_row_buttons(site: Site) -> None:
+    @site.action(SET_ROLE, Role.ADMIN)
+    def set_role(values: Values) -> Done:
+        account, role = _other_account(site, values["name"]), chosen_role(values)
+        if account.role is not role:
+            accounts.set_role(site.store, account.name, role, current_account().name)
+            site.sessions.end_all(account.name)
+        return Done(f"{account.name} has the role {role}.")
+
+    @site.action(DISABLE, Role.ADMIN)
+    def disable(values: Values) -> Done:
+        name = _other_account(site, values["name"]).name
+        accounts.set_disabled(site.store, name, True, current_account().name)
+        site.sessions.end_all(name)
+        return Done(f"{name} is disabled.")
+
+    @site.action(ENABLE, Role.ADMIN)
+    def enable(values: Values) -> Done:
+        name = _other_account(site, values["name"]).name
+        accounts.set_disabled(site.store, name, False, current_account().name)
+        return Done(f"{name} is enabled.")
+
+    @site.action(SIGN_OUT, Role.ADMIN)
+    def sign_out(values: Values) -> Done | Ask:
+        name = _other_account(site, values["name"]).name
+        if not values.confirmed:
+            return Ask(
+                f"Sign {name} out?", "What they have typed and not saved is lost.", "Sign out"
+            )
+        if site.sessions.of(name):
+            site.sessions.end_all(name)
+            detail = f"Ended the sign-ins of {name}"
+            log_access(site.store, current_account().name, Event.ACCOUNT_CHANGE, detail)
+        return Done(f"{name} is signed out everywhere.")
+
+
+def _other_account(site: Site, name: str) -> Account:
+    """Refuses the admin's own, so that one slip cannot shut her out of this page."""
+    account = accounts.account_named(site.store, name)
+    if account.name == current_account().name:
+        raise Refusal("That is your own account. Click your name in the top bar to change it.")
+    return account
+
+
+def _row(account: Account, is_signed_in: bool) -> list[Any]:
+    name, state = account.name, _state(account, is_signed_in)
+    if name == current_account().name:
+        return [[name, " ", badge("You")], account.role.capitalize(), state, None]
+    buttons = [SIGN_OUT.button("Sign out", small=True, name=name)] if is_signed_in else []
+    if account.disabled:
+        buttons.append(ENABLE.button("Enable", small=True, name=name))
+    else:
+        buttons.append(DISABLE.button("Disable", "danger", small=True, name=name))
+    roles = html.Div([_role_button(account, role) for role in Role], className="segments")
+    return [name, roles, state, html.Div(buttons, className="row end")]
+
+
+def _state(account: Account, is_signed_in: bool) -> Any:
+    if account.disabled:
+        return badge("Disabled", "danger")
+    return badge("Signed in", "good") if is_signed_in else "Active"
+
+
+def _role_button(account: Account, role: Role) -> Any:
+    pressed = attributes(aria_pressed="true" if role is account.role else "false")
+    return SET_ROLE.button(
+        role.capitalize(), small=True, props=pressed, name=account.name, role=role
     )
-    def add(_clicks: int, name: str | None, password: str | None, role: str) -> tuple:
-        by = current_account().name
-        account = accounts.add_account(
-            site.store, (name or "").strip(), chosen_role(role), password or "", by
-        )
-        return account_table(site), notice(f"Added {account.name} as {account.role}.", "good"), ""
 
-    @site.callback(
-        Role.ADMIN,
-        [Output("reset-result", "children"), Output("reset-password", "value")],
-        Input("reset", "n_clicks"),
-        [State("reset-name", "value"), State("reset-password", "value")],
+
+def _add_form() -> html.Section:
+    form = ADD.layout(
+        ADD.text("name", "Name"),
+        ADD.password("password", "Password"),
+        role_field(ADD, [Role.REVIEWER, Role.VIEWER, Role.ADMIN]),
+        submit="Add account",
+        row=True,
     )
-    def reset(_clicks: int, name: str | None, password: str | None) -> tuple:
-        account = accounts.set_password(
-            site.store, (name or "").strip(), password or "", current_account().name
-        )
-        site.sessions.end_all(account.name)
-        return notice(
-            f"{account.name} has a new password, and is signed out everywhere.", "good"
-        ), ""
+    return card("Add account", form, note=PASSWORD_LENGTH)
+
+
+def _password_form() -> html.Section:
+    form = SET_PASSWORD.layout(
+        SET_PASSWORD.text("name", "Name"),
+        SET_PASSWORD.password("password", "Password"),
+        submit="Set password",
+        row=True,
+    )
+    note = "For someone who has forgotten theirs. It ends their sign-ins, and lifts a block."
+    return card("Set password", form, note=note)

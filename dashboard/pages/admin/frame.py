@@ -1,12 +1,15 @@
 """What the admin tabs share."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from dash import ctx, html
-from dash.exceptions import PreventUpdate
+import dash_mantine_components as dmc
+from dash import html
 
-from core.types import Refusal, Role
-from dashboard.components.basics import field, page, page_header, select, tabs
+from core.types import Role
+from dashboard.components.basics import page, page_header, tabs
+from dashboard.components.forms import Form
+from dashboard.web.actions import FieldRefusal, Values
 
 TABS = {
     "/admin": "Accounts",
@@ -17,31 +20,17 @@ TABS = {
 
 
 def frame(path: str, *children: Any) -> html.Div:
+    """Returns the admin page whose tab is at `path`."""
     return page(page_header("Admin"), tabs("Admin", TABS, path), *children)
 
 
-def role_choice(element_id: str, roles: list[Role]) -> html.Label:
-    return field(
-        "Role",
-        select({role.value: role.capitalize() for role in roles}, roles[0].value, id=element_id),
-    )
+def role_field(form: Form, roles: Sequence[Role]) -> dmc.Select:
+    """Returns a choice of roles, which starts on the first."""
+    return form.select("role", "Role", {role.value: role.capitalize() for role in roles})
 
 
-def chosen_role(value: object) -> Role:
-    if value not in list(Role):
-        raise Refusal("Choose a role.")
-    return Role(str(value))
-
-
-def row_button(kind: str, label: str, *arguments: str, tone: str = "", **props: Any) -> html.Button:
-    """One of many with one callback, which gets the arguments from `pressed`. They hold no spaces."""
-    key = (
-        " ".join(arguments).encode().hex()
-    )  # Dash loses the value of a trigger whose id is not ASCII
-    return html.Button(label, id={kind: key}, className=f"button small {tone}", **props)
-
-
-def pressed(kind: str) -> list[str]:
-    if not isinstance(ctx.triggered_id, dict) or not ctx.triggered[0]["value"]:
-        raise PreventUpdate  # Dash also calls when the buttons are drawn again
-    return bytes.fromhex(ctx.triggered_id[kind]).decode().split()
+def chosen_role(values: Values) -> Role:
+    """Returns the role that a form or a button sent."""
+    if values["role"] not in list(Role):
+        raise FieldRefusal("role", "Choose a role.")
+    return Role(values["role"])

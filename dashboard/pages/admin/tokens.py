@@ -1,68 +1,76 @@
 """Tokens for scripts."""
 
-from dash import ALL, Input, Output, State, dcc, html
+from typing import Any
 
+from dash import html, set_props
+
+from core.services.access import Token, all_tokens
 from core.services.access.tokens import add_token, revoke_token
-from core.store.accounts import Token, all_tokens
 from core.types import Role
-from dashboard.components.basics import card, empty_state, field, notice, table
+from dashboard.components.basics import card, empty_state, notice, table
+from dashboard.components.forms import Form
 from dashboard.components.wording import moment
-from dashboard.pages.admin.frame import chosen_role, frame, pressed, role_choice, row_button
+from dashboard.pages.admin.frame import chosen_role, frame, role_field
+from dashboard.web.actions import Ask, Done, Values, beside
 from dashboard.web.site import Query, Site, current_account
 
-BUTTON = "revoke-button"
+PATH = "/admin/tokens"
+ADD = Form("token")
+REVOKE = Form("revoke-token")
 ROLES = "A viewer token reads forecasts. An admin token also imports, exports and backs up."
 
 
-def token_table(tokens: list[Token]) -> html.Table | html.Div:
-    if not tokens:
-        return empty_state(
-            "No tokens", "A token lets a script, such as a nightly sync, use the API."
-        )
-    rows = [
-        [
-            token.name,
-            token.role.capitalize(),
-            token.account,
-            moment(token.made_at),
-            row_button(BUTTON, "Revoke", token.name, tone="danger"),
-        ]
-        for token in tokens
-    ]
-    return table(["Name", "Role", "Acts for", "Made", "Actions"], rows, numeric=[4])
-
-
-def token_form() -> html.Section:
-    controls = [
-        field("Name", dcc.Input(id="token-name", placeholder="nightly-sync", autoComplete="off")),
-        role_choice("token-role", [Role.VIEWER, Role.ADMIN]),
-        html.Button("Make token", id="add-token", className="button primary"),
-    ]
-    result = html.Div(id="token-secret", className="stack")
-    return card("New token", html.Div(controls, className="row bottom"), result, note=ROLES)
-
-
 def register(site: Site) -> None:
-    listing = Output("tokens", "children", allow_duplicate=True)
+    """Adds the API tokens tab and its actions."""
 
-    @site.page("/admin/tokens", Role.ADMIN, "API tokens")
+    @site.page(PATH, Role.ADMIN, "API tokens")
     def layout(query: Query) -> html.Div:
-        listed = card("API tokens", html.Div(token_table(all_tokens(site.store)), id="tokens"))
-        return frame("/admin/tokens", listed, token_form())
+        listed = html.Div(_token_table(all_tokens(site.store)), id="tokens")
+        return frame(PATH, card("API tokens", listed), _token_form())
 
-    @site.callback(
-        Role.ADMIN,
-        [listing, Output("token-secret", "children")],
-        Input("add-token", "n_clicks"),
-        [State("token-name", "value"), State("token-role", "data-value")],
+    @site.action(ADD, Role.ADMIN)
+    def add(values: Values) -> Done:
+        name, role, you = values["name"].strip(), chosen_role(values), current_account().name
+        with beside("name"):
+            secret = add_token(site.store, name, you, role, you)
+        # Drawing the page again would lose the secret, which is kept nowhere.
+        warning = notice(f"Copy the token {name} now. It cannot be shown again.", "warn")
+        set_props("token-secret", {"children": [warning, html.Pre(secret)]})
+        set_props("token-name", {"value": ""})
+        set_props("tokens", {"children": _token_table(all_tokens(site.store))})
+        return Done(redraw=False)
+
+    @site.action(REVOKE, Role.ADMIN)
+    def revoke(values: Values) -> Done | Ask:
+        name = values["name"]
+        if not values.confirmed:
+            effect = "Scripts that use it stop working at once. This cannot be undone."
+            return Ask(f"Revoke the token {name}?", effect, "Revoke token")
+        # A colleague may have made a new token of the same name since this one was shown.
+        shown = (name, values["made_at"])
+        if any((token.name, str(token.made_at)) == shown for token in all_tokens(site.store)):
+            revoke_token(site.store, name, current_account().name)
+            return Done(f"Revoked the token {name}.")
+        return Done(f"That token {name} had been revoked already.")
+
+
+def _token_table(tokens: list[Token]) -> html.Div:
+    if not tokens:
+        purpose = "A token lets a script, such as a nightly sync, use the API."
+        return empty_state("No tokens", purpose)
+    return table(["Name", "Role", "Acts for", "Made", "Actions"], map(_row, tokens), numeric=[4])
+
+
+def _row(token: Token) -> list[Any]:
+    revoke = REVOKE.button("Revoke", "danger", small=True, name=token.name, made_at=token.made_at)
+    return [token.name, token.role.capitalize(), token.account, moment(token.made_at), revoke]
+
+
+def _token_form() -> html.Section:
+    form = ADD.layout(
+        ADD.text("name", "Name", placeholder="nightly-sync"),
+        role_field(ADD, [Role.VIEWER, Role.ADMIN]),
+        submit="Make token",
+        row=True,
     )
-    def add(_clicks: int, name: str | None, role: str) -> tuple:
-        you = current_account().name
-        secret = add_token(site.store, (name or "").strip(), you, chosen_role(role), you)
-        shown = [notice("Copy it now. It cannot be shown again.", "warn"), html.Pre(secret)]
-        return token_table(all_tokens(site.store)), shown
-
-    @site.callback(Role.ADMIN, listing, Input({BUTTON: ALL}, "n_clicks"))
-    def revoke(_clicks: list) -> html.Table | html.Div:
-        revoke_token(site.store, pressed(BUTTON)[0], current_account().name)
-        return token_table(all_tokens(site.store))
+    return card("New token", form, html.Div(id="token-secret", className="stack"), note=ROLES)
