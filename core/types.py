@@ -155,3 +155,4 @@ class Decision:
     step: int = 0  # decisions made with one keystroke share it, and are undone together
     account: str = ""
     made_at: dt.datetime = dt.datetime.min  # UTC
+    marks_through: int = 0  # a verdict from format 1 allows for the marks up to this id

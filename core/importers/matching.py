@@ -11,7 +11,7 @@ import numpy as np
 
 from core.importers.clock import lived_twice
 from core.importers.tables import NO_OFFSET, NO_SOURCE, SOURCES
-from core.signal.days import MAX_SPOT_READINGS
+from core.signal.cadence import MAX_SPOT_READINGS
 from core.signal.quality import DAY_SECONDS
 from core.types import Source
 

@@ -18,7 +18,7 @@ BAYESIAN = Bayesian()
 ESTIMATORS: tuple[Estimator, ...] = (BAYESIAN, ThreeOverSix(), LastCycle(), Calendar())
 RECOMMENDED = BAYESIAN.name
 # Raise it with any change to the signal, an estimator or a suggestion: stores then compute their caches again.
-VERSION = "1"
+VERSION = "2"
 
 
 @dataclass(frozen=True)

@@ -200,7 +200,8 @@ def find(record: Record, known: Sequence[CycleResults] = ()) -> list[CycleResult
     for cycle, estimated, suggested, doubt in zip(
         record.cycles, estimates, suggestions, examination.doubts, strict=True
     ):
-        density, checksum = record.tally(cycle)
+        tally = record.tally(cycle)
+        density, checksum = tally.density, tally.checksum
         logged = [str(entry) for entry in record.entries if entry.date in cycle]
         # Stored verdicts carry this: it must stay the same from release to release.
         basis = digest(

@@ -54,7 +54,7 @@ def test_the_open_cycle_runs_to_the_calendar_date_of_the_last_reading():
 def test_density_is_the_share_of_readings_that_her_device_owes():
     readings = ring([28, 28])
     record = record_of(readings.select(~during(readings, 1, 7)), entries=menstruation(1, 29))
-    assert [record.tally(cycle)[0] for cycle in record.cycles] == [0.75, 1]
+    assert [record.tally(cycle).density for cycle in record.cycles] == [0.75, 1]
     record = record_of(thermometer([36.5, None] * 14), entries=menstruation(1, 29))
-    assert record.tally(record.cycles[0])[0] == pytest.approx(0.5)
-    assert np.isclose(record.tally(record.cycles[1])[0], 0)
+    assert record.tally(record.cycles[0]).density == pytest.approx(0.5)
+    assert np.isclose(record.tally(record.cycles[1]).density, 0)

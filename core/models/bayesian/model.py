@@ -10,7 +10,7 @@ from core.models.bayesian.ramp import LOGGER, NOISE_CELSIUS, THERMOMETER, Ramp
 from core.models.interface import OUTCOMES, CycleView, Estimate
 from core.models.priors import DAYS, LUTEAL_LASTS, LUTEAL_LENGTH, by_luteal_days
 from core.settings import MAX_USABLE_DAYS
-from core.signal.nights import row_medians
+from core.signal.series import row_medians
 from core.types import Source
 
 # The last luteal phase fades over the first days, and this one may begin to fade over the last.

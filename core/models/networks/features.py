@@ -12,7 +12,7 @@ from core.models.bayesian.model import feverish
 from core.models.interface import CycleView, PastCycle
 from core.models.priors import HISTORY_CYCLES, LUTEAL_DAYS
 from core.settings import READINGS_PER_DAY
-from core.signal.nights import row_medians
+from core.signal.series import row_medians
 from core.types import Source, User
 
 UNIT_CELSIUS, LARGEST_UNITS = 0.25, 5

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.cycles import Cycle, DateRange
 from core.review.suggestions.wording import during
-from core.signal.days import MAX_SPOT_READINGS
+from core.signal.cadence import MAX_SPOT_READINGS
 from core.signal.nights import Nights
 from core.signal.quality import Mark
 from core.signal.series import spans

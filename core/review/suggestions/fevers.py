@@ -6,8 +6,8 @@ from collections.abc import Collection
 import numpy as np
 
 from core.review.suggestions.wording import during
-from core.signal.nights import Nights, row_medians
-from core.signal.series import night_noise, rolling_quantile, spans
+from core.signal.nights import Nights
+from core.signal.series import night_noise, rolling_quantile, row_medians, spans
 from core.types import DAY, Suggestion, SuggestionKind
 
 LUTEAL_CELSIUS = 0.35  # a rise of this much over her usual level needs no illness to explain it

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -100,12 +100,7 @@ def _days_to_judge(
     active = np.any([nights.marked.any(axis=1) for nights in sources], axis=0)
     active[[-1, 0, *((cycle.start - first).days for cycle in record.cycles)]] = True
     kept = np.flatnonzero(blurred(active, np.ones(2 * LONGEST_DAYS + 1)))
-    series = [field.name for field in fields(Nights)[2:]]
-    cut = [
-        replace(nights, **{name: getattr(nights, name)[kept] for name in series})
-        for nights in sources
-    ]
-    return np.datetime64(first) + kept, cut
+    return np.datetime64(first) + kept, [nights.select(kept) for nights in sources]
 
 
 def _period_days(record: Record) -> Iterator[int]:

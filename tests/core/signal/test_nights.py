@@ -3,11 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.signal.cadence import is_logger
 from core.signal.days import summarise
 from core.signal.nights import nights
 from core.signal.quality import Mark, marks
 from core.types import Readings, Source
-from tests.factories import during, on, ring, warmed
+from tests.factories import during, menstruation, on, record_of, ring, warmed
 
 
 def nights_of(readings):
@@ -71,3 +72,62 @@ def test_a_jump_and_a_disturbed_reading_are_marked():
     readings.disturbed[200] = True
     mark = marks(readings)
     assert (mark[100], mark[200], mark[300]) == (Mark.JUMPING, Mark.DISTURBED, Mark.GOOD)
+
+
+def delayed(readings, first_day, last_day, hours):
+    """With her body clock so many hours late on those days."""
+    moved = np.roll(readings.centi, hours * 12)
+    return replace(
+        readings, centi=np.where(during(readings, first_day, last_day), moved, readings.centi)
+    )
+
+
+@pytest.mark.parametrize("hours", [6, 9, 12, -7])
+def test_night_shifts_are_found_and_do_not_move_her_level(hours):
+    result = nights_of(delayed(ring([28], shift=0), 15, 20, hours))
+    assert (np.abs(result.shift_hours[15:18]) >= 4).all()
+    assert not result.shift_hours[:14].any()
+    assert result.level[15:20] == pytest.approx(result.level[10], abs=0.03)
+    assert result.night[15:20] == pytest.approx(result.night[10], abs=0.04)
+
+
+def test_the_amplitude_is_half_the_daily_swing():
+    assert nights_of(ring([10], shift=0)).amplitude[2:-1] == pytest.approx(0.35, abs=0.02)
+
+
+def test_a_step_is_a_jump_but_a_climb_or_a_spike_is_not():
+    readings = ring([8], shift=0, noise=0.01)
+    readings.centi[2 * 288 + 100 :] += 30
+    readings.centi[4 * 288 + 100 : 4 * 288 + 130] += np.r_[0:100:10, 100:0:-5].astype("i2")
+    readings.centi[6 * 288 + 100] += 40
+    assert nights_of(readings).jump[1:8] == pytest.approx([0, 0.3, 0, 0, 0, 0, 0], abs=0.06)
+
+
+@pytest.mark.parametrize("minutes", [5, 10, 30, 60, 120])
+def test_a_logger_with_no_gap_is_complete_at_any_interval(minutes):
+    readings = ring().select(slice(None, None, minutes // 5))
+    record = record_of(readings, entries=menstruation(1, 29))
+    half = record_of(readings.select(during(readings, 15, 40)), entries=menstruation(1, 29))
+    assert is_logger(readings)
+    assert record.tally(record.cycles[0]).density == 1
+    assert half.tally(half.cycles[0]).density == 0.5
+    assert record.nights[Source.CORE].coverage[1:28].all()
+
+
+def test_a_feverish_day_of_extra_readings_spoils_no_diary():
+    mornings = [(f"{on(day)}T06:00", 3640) for day in range(1, 30)]
+    feverish = [(f"{on(10)}T{hour}:00", 3850) for hour in range(13, 23)]
+    readings = spot(*sorted(mornings + feverish))
+    record = record_of(readings, entries=menstruation(1, 29))
+    assert not is_logger(readings)
+    assert record.tally(record.cycles[0]).density == 1
+    assert record.nights[Source.BASAL].level.tolist() == [36.4] * 29
+
+
+def test_the_fingerprint_sees_a_mark_and_two_values_that_swap_days():
+    plain = spot((f"{on(1)}T06:00", 3640), (f"{on(2)}T06:00", 3670))
+    swapped = replace(plain, centi=plain.centi[::-1])
+    marked = replace(plain, disturbed=np.array([True, False]))
+    totals = [summarise(each)["fingerprint"].sum() for each in (plain, swapped, marked)]
+    assert totals[0] == 443_121_018_366  # verdicts in stores rest on it
+    assert len(set(totals)) == 3
