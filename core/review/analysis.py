@@ -1,4 +1,7 @@
-"""A user's record with all that models, suggestions and reviewers say of it. Every screen and export reads this."""
+"""A user's record with all that models, suggestions and reviewers say of it.
+
+Every screen and export reads this.
+"""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -11,25 +14,46 @@ from core.record import Record
 from core.review.suggestions import examine
 from core.review.verdicts import Status, Verdict, cycle_index, verdicts
 from core.settings import MAX_USABLE_DAYS, MIN_USABLE_DAYS
-from core.types import Action, Decision, Flag, Suggestion, SuggestionKind
+from core.types import (
+    Action,
+    Decision,
+    Disturbance,
+    DisturbanceKind,
+    Flag,
+    Suggestion,
+    SuggestionKind,
+)
 
 SAME_SUGGESTION_DAYS = 2  # one that was dismissed stays so when new data shifts it by this much
 MIN_DENSITY = 0.3  # a cycle recorded more thinly than this counts as incomplete
+
 FLAG_FOR = {
     SuggestionKind.ANOVULATORY: Flag.ANOVULATORY,
     SuggestionKind.PREGNANT: Flag.PREGNANT,
     SuggestionKind.HARDWARE_FAULT: Flag.HARDWARE_FAULT,
 }
-NOT_ABOUT_STARTS = (SuggestionKind.FEVER, *FLAG_FOR)
-SLIGHT_DOUBT = 0.05  # about a start: in the queue, any more than this outranks a fever or a fault
+DISTURBANCES = tuple(SuggestionKind(kind.value) for kind in DisturbanceKind)
+NOT_ABOUT_STARTS = (SuggestionKind.FEVER, *DISTURBANCES, *FLAG_FOR)
+
+# The queue's order. A doubt about a start counts as its chance, from 0 to 1.
+QUESTION_PRIORITY = 3.0
+START_FIX_PRIORITY = 1.0  # plus the suggestion's confidence
+DISPUTED_RISE_PRIORITY = 1.25  # below any fix of a start, whose confidence is at least 0.3
+LAPSED_PRIORITY = 1.0
+SLIGHT_DOUBT = 0.05  # about a start: any more than this outranks a fever or a fault
+
+# The models' disagreement, tuned on the simulator.
+COMPARED_MODELS = ("three-over-six", "calendar")
+UNDATED_APART_DAYS = 3  # what a model that names no day counts as
+HALF_DISAGREEMENT_DAYS = 10
+
+# What a contact sheet asks of a cycle, tuned on the simulator.
 UNREMARKABLE_DENSITY = 0.7
-UNREMARKABLE_PRIORITY = (
-    0.012  # below it the models agree to within a few days, and nothing hints at an error
-)
+UNREMARKABLE_PRIORITY = 0.012  # below it the models agree to within a few days
 
 
 class Provenance(StrEnum):
-    """Who gave a cycle its ovulation day, or said that it has none. Only REVIEWER is independent of the model."""
+    """Who gave a cycle its ovulation day. Only REVIEWER is independent of the model."""
 
     REVIEWER = "reviewer"
     CONFIRMED = "confirmed"
@@ -37,12 +61,22 @@ class Provenance(StrEnum):
 
 
 class Unusable(StrEnum):
-    """The steps of the inclusion funnel, in order."""
+    """The steps of the inclusion funnel, in order. The values are stored and exported."""
 
     INCOMPLETE = "incomplete"
     HARDWARE_FAULT = "hardware_fault"
+    PREGNANT = "pregnant"
     LENGTH = "length"
     EXCLUDED = "excluded"
+
+
+FUNNEL_LABELS = {
+    Unusable.INCOMPLETE: "Incomplete",
+    Unusable.HARDWARE_FAULT: "Hardware fault",
+    Unusable.PREGNANT: "Pregnant",
+    Unusable.LENGTH: f"Under {MIN_USABLE_DAYS} or over {MAX_USABLE_DAYS} days",
+    Unusable.EXCLUDED: "Excluded by a reviewer",
+}
 
 
 @dataclass(frozen=True)
@@ -58,144 +92,163 @@ class CycleResults:
 
 @dataclass(frozen=True)
 class ReviewedCycle:
+    """One cycle with its results, and what reviewers have made of them."""
+
     cycle: Cycle
     results: CycleResults
     verdict: Verdict
-    fevers: tuple[DateRange, ...]
-    suggestions: tuple[
-        Suggestion, ...
-    ]  # the open ones, which reviewers are shown; also any about the next start
+    fevers: tuple[DateRange, ...]  # as reviewers marked them
+    disturbances: tuple[Disturbance, ...]  # likewise
+    suggestions: tuple[Suggestion, ...]  # the open ones; also any about the next start
     dismissed: frozenset[SuggestionKind]
 
     @property
     def status(self) -> Status:
+        """How far its review has come."""
         return self.verdict.status
 
     @property
     def flags(self) -> list[str]:
-        return [*sorted(self.verdict.flags), *(["fever"] if self.fevers else [])]
+        """Its flags in order, and then "fever" if one is marked."""
+        flags: list[str] = [*sorted(self.verdict.flags)]
+        return [*flags, "fever"] if self.fevers else flags
 
     @property
     def estimated_date(self) -> dt.date | None:
+        """The recommended model's ovulation day."""
         day = self.results.estimates.recommended.day
         return self.cycle.date_of(day) if day else None
 
     @property
     def label(self) -> Provenance:
+        """Who gave the cycle its ovulation day, or said that it has none."""
         if self.verdict.ovulation:
-            return (
-                Provenance.CONFIRMED if self.verdict.ovulation.suggestion else Provenance.REVIEWER
-            )
+            was_suggested = self.verdict.ovulation.suggestion is not None
+            return Provenance.CONFIRMED if was_suggested else Provenance.REVIEWER
         return Provenance.CONFIRMED if self.verdict.approval else Provenance.MODEL
 
     @property
     def ovulation_date(self) -> dt.date | None:
+        """The day that a reviewer set or approved, and until then the estimated one."""
         decision = self.verdict.ovulation or self.verdict.approval
         return decision.new_date if decision else self.estimated_date
 
     @property
+    def rival_date(self) -> dt.date | None:
+        """The ovulation day of a second plausible rise, until a reviewer has chosen."""
+        day = self.results.estimates.recommended.rival_day
+        return self.cycle.date_of(day) if day and self.label is Provenance.MODEL else None
+
+    @property
     def anovulatory(self) -> bool:
-        """By a reviewer's flag or, until one has looked or disagreed, by the recommended estimate."""
-        undisputed = (
-            self.label is Provenance.MODEL and SuggestionKind.ANOVULATORY not in self.dismissed
-        )
-        by_model = undisputed and self.results.estimates.recommended.anovulatory
-        return by_model or Flag.ANOVULATORY in self.verdict.flags
+        """Whether a reviewer flagged it so or, until one has looked, the estimate says so."""
+        if Flag.ANOVULATORY in self.verdict.flags:
+            return True
+        is_disputed = SuggestionKind.ANOVULATORY in self.dismissed
+        is_up_to_model = self.label is Provenance.MODEL and not is_disputed
+        return is_up_to_model and self.results.estimates.recommended.anovulatory
 
     @property
     def unusable(self) -> Unusable | None:
+        """The first step of the inclusion funnel that it fails, if any."""
+        flags = self.verdict.flags
         if self.cycle.open or self.results.density < MIN_DENSITY:
             return Unusable.INCOMPLETE
-        if Flag.HARDWARE_FAULT in self.verdict.flags:
+        if Flag.HARDWARE_FAULT in flags:
             return Unusable.HARDWARE_FAULT
+        if Flag.PREGNANT in flags:
+            return Unusable.PREGNANT
         if not MIN_USABLE_DAYS <= self.cycle.days <= MAX_USABLE_DAYS:
             return Unusable.LENGTH
-        return Unusable.EXCLUDED if Flag.EXCLUDED in self.verdict.flags else None
+        return Unusable.EXCLUDED if Flag.EXCLUDED in flags else None
 
     @property
     def state(self) -> str:
-        """Changes with anything that a reviewer of this cycle should have seen."""
+        """A hash that changes with anything that a reviewer of this cycle should have seen."""
         proposed = [
             (each.kind, each.date, each.new_date, each.end_date) for each in self.suggestions
         ]
+        marks = (self.fevers, self.disturbances)
         return digest(
-            self.results.basis, self.verdict.last_id, self.fevers, self.ovulation_date, proposed
+            self.results.basis, self.verdict.last_id, marks, self.ovulation_date, proposed
         )
 
     @property
     def priority(self) -> float:
-        """Questions, then likely errors in a start, then other suggestions, then the models' disagreement."""
+        """Its rank in the queue: questions, wrong starts, disputed rises, and then the rest."""
         if self.verdict.question:
-            return 3
-        if fixes := [
+            return QUESTION_PRIORITY
+        start_fixes = [
             each.confidence
             for each in self.suggestions
             if each.kind not in NOT_ABOUT_STARTS and each.date in self.cycle
-        ]:
-            return 1 + max(fixes)
+        ]
+        if start_fixes:
+            return START_FIX_PRIORITY + max(start_fixes)
+        if self.rival_date or any(each.kind in DISTURBANCES for each in self.suggestions):
+            return DISPUTED_RISE_PRIORITY
         if self.verdict.lapsed and not self.cycle.open:
-            return 1
-        concern = max(
-            (1 + each.confidence for each in self.suggestions), default=self._disagreement()
-        )
+            return LAPSED_PRIORITY
+        # From 0 to 2: any suggestion comes before any disagreement among the models.
+        concerns = [1 + each.confidence for each in self.suggestions]
+        concern = max(concerns, default=self._disagreement())
         return max(self.results.doubt, SLIGHT_DOUBT * concern / 2)
 
     @property
     def unremarkable(self) -> bool:
-        untouched = (
-            self.status is Status.UNREVIEWED and self.label is Provenance.MODEL and not self.flags
-        )
-        well_recorded = not self.unusable and self.results.density >= UNREMARKABLE_DENSITY
-        return untouched and well_recorded and self.priority < UNREMARKABLE_PRIORITY
+        """Whether it is fit to be approved at a glance, on a contact sheet."""
+        is_untouched = self.status is Status.UNREVIEWED and self.label is Provenance.MODEL
+        is_unmarked = not self.flags and not self.disturbances
+        is_well_recorded = not self.unusable and self.results.density >= UNREMARKABLE_DENSITY
+        is_plain = self.priority < UNREMARKABLE_PRIORITY
+        return is_untouched and is_unmarked and is_well_recorded and is_plain
 
     def _disagreement(self) -> float:
-        """From 0 to 1."""
+        """How unsure the models are of its ovulation day, from 0 to 1."""
         estimates = self.results.estimates
         best = estimates.recommended
         if self.cycle.open:
             return 0
         if not (best.day and best.interval):
             return 1
-        others = [estimates.by_model[name].day for name in ("three-over-six", "calendar")]
-        apart_days = (
-            sum(abs(day - best.day) if day else 3 for day in others)
-            + best.interval[1]
-            - best.interval[0]
-        )
-        return max(apart_days / (apart_days + 10), 2 * (best.p_anovulatory or 0))
+        earliest, latest = best.interval
+        apart_days = latest - earliest
+        for name in COMPARED_MODELS:
+            day = estimates.by_model[name].day
+            apart_days += abs(day - best.day) if day else UNDATED_APART_DAYS
+        about_the_day = apart_days / (apart_days + HALF_DISAGREEMENT_DAYS)
+        about_ovulating = 2 * (best.p_anovulatory or 0)  # 1 at even odds
+        return max(about_the_day, about_ovulating)
 
 
 @dataclass(frozen=True)
 class Analysis:
+    """One user's record and her reviewed cycles."""
+
     record: Record
     cycles: tuple[ReviewedCycle, ...]
 
     def index(self, date: dt.date) -> int:
-        """Of the cycle that holds the date, or else the nearest."""
+        """The index of the cycle that holds the date, or else of the nearest."""
         return cycle_index(self.record.cycles, date)
 
     @property
     def suggestions(self) -> list[Suggestion]:
-        """The open ones, each once."""
-        return list(
-            dict.fromkeys(each for reviewed in self.cycles for each in reviewed.suggestions)
-        )
+        """Her open suggestions, each once."""
+        shown = (each for reviewed in self.cycles for each in reviewed.suggestions)
+        return list(dict.fromkeys(shown))
 
     @property
     def results(self) -> list[CycleResults]:
+        """What was computed for each of her cycles."""
         return [reviewed.results for reviewed in self.cycles]
 
 
 def find(record: Record, known: Sequence[CycleResults] = ()) -> list[CycleResults]:
-    """One for each of the record's cycles, reusing the estimates in `known` that still hold."""
+    """Computes the results of each cycle, reusing the estimates in `known` that still hold."""
     estimates = estimate_cycles(record, [results.estimates for results in known])
-    suggestions: list[list[Suggestion]] = [[] for _ in record.cycles]
     examination = examine(record, estimates)
-    for suggestion in examination.suggestions:
-        index = cycle_index(record.cycles, suggestion.date)
-        suggestions[index].append(suggestion)
-        if index and suggestion.kind in (SuggestionKind.MOVE_START, SuggestionKind.REMOVE_START):
-            suggestions[index - 1].append(suggestion)  # it is that cycle's end
+    suggestions = _by_cycle(record.cycles, examination.suggestions)
     result = []
     for cycle, estimated, suggested, doubt in zip(
         record.cycles, estimates, suggestions, examination.doubts, strict=True
@@ -207,55 +260,69 @@ def find(record: Record, known: Sequence[CycleResults] = ()) -> list[CycleResult
         basis = digest(
             f"{cycle.start} {cycle.length_days or cycle.last_day} {checksum} {' '.join(logged)}"
         )
-        result.append(
-            CycleResults(
-                estimated, tuple(suggested), round(float(doubt), 3), round(density, 4), basis
-            )
-        )
+        doubt, density = round(float(doubt), 3), round(density, 4)
+        result.append(CycleResults(estimated, tuple(suggested), doubt, density, basis))
     return result
 
 
 def analyse(record: Record, results: Sequence[CycleResults]) -> Analysis:
-    """Lay the reviewers' verdicts over the results. This is cheap, and all that an approval repeats."""
-    dismissals = [
-        decision for decision in in_force(record.decisions) if decision.action is Action.DISMISS
-    ]
+    """Lays the reviewers' verdicts over the results. It is cheap, and all that approving redoes."""
+    dismissals = [each for each in in_force(record.decisions) if each.action is Action.DISMISS]
+    given = verdicts(record, [found.basis for found in results])
     cycles = []
-    for cycle, found, verdict in zip(
-        record.cycles, results, verdicts(record, [f.basis for f in results]), strict=True
-    ):
-        fevers = tuple(fever for fever in record.fevers if cycle.overlaps(fever))
+    for cycle, found, verdict in zip(record.cycles, results, given, strict=True):
         dismissed = [
-            each for each in found.suggestions if any(_dismisses(d, each) for d in dismissals)
+            suggestion
+            for suggestion in found.suggestions
+            if any(_dismisses(dismissal, suggestion) for dismissal in dismissals)
         ]
-        still_open = [
-            each
-            for each in found.suggestions
-            if not (each in dismissed or _settled(each, verdict, fevers))
-        ]
-        kinds = frozenset(each.kind for each in dismissed)
-        cycles.append(ReviewedCycle(cycle, found, verdict, fevers, tuple(still_open), kinds))
+        still_open = tuple(
+            suggestion
+            for suggestion in found.suggestions
+            if suggestion not in dismissed and not _is_settled(suggestion, verdict, record)
+        )
+        fevers = tuple(filter(cycle.overlaps, record.fevers))
+        disturbances = tuple(
+            each for each in record.disturbances if cycle.overlaps((each.first, each.last))
+        )
+        kinds = frozenset(suggestion.kind for suggestion in dismissed)
+        cycles.append(ReviewedCycle(cycle, found, verdict, fevers, disturbances, still_open, kinds))
     return Analysis(record, tuple(cycles))
 
 
-def _settled(suggestion: Suggestion, verdict: Verdict, fevers: Sequence[DateRange]) -> bool:
-    if (
-        verdict.approval
-        or Flag.EXCLUDED in verdict.flags
-        or FLAG_FOR.get(suggestion.kind) in verdict.flags
-    ):
+def _by_cycle(cycles: Sequence[Cycle], suggestions: Sequence[Suggestion]) -> list[list[Suggestion]]:
+    result: list[list[Suggestion]] = [[] for _ in cycles]
+    for suggestion in suggestions:
+        index = cycle_index(cycles, suggestion.date)
+        result[index].append(suggestion)
+        if index and suggestion.kind in (SuggestionKind.MOVE_START, SuggestionKind.REMOVE_START):
+            result[index - 1].append(suggestion)  # it is that cycle's end
+    return result
+
+
+def _is_settled(suggestion: Suggestion, verdict: Verdict, record: Record) -> bool:
+    if verdict.approval or Flag.EXCLUDED in verdict.flags:
         return True
     if suggestion.kind is SuggestionKind.FEVER:
-        return any(
-            first <= (suggestion.end_date or suggestion.date) and suggestion.date <= last
-            for first, last in fevers
-        )
-    return suggestion.kind is SuggestionKind.ANOVULATORY and verdict.ovulation is not None
+        return _is_marked(suggestion, record.fevers)
+    if suggestion.kind in DISTURBANCES:
+        # A reviewer may have called the same days something else.
+        marked = [(each.first, each.last) for each in record.disturbances]
+        return _is_marked(suggestion, [*marked, *record.fevers])
+    if suggestion.kind is SuggestionKind.ANOVULATORY and verdict.ovulation:
+        return True
+    return FLAG_FOR.get(suggestion.kind) in verdict.flags
+
+
+def _is_marked(suggestion: Suggestion, marks: Sequence[DateRange]) -> bool:
+    end_date = suggestion.end_date or suggestion.date
+    return any(first <= end_date and suggestion.date <= last for first, last in marks)
 
 
 def _dismisses(dismissal: Decision, suggestion: Suggestion) -> bool:
     if dismissal.suggestion is not suggestion.kind:
         return False
+    apart_days = abs((dismissal.date - suggestion.date).days)
     if suggestion.kind in FLAG_FOR:  # dated by its cycle's start, which a correction may have moved
-        return abs((dismissal.date - suggestion.date).days) < MIN_USABLE_DAYS
-    return abs((dismissal.date - suggestion.date).days) <= SAME_SUGGESTION_DAYS
+        return apart_days < MIN_USABLE_DAYS
+    return apart_days <= SAME_SUGGESTION_DAYS

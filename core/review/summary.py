@@ -1,23 +1,17 @@
-"""What one user's cycles have in common, and where they lie outside the usual limits."""
+"""What one user's cycles have in common: which of them count, their phases and their averages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
+from statistics import median
 
 import numpy as np
 
-from core.review.analysis import Analysis, ReviewedCycle
+from core.review.analysis import DISTURBANCES, Analysis, ReviewedCycle
 from core.signal.nights import Nights
 from core.types import DAY, Flag, SuggestionKind
 
-# FIGO 2018. Shortest and longest may differ by 7 days from age 26 to 41, and by 9 before and after.
-NORMAL_LENGTH_DAYS = (24, 38)
-STEADY_AGES, STEADY_VARIATION_DAYS, VARIATION_DAYS = (26, 41), 7, 9
-SHORT_LUTEAL_DAYS = 10  # ASRM 2021: this or less
-REPEATED = 2
-MIN_CYCLES, RECENT_CYCLES = 3, 12
-
+RECENT_CYCLES = 12
 SETTLED_DAYS = 3  # the temperature takes this long to follow a change of phase
+HOURS = 24
 # Until a reviewer has answered one of these, the cycle's length may be wrong.
 UNSETTLING = (
     SuggestionKind.MOVE_START,
@@ -27,149 +21,95 @@ UNSETTLING = (
 )
 
 
-class Judgement(Enum):
-    USUAL = auto()
-    UNUSUAL = auto()
-    CANNOT_TELL = auto()
-
-
-@dataclass(frozen=True)
-class Finding:
-    judgement: Judgement
-    title: str
-    detail: str
-
-
 def in_question(reviewed: ReviewedCycle) -> bool:
+    """Whether an open suggestion would change the cycle's length, or make it a pregnancy."""
     return any(suggestion.kind in UNSETTLING for suggestion in reviewed.suggestions)
 
 
+def is_pregnancy(reviewed: ReviewedCycle) -> bool:
+    """Whether a reviewer flagged the cycle as a pregnancy."""
+    return Flag.PREGNANT in reviewed.verdict.flags
+
+
+def has_counted_length(reviewed: ReviewedCycle) -> bool:
+    """Whether the cycle's length says anything about her. A length needs no temperatures."""
+    is_set_aside = is_pregnancy(reviewed) or Flag.EXCLUDED in reviewed.verdict.flags
+    return not (reviewed.cycle.open or is_set_aside or in_question(reviewed))
+
+
+def has_counted_temperatures(reviewed: ReviewedCycle) -> bool:
+    """Whether the cycle's phases and curve say anything about her."""
+    return not reviewed.unusable and not in_question(reviewed)
+
+
+def recent_cycles(analysis: Analysis) -> Sequence[ReviewedCycle]:
+    """Her cycles as far back as it takes to have RECENT_CYCLES counted lengths."""
+    counted = [index for index, each in enumerate(analysis.cycles) if has_counted_length(each)]
+    first = counted[-RECENT_CYCLES] if len(counted) > RECENT_CYCLES else 0
+    return analysis.cycles[first:]
+
+
+def counted_lengths(analysis: Analysis) -> list[int]:
+    """The lengths in days behind her median."""
+    return [each.cycle.days for each in recent_cycles(analysis) if has_counted_length(each)]
+
+
 def counted(analysis: Analysis) -> list[ReviewedCycle]:
-    """The cycles behind her averages and findings."""
-    return [
-        reviewed
-        for reviewed in analysis.cycles
-        if not (
-            reviewed.unusable or Flag.PREGNANT in reviewed.verdict.flags or in_question(reviewed)
-        )
-    ]
+    """The recent cycles behind her overlays, and the medians of her phases."""
+    return list(filter(has_counted_temperatures, recent_cycles(analysis)))
+
+
+def usual_luteal_days(analysis: Analysis) -> float | None:
+    """The median length of her luteal phase."""
+    known = [days for each in counted(analysis) if (days := luteal_days(each)) is not None]
+    return median(known) if known else None
 
 
 def trusted(analysis: Analysis, nights: Nights) -> Nights:
-    """Without low spells and fevers, marked or only suggested, which would bend her average curve."""
+    """Her nights without faults, fevers and disturbances, whether marked or only suggested."""
+    record = analysis.record
     suggested = [
         (each.date, each.end_date or each.date)
         for each in analysis.suggestions
-        if each.kind is SuggestionKind.FEVER
+        if each.kind in (SuggestionKind.FEVER, *DISTURBANCES)
     ]
-    return nights.without(
-        (*analysis.record.fevers, *suggested, *analysis.record.faulty(nights.source))
-    )
+    marked = [(each.first, each.last) for each in record.disturbances]
+    return nights.without((*record.fevers, *marked, *suggested, *record.faulty(nights.source)))
 
 
 def follicular_days(reviewed: ReviewedCycle) -> int | None:
+    """The days up to and including ovulation."""
     return reviewed.cycle.day_of(reviewed.ovulation_date) if reviewed.ovulation_date else None
 
 
 def luteal_days(reviewed: ReviewedCycle) -> int | None:
+    """The days after ovulation, once the cycle has closed."""
     day = follicular_days(reviewed)
     return reviewed.cycle.days - day if day and not reviewed.cycle.open else None
 
 
 def shift_celsius(reviewed: ReviewedCycle) -> float | None:
+    """The size of the rise, in a cycle that has an ovulation day."""
     estimate = reviewed.results.estimates.recommended
     return estimate.shift_celsius if reviewed.ovulation_date and estimate.day else None
-
-
-def findings(cycles: Sequence[ReviewedCycle], age: float | None) -> list[Finding]:
-    """From the most recent of her counted cycles."""
-    recent = cycles[-RECENT_CYCLES:]
-    lengths = [reviewed.cycle.days for reviewed in recent]
-    luteal = [days for reviewed in recent if (days := luteal_days(reviewed)) is not None]
-    anovulatory = [
-        reviewed.anovulatory
-        for reviewed in recent
-        if reviewed.anovulatory or reviewed.ovulation_date
-    ]
-    return [
-        _length(lengths),
-        _regularity(lengths, age),
-        _luteal_phase(luteal),
-        _ovulation(anovulatory),
-    ]
-
-
-def _too_few(title: str, has: int, kind: str) -> Finding:
-    return Finding(
-        Judgement.CANNOT_TELL,
-        title,
-        f"This needs {MIN_CYCLES} {kind}, and she has {has or 'none'}.",
-    )
-
-
-def _length(lengths: Sequence[int]) -> Finding:
-    if len(lengths) < MIN_CYCLES:
-        return _too_few("Cycle length", len(lengths), "usable cycles")
-    median, (low, high) = float(np.median(lengths)), NORMAL_LENGTH_DAYS
-    detail = f"The median is {median:g} days. From {low} to {high} is usual."
-    if low <= median <= high:
-        return Finding(Judgement.USUAL, "Normal cycle length", detail)
-    return Finding(Judgement.UNUSUAL, "Short cycles" if median < low else "Long cycles", detail)
-
-
-def _regularity(lengths: Sequence[int], age: float | None) -> Finding:
-    if len(lengths) < MIN_CYCLES:
-        return _too_few("Regularity", len(lengths), "usable cycles")
-    limit = (
-        STEADY_VARIATION_DAYS
-        if age and STEADY_AGES[0] <= int(age) <= STEADY_AGES[1]
-        else VARIATION_DAYS
-    )
-    detail = (
-        f"From {min(lengths)} to {max(lengths)} days. A difference of up to {limit} days is usual."
-    )
-    if max(lengths) - min(lengths) <= limit:
-        return Finding(Judgement.USUAL, "Regular cycles", detail)
-    return Finding(Judgement.UNUSUAL, "Irregular cycles", detail)
-
-
-def _luteal_phase(luteal: Sequence[int]) -> Finding:
-    short = sum(days <= SHORT_LUTEAL_DAYS for days in luteal)
-    if short < REPEATED and len(luteal) < MIN_CYCLES:
-        return _too_few("Luteal phase", len(luteal), "usable cycles with an ovulation day")
-    detail = (
-        f"It lasts {SHORT_LUTEAL_DAYS} days or less in {short or 'none'} of {len(luteal)} cycles."
-    )
-    if short < REPEATED:
-        return Finding(Judgement.USUAL, "No repeated short luteal phase", detail)
-    return Finding(Judgement.UNUSUAL, "Short luteal phase", detail)
-
-
-def _ovulation(anovulatory: Sequence[bool]) -> Finding:
-    without = sum(anovulatory)
-    if without < REPEATED and len(anovulatory) < MIN_CYCLES:
-        return _too_few("Ovulation", len(anovulatory), "cycles that can be judged")
-    detail = f"Signs of ovulation are missing in {without or 'none'} of {len(anovulatory)} cycles."
-    if without < REPEATED:
-        return Finding(Judgement.USUAL, "No repeated anovulation", detail)
-    return Finding(Judgement.UNUSUAL, "Repeated anovulation", detail)
 
 
 def aligned(
     nights: Nights, cycles: Sequence[ReviewedCycle], days: np.ndarray, on_ovulation: bool
 ) -> np.ndarray:
-    """[cycle, days]: nightly °C by cycle day, or by days from ovulation, which each cycle must then have."""
+    """Her nightly °C as [cycle, days], by cycle day or by days from each cycle's ovulation."""
     result = np.full((len(cycles), len(days)), np.nan)
     for row, reviewed in zip(result, cycles, strict=True):
         level = nights.between(reviewed.cycle.start, reviewed.cycle.last_day).level
-        index = days - 1 + (follicular_days(reviewed) or 0) * on_ovulation
+        origin = (follicular_days(reviewed) or 0) if on_ovulation else 0
+        index = origin + days - 1
         inside = (index >= 0) & (index < len(level))
         row[inside] = level[index[inside]]
     return result
 
 
 def average(rows: np.ndarray, least: float = 1) -> np.ndarray:
-    """Of each column that has at least so many values."""
+    """The mean of each column that has at least so many values, and NaN for the others."""
     present = np.isfinite(rows).sum(axis=0)
     return np.nansum(rows, axis=0) / np.where(present >= max(least, 1), present, np.nan)
 
@@ -177,20 +117,20 @@ def average(rows: np.ndarray, least: float = 1) -> np.ndarray:
 def daily_profiles(
     nights: Nights, cycles: Sequence[ReviewedCycle]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Her mean °C in each hour from noon, in the follicular and in the luteal phase. NaN without a logger."""
-    follicular, luteal = [np.zeros((0, 24))], [np.zeros((0, 24))]
+    """Her mean °C in each hour from noon, follicular and luteal. It is NaN without a logger."""
+    follicular, luteal = [np.zeros((0, HOURS))], [np.zeros((0, HOURS))]
     for reviewed in cycles:
-        if ovulation := reviewed.ovulation_date:
-            follicular.append(
-                _logged(
-                    nights.between(min(reviewed.cycle.date_of(SETTLED_DAYS), ovulation), ovulation)
-                )
-            )
-            if (settled := ovulation + SETTLED_DAYS * DAY) < reviewed.cycle.last_day:
-                luteal.append(_logged(nights.between(settled, reviewed.cycle.last_day - DAY)))
-    return average(np.concatenate(follicular), SETTLED_DAYS), average(
-        np.concatenate(luteal), SETTLED_DAYS
-    )
+        cycle, ovulation = reviewed.cycle, reviewed.ovulation_date
+        if not ovulation:
+            continue
+        low_from = min(cycle.date_of(SETTLED_DAYS), ovulation)
+        follicular.append(_logged(nights.between(low_from, ovulation)))
+        high_from = ovulation + SETTLED_DAYS * DAY
+        if high_from < cycle.last_day:
+            luteal.append(_logged(nights.between(high_from, cycle.last_day - DAY)))
+    low = average(np.concatenate(follicular), SETTLED_DAYS)
+    high = average(np.concatenate(luteal), SETTLED_DAYS)
+    return low, high
 
 
 def _logged(nights: Nights) -> np.ndarray:

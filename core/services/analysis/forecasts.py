@@ -1,19 +1,29 @@
-"""Every model's forecasts for cycles, always current: from the cache where it has them, else made now."""
+"""Every model's forecasts for cycles, always current: from the cache, or else made now."""
 
+import datetime as dt
 from collections.abc import Sequence
 from dataclasses import replace
+from zoneinfo import ZoneInfo
 
 from core.models.ensemble import Ensemble
 from core.models.estimates import cycle_views
 from core.models.forecast import Forecasts
 from core.models.interface import CycleView
 from core.review.analysis import Analysis
+from core.review.heeding import heed_reviewers
+from core.services.analysis.failures import AnalysisFailed, Failed, Stage, attempt
 from core.services.analysis.users import readings_of
 from core.services.models.versions import active_ensemble
 from core.signal.days import five_minute_grid
 from core.store.caches import stored_forecasts
 from core.store.database import Store
-from core.types import Readings
+from core.types import Readings, User
+
+
+def today_of(user: User) -> dt.date:
+    """Today's date in her time zone, or in the server's if hers is unknown."""
+    zone = ZoneInfo(user.timezone) if user.timezone else None
+    return dt.datetime.now(zone).date()
 
 
 def views_for_forecast(
@@ -35,23 +45,39 @@ def forecasts_of(
     indices: Sequence[int] | None = None,
     ensemble: Ensemble | None = None,
 ) -> list[Forecasts]:
-    """For the cycles at these indices, or for all of hers."""
-    ensemble, user = ensemble or active_ensemble(store), analysis.record.user
+    """The forecasts to show or export, for the cycles at these indices or for all of hers.
+
+    Today's morning heeds what reviewers decided.
+    """
     chosen = range(len(analysis.cycles)) if indices is None else indices
-    keys = {index: analysis.cycles[index].results.estimates.forecast_key for index in chosen}
-    stored = stored_forecasts(store, [user.key], ensemble.version)
+    made = forecasts_as_made(store, analysis, chosen, ensemble or active_ensemble(store))
+    today = today_of(analysis.record.user)
+    return [
+        heed_reviewers(forecasts, analysis.cycles[index], today)
+        for index, forecasts in zip(chosen, made, strict=True)
+    ]
+
+
+def forecasts_as_made(
+    store: Store, analysis: Analysis, indices: Sequence[int], ensemble: Ensemble
+) -> list[Forecasts]:
+    """The models' own forecasts, for scoring. Raises AnalysisFailed if they cannot be made."""
+    stored = stored_forecasts(store, [analysis.record.user.key], ensemble.version)
+    keys = {index: analysis.cycles[index].results.estimates.forecast_key for index in indices}
     result = {
         index: Forecasts.from_bytes(stored[key]) for index, key in keys.items() if key in stored
     }
     if missing := sorted(keys.keys() - result.keys()):
-        days = (
-            analysis.cycles[missing[0]].cycle.start,
-            analysis.cycles[missing[-1]].cycle.last_day,
-        )
-        readings = readings_of(store, user, days)
-        result |= zip(
-            missing,
-            ensemble.forecast([views_for_forecast(analysis, i, readings) for i in missing]),
-            strict=True,
-        )
-    return [result[index] for index in chosen]
+        made = attempt(Stage.FORECAST, lambda: _make(store, analysis, missing, ensemble))
+        if isinstance(made, Failed):
+            raise AnalysisFailed(Stage.FORECAST, made.cause)
+        result |= zip(missing, made, strict=True)
+    return [result[index] for index in indices]
+
+
+def _make(
+    store: Store, analysis: Analysis, indices: Sequence[int], ensemble: Ensemble
+) -> list[Forecasts]:
+    first, last = analysis.cycles[indices[0]].cycle, analysis.cycles[indices[-1]].cycle
+    readings = readings_of(store, analysis.record.user, (first.start, last.last_day))
+    return ensemble.forecast([views_for_forecast(analysis, index, readings) for index in indices])

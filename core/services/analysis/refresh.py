@@ -1,84 +1,126 @@
-"""Bringing the store's caches up to date. Each batch of users commits alone, so an interrupted run resumes."""
+"""Bringing the store's caches up to date.
+
+Each batch of users commits alone, so an interrupted run resumes.
+"""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from core.models.ensemble import Ensemble
 from core.review.loading import StoredUser, analysis_from
+from core.services.analysis.failures import Failed, Stage, attempt
 from core.services.analysis.forecasts import views_for_forecast
-from core.services.analysis.users import batches, stored_users_of
+from core.services.analysis.users import batches, load_users, note_failures, readable_users
 from core.services.background.workers import work_through
 from core.services.models.versions import active_ensemble
 from core.store import caches, records
+from core.store.caches import ForecastRow, Refreshed
 from core.store.database import Store
+from core.store.failures import forget_other_versions, inputs_of, save_failure
 from core.types import Progress, Readings, User, no_progress
 
-Wanted = tuple[
-    StoredUser, list[dt.date], list[Readings]
-]  # a user, the starts of the cycles to forecast, their readings
+ANALYSING = "Estimates and suggestions"
+
+
+@dataclass(frozen=True)
+class _ToForecast:
+    stored: StoredUser
+    starts: list[dt.date]  # of the cycles that lack forecasts
+    readings: list[Readings]  # from the first of them on
 
 
 def refresh(store: Store, progress: Progress = no_progress, forecasts: bool = True) -> None:
+    """Analyses everyone who is pending, and then makes the forecasts that are missing."""
     caches.expire_other_versions(store)
     while people := records.users(store, caches.pending_users(store)):
         _refresh_results(store, people, progress)
     if forecasts:
-        _refresh_forecasts(store, active_ensemble(store), progress)
+        refresh_forecasts(store, records.users(store), progress)
+
+
+def refresh_forecasts(store: Store, people: Sequence[User], progress: Progress) -> None:
+    """Makes the missing forecasts of these users, whose analysis must be current."""
+    ensemble = active_ensemble(store)
+    forget_other_versions(store, Stage.FORECAST, ensemble.version)
+    starts = caches.unforecast_cycles(store, ensemble.version)
+    waiting = [user for user in people if user.key in starts]
+    tried = inputs_of(store.read(), [user.key for user in waiting])
+
+    def load(group: Sequence[User]) -> list[_ToForecast]:
+        days = {user.key: (min(starts[user.key]), records.ALL_DAYS[1]) for user in group}
+        with records.snapshot(store) as cursor:
+            loaded = readable_users(cursor, group)
+            readings = records.readings(cursor, days)
+        note_failures(store, loaded, tried)
+        return [
+            _ToForecast(stored, starts[key], readings[key])
+            for key, stored in loaded.items()
+            if not isinstance(stored, Failed)
+        ]
+
+    groups, done = batches(waiting), 0
+    results = work_through(partial(_forecast_each, ensemble), map(load, groups), len(groups))
+    for group, (rows, failed) in zip(groups, results, strict=True):
+        caches.save_forecasts(store, rows)
+        for key in failed.keys() & tried.keys():
+            cause = failed[key].cause
+            save_failure(store, key, Stage.FORECAST, ensemble.version, tried[key], cause)
+        done += len(group)
+        progress("Forecasts", done, len(waiting))
 
 
 def _refresh_results(store: Store, people: Sequence[User], progress: Progress) -> None:
     groups, done = batches(people), 0
-    progress("Estimates and suggestions", done, len(people))
-    tasks = (stored_users_of(store, group) for group in groups)
-    for group, result in zip(groups, work_through(_analyse, tasks, len(groups)), strict=True):
-        caches.publish(store, result)
+    progress(ANALYSING, done, len(people))
+    tried = inputs_of(store.read(), [user.key for user in people])
+    tasks = (load_users(store, group) for group in groups)
+    for group, results in zip(groups, work_through(_analyse, tasks, len(groups)), strict=True):
+        caches.publish(store, [each for each in results.values() if isinstance(each, Refreshed)])
+        note_failures(store, results, tried)
         done += len(group)
-        progress("Estimates and suggestions", done, len(people))
+        progress(ANALYSING, done, len(people))
 
 
-def _analyse(stored_users: Sequence[StoredUser]) -> list[caches.Refreshed]:
-    return [
-        caches.refreshed(analysis_from(each), each.change) for each in stored_users if each.change
-    ]
+def _analyse(loaded: Mapping[int, StoredUser | Failed]) -> dict[int, Refreshed | Failed | None]:
+    return {key: attempt(Stage.ANALYSIS, partial(_new_rows, each)) for key, each in loaded.items()}
 
 
-def _refresh_forecasts(store: Store, ensemble: Ensemble, progress: Progress) -> None:
-    starts = caches.unforecast_cycles(store, ensemble.version)
-    groups, done = batches(records.users(store, list(starts))), 0
-
-    def wanted(group: Sequence[User]) -> list[Wanted]:
-        with records.snapshot(store) as cursor:
-            readings = records.readings(
-                cursor, {user.key: (min(starts[user.key]), records.ALL_DAYS[1]) for user in group}
-            )
-            return [
-                (each, starts[each.user.key], readings[each.user.key])
-                for each in records.stored_users(cursor, group)
-            ]
-
-    for group, made in zip(
-        groups,
-        work_through(partial(_forecast, ensemble), map(wanted, groups), len(groups)),
-        strict=True,
-    ):
-        caches.save_forecasts(store, ensemble.version, made)
-        done += len(group)
-        progress("Forecasts", done, len(starts))
+def _new_rows(stored: StoredUser | Failed) -> Refreshed | Failed | None:
+    """None if another refresh was there first."""
+    if isinstance(stored, Failed):
+        return stored
+    return caches.refreshed(analysis_from(stored), stored.change) if stored.change else None
 
 
-def _forecast(
-    ensemble: Ensemble, wanted: Sequence[Wanted]
-) -> list[tuple[int, dt.date, str, bytes]]:
+def _forecast_each(
+    ensemble: Ensemble, wanted: Sequence[_ToForecast]
+) -> tuple[list[ForecastRow], dict[int, Failed]]:
+    """The networks are quickest on many users at once, so a group is split only if it fails."""
+    made = attempt(Stage.FORECAST, partial(_forecast, ensemble, wanted))
+    if not isinstance(made, Failed):
+        return made, {}
+    if len(wanted) == 1:
+        return [], {wanted[0].stored.user.key: made}
+    rows, failed = [], {}
+    for one in wanted:
+        her_rows, her_failure = _forecast_each(ensemble, [one])
+        rows += her_rows
+        failed |= her_failure
+    return rows, failed
+
+
+def _forecast(ensemble: Ensemble, wanted: Sequence[_ToForecast]) -> list[ForecastRow]:
     names, views = [], []
-    for stored, starts, readings in wanted:
-        analysis = analysis_from(stored)
+    for each in wanted:
+        analysis = analysis_from(each.stored)
         for index, reviewed in enumerate(analysis.cycles):
-            if reviewed.cycle.start in starts:
-                names.append(
-                    (stored.user.key, reviewed.cycle.start, reviewed.results.estimates.forecast_key)
-                )
-                views.append(views_for_forecast(analysis, index, readings))
+            if reviewed.cycle.start in each.starts:
+                forecast_key = reviewed.results.estimates.forecast_key
+                names.append((each.stored.user.key, reviewed.cycle.start, forecast_key))
+                views.append(views_for_forecast(analysis, index, each.readings))
     return [
-        (*name, made.to_bytes()) for name, made in zip(names, ensemble.forecast(views), strict=True)
+        ForecastRow(*name, ensemble.version, forecasts.to_bytes())
+        for name, forecasts in zip(names, ensemble.forecast(views), strict=True)
     ]

@@ -1,0 +1,115 @@
+"""Today's answer heeds what reviewers decided about the cycle. Past mornings do not."""
+
+import datetime as dt
+from dataclasses import replace
+
+import numpy as np
+
+from core.models.forecast import CONCEPTION_CHANCES, Forecasts
+from core.models.reasons import Doubt, Sign
+from core.review.analysis import ReviewedCycle
+from core.review.verdicts import Verdict
+from core.settings import FERTILE_DAYS_AFTER, FERTILE_DAYS_BEFORE, MAX_USABLE_DAYS
+from core.types import Action, Decision, Flag
+
+# A rise is told by the nights from two before ovulation to four after it (three over six).
+RISE_DAYS_BEFORE, RISE_DAYS_AFTER = 2, 4
+
+DOUBT_FOR_FLAG = {
+    Flag.PREGNANT: Doubt.FLAGGED_AS_PREGNANT,
+    Flag.HARDWARE_FAULT: Doubt.FLAGGED_AS_A_HARDWARE_FAULT,
+    Flag.EXCLUDED: Doubt.EXCLUDED_BY_A_REVIEWER,
+    Flag.ANOVULATORY: Doubt.FLAGGED_AS_ANOVULATORY,
+}
+
+
+def heed_reviewers(forecasts: Forecasts, reviewed: ReviewedCycle, today: dt.date) -> Forecasts:
+    """Lays reviewers' decisions over every model's mornings from today on.
+
+    They can make a morning count as fertile, and never make one free.
+    """
+    first_day = max(reviewed.cycle.day_of(today), 1)
+    last_day = forecasts.mornings.shape[1]
+    if first_day > last_day:
+        return forecasts
+    mornings = forecasts.mornings.copy()
+    ruling = ruling_on_ovulation(reviewed.verdict)
+    for day in range(first_day, last_day + 1):
+        answers = mornings[:, day - 1]  # one for each model
+        if doubt := _doubt(reviewed, ruling, answers, day):
+            _cast_doubt(answers, doubt)
+        if ruling and ruling.action is Action.SET_OVULATION and ruling.new_date:
+            _hold_to_day(answers, reviewed.cycle.day_of(ruling.new_date), day)
+    return replace(forecasts, mornings=mornings)
+
+
+def ruling_on_ovulation(verdict: Verdict) -> Decision | None:
+    """The decision that last set the ovulation day, cleared it, or flagged that there is none.
+
+    An open cycle's verdicts lapse with each night's readings. One more night does not prove the
+    reviewer wrong, so a lapsed ruling holds here until the cycle is approved without it.
+    """
+    if verdict.ovulation:
+        return verdict.ovulation
+    ruling = dating = None
+    for decision in verdict.lapsed:
+        if decision.action in (Action.SET_OVULATION, Action.CLEAR_OVULATION):
+            ruling = dating = decision
+        elif decision.action is Action.FLAG:
+            ruling = decision
+        elif decision.action is Action.UNFLAG:
+            ruling = dating
+        elif ruling and decision.basis != ruling.basis:
+            ruling = dating = None
+    return ruling
+
+
+def _doubt(reviewed: ReviewedCycle, ruling: Decision | None, answers: np.ndarray, day: int) -> Doubt:
+    for flag, doubt in DOUBT_FOR_FLAG.items():
+        if flag in reviewed.verdict.flags:
+            return doubt
+    if ruling and ruling.action is Action.FLAG:
+        return Doubt.FLAGGED_AS_ANOVULATORY
+    if ruling and ruling.action is Action.CLEAR_OVULATION:
+        return Doubt.OVULATION_DAY_CLEARED_BY_A_REVIEWER
+    if _is_rise_marked(reviewed, int(answers[0]["day"]), day):
+        return Doubt.RISE_MARKED_AS_FEVER_OR_DISTURBED
+    return Doubt.NONE
+
+
+def _is_rise_marked(reviewed: ReviewedCycle, forecast_day: int, day: int) -> bool:
+    """Forecasts see no marks, so the rise that the recommended one goes by may be a marked one."""
+    marks = [*reviewed.fevers, *((each.first, each.last) for each in reviewed.disturbances)]
+    if not marks or not 0 < forecast_day <= day:
+        return False
+    rise_first = reviewed.cycle.date_of(forecast_day - RISE_DAYS_BEFORE)
+    rise_last = reviewed.cycle.date_of(forecast_day + RISE_DAYS_AFTER)
+    if any(first <= rise_last and rise_first <= last for first, last in marks):
+        return True
+    # The estimate is made without the marked days. The rise must still be there.
+    estimated_day = reviewed.results.estimates.recommended.day
+    return estimated_day is None or day <= estimated_day + FERTILE_DAYS_AFTER
+
+
+def _cast_doubt(answers: np.ndarray, doubt: Doubt) -> None:
+    answers["doubt"] = doubt
+    answers["fertile_avoid"] = True
+    answers["day"] = answers["low"] = answers["high"] = 0
+    if doubt is Doubt.FLAGGED_AS_PREGNANT:
+        answers["fertile_conceive"] = False
+
+
+def _hold_to_day(answers: np.ndarray, ovulation_day: int, day: int) -> None:
+    """Until its fertile window has passed, the reviewer's day replaces the models' own."""
+    days_until = ovulation_day - day
+    if days_until < -FERTILE_DAYS_AFTER:
+        return
+    answers["sign"] = Sign.REVIEWERS_DAY
+    answers["fertile_avoid"] = True
+    answers["p_fertile"] = days_until <= FERTILE_DAYS_BEFORE
+    answers["p_over"] = days_until < 0
+    may_conceive = 0 <= days_until < len(CONCEPTION_CHANCES)
+    answers["p_conception"] = CONCEPTION_CHANCES[days_until] if may_conceive else 0
+    answers["fertile_conceive"] = may_conceive
+    if ovulation_day <= MAX_USABLE_DAYS:  # a morning holds no later day
+        answers["day"] = answers["low"] = answers["high"] = ovulation_day
