@@ -64,7 +64,9 @@ def ruling_on_ovulation(verdict: Verdict) -> Decision | None:
     return ruling
 
 
-def _doubt(reviewed: ReviewedCycle, ruling: Decision | None, answers: np.ndarray, day: int) -> Doubt:
+def _doubt(
+    reviewed: ReviewedCycle, ruling: Decision | None, answers: np.ndarray, day: int
+) -> Doubt:
     for flag, doubt in DOUBT_FOR_FLAG.items():
         if flag in reviewed.verdict.flags:
             return doubt

@@ -1,11 +1,16 @@
 """The tables that are exported just as the store holds them."""
 
+import datetime as dt
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import pyarrow as pa
 
+from core.entries import EntryKind
+from core.settings import ANOVULATORY_CHANCE
 from core.store.access import EXPORT_QUERY
 from core.store.database import Cursor
+from core.store.directory import CYCLES_WITH_MEDIAN
 from core.store.queue import CycleFilter
 from core.store.rows import among
 
@@ -15,30 +20,58 @@ OFFSET = """
     'UTC' || CASE WHEN utc_offset_minutes < 0 THEN '-' ELSE '+' END
     || strftime(TIMESTAMP '2000-01-01' + to_minutes(abs(utc_offset_minutes)), '%H:%M')
 """
-# For each table: its columns, where they come from, the date that places a row in a cycle, and the order of rows.
+UNIT_OF_KIND = " ".join(
+    f"WHEN '{kind}' THEN '{kind.traits.quantity.unit}'"
+    for kind in EntryKind
+    if kind.traits.quantity
+)
+HAS_LABEL = f"""ovulation_by != 'model' OR ovulation_date IS NOT NULL
+    OR p_anovulatory >= {ANOVULATORY_CHANCE}"""
+
+
+@dataclass(frozen=True)
+class _Query:
+    """The SQL of one table. Its own rows go by the name `own`."""
+
+    columns: str
+    source: str
+    first_date: str  # a row is in each cycle that these two dates reach
+    last_date: str
+    order: str
+
+
 QUERIES = {
-    "readings": (
-        f"""user_id, taken_at::TIMESTAMP_S AS "timestamp", centi / 100 AS temperature, source::VARCHAR AS source,
-        disturbed, {OFFSET} AS utc_offset""",
-        "readings",
+    "readings": _Query(
+        f"""user_id, taken_at::TIMESTAMP_S AS "timestamp", centi / 100 AS temperature,
+            source::VARCHAR AS source, disturbed, {OFFSET} AS utc_offset""",
+        "(SELECT *, rowid AS place FROM readings)",
         "taken_at::DATE",
-        "taken_at, own.source, utc_offset_minutes DESC, place",
+        "taken_at::DATE",
+        "own.user_key, taken_at, own.source, utc_offset_minutes DESC, place",
     ),
-    "entries": ("user_id, date, kind", "entries", "date", "date, kind"),
-    "cycles": (
-        """user_id, cycle_start, length_days, density, status, flags, ovulation_date,
-        round(p_anovulatory, 4) AS p_anovulatory,
-        CASE WHEN ovulation_by != 'model' OR coalesce(p_anovulatory >= 0.5, false) OR ovulation_date IS NOT NULL
-            THEN ovulation_by END AS ovulation_by,
-        unusable IS NULL AS usable, unusable AS unusable_because""",
-        "cycles",
+    "entries": _Query(
+        f"""user_id, date, kind, coalesce(amount::VARCHAR, nullif(word, '')) AS "value",
+            CASE WHEN amount IS NOT NULL THEN CASE kind {UNIT_OF_KIND} END END AS unit, end_date""",
+        "entries",
+        "date",
+        "coalesce(end_date, date)",
+        "own.user_key, date, kind, word",
+    ),
+    "cycles": _Query(
+        f"""user_id, cycle_start, length_days, density, status, flags, ovulation_date,
+            round(p_anovulatory, 4) AS p_anovulatory,
+            CASE WHEN {HAS_LABEL} THEN ovulation_by END AS ovulation_by,
+            unusable IS NULL AS usable, unusable AS unusable_because, in_median""",
+        CYCLES_WITH_MEDIAN,
         "cycle_start",
         "cycle_start",
+        "own.user_key, cycle_start",
     ),
-    "audit": (
-        """id, made_at::TIMESTAMP_S AS made_at, account, user_id, action, date, new_date, end_date, subject, reason,
-        suggestion, estimated_date, undoes, step""",
+    "audit": _Query(
+        """id, made_at::TIMESTAMP_S AS made_at, account, user_id, action, date, new_date, end_date,
+            subject, reason, suggestion, estimated_date, undoes, step""",
         "decisions",
+        "date",
         "date",
         "id",
     ),
@@ -46,14 +79,13 @@ QUERIES = {
 
 
 def is_of_whole_users(chosen: CycleFilter) -> bool:
-    """Then what lies outside any cycle, such as readings before her first start, is chosen too."""
-    return (
-        chosen.model_copy(update={"of_user": None, "order": CycleFilter().order}) == CycleFilter()
-    )
+    """Whether the filter names no more than a user. Then rows outside any cycle are chosen too."""
+    of_everyone = chosen.model_copy(update={"of_user": None, "order": CycleFilter().order})
+    return of_everyone == CycleFilter()
 
 
-def chosen_starts(cursor: Cursor, chosen: CycleFilter) -> dict[int, list]:
-    """By user key."""
+def chosen_starts(cursor: Cursor, chosen: CycleFilter) -> dict[int, list[dt.date]]:
+    """The starts of the chosen cycles, by user key."""
     where, parameters = chosen.where()
     query = f"SELECT user_key, list(cycle_start) FROM cycles WHERE {where} GROUP BY 1"
     return dict(cursor.execute(query, parameters).fetchall())
@@ -62,29 +94,32 @@ def chosen_starts(cursor: Cursor, chosen: CycleFilter) -> dict[int, list]:
 def rows(
     cursor: Cursor, table: str, keys: Sequence[int], chosen: CycleFilter
 ) -> Iterator[pa.RecordBatch]:
-    """Of these users, in their chosen cycles."""
-    columns, source, date, order = QUERIES[table]
-    where, parameters = chosen.where()
-    if is_of_whole_users(chosen):
-        within, parameters = "", []
-    else:
+    """The rows of these users that lie in their chosen cycles."""
+    query = QUERIES[table]
+    within, parameters = "", []
+    if not is_of_whole_users(chosen):
+        where, parameters = chosen.where()
         within = f"""
-            SEMI JOIN (SELECT user_key AS key, cycle_start AS first, last_day FROM cycles WHERE {where}) chosen
-            ON key = own.user_key AND {date} BETWEEN first AND chosen.last_day"""
-    query = f"""SELECT {columns} FROM (SELECT *, rowid AS place FROM {source} WHERE {among(keys)}) own
-        {within} JOIN users USING (user_key) ORDER BY {"" if table == "audit" else "own.user_key, "}{order}"""
-    return _batches(cursor, query, parameters)
+            SEMI JOIN (
+                SELECT user_key AS key, cycle_start AS first, last_day AS last
+                FROM cycles WHERE {where}
+            ) ON key = own.user_key AND {query.last_date} >= first AND {query.first_date} <= last"""
+    sql = f"""SELECT {query.columns} FROM (FROM {query.source} WHERE {among(keys)}) own
+        {within} JOIN users USING (user_key) ORDER BY {query.order}"""
+    return _batches(cursor, sql, parameters)
 
 
 def users(cursor: Cursor, keys: Sequence[int]) -> Iterator[pa.RecordBatch]:
-    query = f"SELECT user_id, age, height_cm, weight_kg, timezone FROM users WHERE {among(keys)} ORDER BY user_key"
+    """The details of these users."""
+    query = f"""SELECT user_id, age, height_cm, weight_kg, timezone
+        FROM users WHERE {among(keys)} ORDER BY user_key"""
     return _batches(cursor, query, [])
 
 
 def access(cursor: Cursor) -> Iterator[pa.RecordBatch]:
-    return _batches(
-        cursor, f"SELECT * REPLACE (made_at::TIMESTAMP_S AS made_at) FROM ({EXPORT_QUERY})", []
-    )
+    """The whole access log."""
+    query = f"SELECT * REPLACE (made_at::TIMESTAMP_S AS made_at) FROM ({EXPORT_QUERY})"
+    return _batches(cursor, query, [])
 
 
 def _batches(cursor: Cursor, query: str, parameters: list) -> Iterator[pa.RecordBatch]:

@@ -17,7 +17,8 @@ def export_command(
     table: Annotated[
         str,
         typer.Argument(
-            help="readings, entries, users, cycles, estimates, forecasts, suggestions, training, audit or access."
+            help="readings, entries, users, cycles, estimates, forecasts, suggestions, training, "
+            "audit or access."
         ),
     ],
     out: Annotated[
@@ -40,9 +41,12 @@ def export_command(
     store: StoreOption = None,
 ) -> None:
     """Write a table, whole or for some cycles."""
-    from core.services.exports import Export, export
-    from core.store.queue import CycleFilter
+    from core.services.exports import CycleFilter, Export, export
 
+    if user is not None and not user.strip():
+        raise typer.BadParameter(
+            "It is empty. Leave it out to export everyone.", param_hint="--user"
+        )
     named = {"of_user": user, "status": status, "funnel": "usable" if usable else None}
     chosen = CycleFilter.parse(named | pairs_of(where, "--where", list(CycleFilter.model_fields)))
     wanted = Export(
@@ -56,8 +60,11 @@ def export_command(
     )
     instead = f"Export at {{url}}/data/export, or with\n  {CURL} -OJ '{{url}}{address}'"
     with open_store(store, instead=instead) as opened, progress_bar() as progress:
-        pieces = export(opened, wanted, operator(), progress)
+        exported = export(opened, wanted, operator(), progress)
         if out:
-            write_whole(out, pieces)
+            write_whole(out, exported.pieces)
         else:
-            sys.stdout.buffer.writelines(pieces)
+            sys.stdout.buffer.writelines(exported.pieces)
+    for failure in exported.left_out:
+        cause = f"her {failure.stage} failed ({failure.cause})"
+        typer.echo(f"Left out {failure.user_id}: {cause}.", err=True)

@@ -21,6 +21,7 @@ from dashboard.web.shell import JOB_FINISHED
 from dashboard.web.site import Query, Site, current_account
 
 LEFT_OUT = {
+    Unusable.PREGNANT: "Pregnant",
     Unusable.INCOMPLETE: "Incomplete",
     Unusable.HARDWARE_FAULT: "Hardware fault",
     Unusable.LENGTH: f"Under {MIN_USABLE_DAYS} or over {MAX_USABLE_DAYS} days",

@@ -1,29 +1,33 @@
-"""What the models say of one user: today's forecast, and how each has done for her."""
+"""The answer for today on one user, as her page, her report and the API give it."""
 
 import datetime as dt
-from dataclasses import dataclass, replace
-from zoneinfo import ZoneInfo
+from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
+from core.cycles import DateRange
 from core.models.ensemble import COMBINED
-from core.models.forecast import NOT_A_CONTRACEPTIVE
+from core.models.forecast import NOT_A_CONTRACEPTIVE, Forecasts
 from core.models.networks.metadata import NETWORKS
-from core.models.reasons import Doubt
+from core.models.priors import LUTEAL_DAYS
+from core.models.reasons import Doubt, why_fertile
 from core.models.scoring import Case, measures, tally, total
-from core.review.analysis import Analysis
-from core.review.summary import in_question
-from core.services.analysis.forecasts import forecasts_of
+from core.review.analysis import Analysis, ReviewedCycle
+from core.review.heeding import heed_reviewers, ruling_on_ovulation
+from core.review.summary import counted_lengths, in_question, is_pregnancy, usual_luteal_days
+from core.services.analysis.forecasts import forecasts_as_made, today_of
 from core.services.models.references import Reference, labels
 from core.services.models.scoring import cases_of
 from core.services.models.versions import active_ensemble
+from core.settings import ANOVULATORY_CHANCE
 from core.store.database import Store
-from core.types import Flag
+from core.types import DAY
 
 
 @dataclass(frozen=True)
 class TodaysForecast:
-    """The recommended forecast for one date. Its defaults are the answer when nothing is known of that date."""
+    """The recommended forecast for one date. With a `cannot_tell`, the chances are None."""
 
     as_of: dt.date
     cycle_start: dt.date
@@ -31,18 +35,103 @@ class TodaysForecast:
     model: str
     version: str
     training_note: str
-    last_data: (
-        dt.date | None
-    )  # the last morning with a temperature, and the date of `ovulation_date`'s forecast
-    warning: str = NOT_A_CONTRACEPTIVE
-    cannot_tell: str = Doubt.NO_DATA_TODAY.reason
-    fertile_avoid: bool = True
-    fertile_conceive: bool = False
-    p_fertile: float | None = None
-    p_over: float | None = None
-    p_conception: float | None = None
-    ovulation_date: dt.date | None = None
-    interval: tuple[dt.date, dt.date] | None = None
+    last_data: dt.date | None  # the last morning with a temperature
+    warning: str
+    cannot_tell: str
+    fertile_avoid: bool
+    why_fertile: str  # empty on a free day
+    fertile_conceive: bool
+    p_fertile: float | None
+    p_over: float | None
+    p_conception: float | None
+    ovulation_date: dt.date | None  # a reviewer's day, or else as forecast on `last_data`
+    interval: DateRange | None
+    expected_period: dt.date | None  # it may lie in the past
+
+
+def current_forecast(
+    store: Store, analysis: Analysis, today: dt.date | None = None
+) -> TodaysForecast | None:
+    """Today's answer, or None if no cycle of hers has begun."""
+    today = today or today_of(analysis.record.user)
+    if not analysis.cycles or today < analysis.cycles[0].cycle.start:
+        return None
+    ensemble, index = active_ensemble(store), analysis.index(today)
+    reviewed = analysis.cycles[index]
+    cycle = reviewed.cycle
+    [made] = forecasts_as_made(store, analysis, [index], ensemble)
+    last_data = _last_data(analysis, (cycle.start, min(today, cycle.last_day)))
+    known = _up_to(made, cycle.day_of(today), cycle.day_of(last_data) if last_data else None)
+    morning = heed_reviewers(known, reviewed, today).recommended[-1]
+    doubt = Doubt(int(morning["doubt"]))
+    ovulation_date, interval = _ovulation(reviewed, morning)
+    return TodaysForecast(
+        as_of=today,
+        cycle_start=cycle.start,
+        cycle_day=cycle.day_of(today),
+        model=ensemble.recommended,
+        version=ensemble.version,
+        training_note=ensemble.training_note(),
+        last_data=last_data,
+        warning=NOT_A_CONTRACEPTIVE,
+        cannot_tell=doubt.reason,
+        fertile_avoid=bool(morning["fertile_avoid"]),
+        why_fertile=why_fertile(morning),
+        fertile_conceive=bool(morning["fertile_conceive"]),
+        p_fertile=None if doubt else _known(morning["p_fertile"]),
+        p_over=None if doubt else _known(morning["p_over"]),
+        p_conception=None if doubt else _known(morning["p_conception"]),
+        ovulation_date=ovulation_date,
+        interval=interval,
+        expected_period=_expected_period(analysis, reviewed, ovulation_date),
+    )
+
+
+def _last_data(analysis: Analysis, dates: DateRange) -> dt.date | None:
+    levels = [nights.between(*dates).level for nights in analysis.record.nights.values()]
+    measured = np.flatnonzero(np.isfinite(levels).any(axis=0))
+    return dates[0] + int(measured[-1]) * DAY if len(measured) else None
+
+
+def _up_to(made: Forecasts, day: int, last_measured_day: int | None) -> Forecasts:
+    """The mornings up to this day of the cycle, even if her record ends sooner.
+
+    A morning with no temperature is never free, and keeps the ovulation day of the last with one.
+    """
+    mornings = np.zeros((len(made.models), day), made.mornings.dtype)
+    on_record = made.mornings[:, :day]
+    mornings[:, : on_record.shape[1]] = on_record
+    if last_measured_day != day:
+        today = mornings[:, -1]
+        today["doubt"], today["fertile_avoid"] = Doubt.NO_DATA_TODAY, True
+        for name in ("day", "low", "high", "p_none"):
+            today[name] = mornings[name][:, last_measured_day - 1] if last_measured_day else 0
+    return Forecasts(made.models, mornings)
+
+
+def _ovulation(
+    reviewed: ReviewedCycle, morning: np.ndarray
+) -> tuple[dt.date | None, DateRange | None]:
+    ruling = ruling_on_ovulation(reviewed.verdict)
+    if ruling and ruling.new_date:
+        return ruling.new_date, (ruling.new_date, ruling.new_date)
+    if not morning["day"] or morning["p_none"] >= ANOVULATORY_CHANCE:
+        return None, None
+    day, low, high = (reviewed.cycle.date_of(int(morning[name])) for name in ("day", "low", "high"))
+    return day, (low, high)
+
+
+def _expected_period(
+    analysis: Analysis, reviewed: ReviewedCycle, ovulation_date: dt.date | None
+) -> dt.date | None:
+    """The day after her usual luteal phase or, with no ovulation day, after her usual cycle."""
+    if is_pregnancy(reviewed):
+        return None
+    if ovulation_date:
+        luteal_days = usual_luteal_days(analysis) or LUTEAL_DAYS
+        return ovulation_date + (round(luteal_days) + 1) * DAY
+    lengths = counted_lengths(analysis)
+    return reviewed.cycle.start + round(median(lengths)) * DAY if lengths else None
 
 
 @dataclass(frozen=True)
@@ -55,43 +144,6 @@ class ModelRecord:
     free_share: float | None = None
     wrongly_free_days: int | None = None
     note: str = ""  # why it has no score
-
-
-def current_forecast(
-    store: Store, analysis: Analysis, today: dt.date | None = None
-) -> TodaysForecast | None:
-    """None if no cycle of hers has begun."""
-    zone = analysis.record.user.timezone
-    today = today or dt.datetime.now(ZoneInfo(zone) if zone else None).date()
-    if not analysis.cycles or today < analysis.cycles[0].cycle.start:
-        return None
-    ensemble, index = active_ensemble(store), analysis.index(today)
-    cycle = analysis.cycles[index].cycle
-    mornings = forecasts_of(store, analysis, [index], ensemble)[0].recommended[
-        : cycle.day_of(today)
-    ]
-    measured = [
-        np.isfinite(nights.between(cycle.start, today).level)
-        for nights in analysis.record.nights.values()
-    ]
-    last_day = min(int(np.flatnonzero(np.any(measured, axis=0)).max(initial=-1)) + 1, len(mornings))
-    last_data = cycle.date_of(last_day) if last_day else None
-    forecast = TodaysForecast(
-        today,
-        cycle.start,
-        cycle.day_of(today),
-        ensemble.recommended,
-        ensemble.version,
-        ensemble.training_note(),
-        last_data,
-    )
-    if Flag.PREGNANT in analysis.cycles[index].verdict.flags:
-        return replace(forecast, cannot_tell="this cycle is flagged as a pregnancy")
-    last = mornings[last_day - 1]
-    if last_day and last["day"] and last["p_none"] < 0.5:
-        day, low, high = (cycle.date_of(int(last[name])) for name in ("day", "low", "high"))
-        forecast = replace(forecast, ovulation_date=day, interval=(low, high))
-    return _with_answer(forecast, last) if last_data == today else forecast
 
 
 def model_records(store: Store, analysis: Analysis) -> list[ModelRecord]:
@@ -119,18 +171,6 @@ def model_records(store: Store, analysis: Analysis) -> list[ModelRecord]:
         )
         for model in ensemble.models
     ]
-
-
-def _with_answer(forecast: TodaysForecast, morning: np.ndarray) -> TodaysForecast:
-    return replace(
-        forecast,
-        cannot_tell=Doubt(int(morning["doubt"])).reason,
-        fertile_avoid=bool(morning["fertile_avoid"]),
-        fertile_conceive=bool(morning["fertile_conceive"]),
-        p_fertile=_known(morning["p_fertile"]),
-        p_over=_known(morning["p_over"]),
-        p_conception=_known(morning["p_conception"]),
-    )
 
 
 def _record(model: str, cases: dict[Reference, list[Case]]) -> ModelRecord:

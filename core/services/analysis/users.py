@@ -33,6 +33,12 @@ class Latest:
         return analysis
 
 
+def stored_users_of(store: Store, people: Sequence[User]) -> list[StoredUser]:
+    """What the store holds on these users, as of one moment."""
+    with records.snapshot(store) as cursor:
+        return records.stored_users(cursor, people)
+
+
 def load_users(store: Store, people: Sequence[User]) -> dict[int, StoredUser | Failed]:
     """What the store holds on these users as of one moment, by key."""
     with records.snapshot(store) as cursor:

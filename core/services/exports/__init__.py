@@ -1,11 +1,12 @@
 """Every table out of a store, always current, whole or for the cycles that a filter chooses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from core.services.analysis.refresh import refresh
+from core.services.analysis.failures import AnalysisFailed, Failure, Stage, failures
+from core.services.analysis.refresh import refresh, refresh_forecasts
 from core.services.analysis.users import batches
 from core.services.exports import analysed
 from core.services.exports.writing import as_csv, as_parquet
@@ -16,7 +17,9 @@ from core.store.database import Store
 from core.store.queue import CycleFilter
 from core.types import Progress, Refusal, User, no_progress
 
-# What each holds.
+__all__ = ["TABLES", "CycleFilter", "Export", "ExportFile", "export"]
+
+# What each table holds.
 TABLES = {
     "cycles": "Each cycle with its length, status, flags and ovulation day",
     "training": "Each cycle day with its phase, whether it was fertile, and who or what says so",
@@ -33,6 +36,8 @@ TABLES = {
 
 @dataclass(frozen=True)
 class Export:
+    """A request for one table."""
+
     table: str
     chosen: CycleFilter = field(default_factory=CycleFilter)
     corrected: bool = False  # entries that give the cycles as reviewers corrected them
@@ -43,49 +48,90 @@ class Export:
             raise Refusal(f"There is no table “{self.table}”. Choose from {', '.join(TABLES)}.")
         if self.corrected and self.table != "entries":
             raise Refusal(
-                "Only entries are exported as corrected. The other tables follow the corrections already."
+                "Only entries are exported as corrected. "
+                "The other tables follow the corrections already."
             )
         if self.table == "access" and self.chosen != CycleFilter():
             raise Refusal("The access log is not about cycles, so it is exported whole.")
 
     @property
     def file_name(self) -> str:
-        return f"{self.table}{'-corrected' * self.corrected}.{'parquet' if self.parquet else 'csv'}"
+        """The name that a download of it gets."""
+        stem = f"{self.table}-corrected" if self.corrected else self.table
+        return f"{stem}.parquet" if self.parquet else f"{stem}.csv"
+
+    @property
+    def is_analysed(self) -> bool:
+        """Whether its rows are made from users' analyses, and not by a query."""
+        return self.corrected or self.table in analysed.TABLES
+
+    @property
+    def chooses_cycles(self) -> bool:
+        """Whether it is of some cycles, and not of whole users."""
+        return not sql.is_of_whole_users(self.chosen)
+
+
+@dataclass(frozen=True)
+class ExportFile:
+    """An exported table. Iterating over it gives its bytes, a piece at a time, and only once."""
+
+    pieces: Iterator[bytes]
+    left_out: Sequence[Failure]  # the users whom it would hold, had their analysis not failed
+
+    def __iter__(self) -> Iterator[bytes]:
+        return self.pieces
 
 
 def export(
     store: Store, wanted: Export, account: str, progress: Progress = no_progress
-) -> Iterator[bytes]:
-    """The file, a piece at a time. Whatever can be refused is refused before the first."""
-    is_filtered = not sql.is_of_whole_users(wanted.chosen)
-    people = [records.find_user(store, wanted.chosen.of_user)] if wanted.chosen.of_user else None
-    if is_filtered or wanted.table == "cycles" or wanted.table in analysed.TABLES:
-        refresh(
-            store,
-            progress,
-            forecasts=wanted.table == "forecasts" and wanted.chosen == CycleFilter(),
-        )
-    starts = sql.chosen_starts(store.read(), wanted.chosen) if is_filtered else None
-    people = (
-        (people or records.users(store)) if starts is None else records.users(store, list(starts))
-    )
-    log_access(store, account, Event.EXPORT, f"{wanted.file_name}, users: {len(people)}")
-    return (as_parquet if wanted.parquet else as_csv)(
-        _batches(store, wanted, people, starts, progress)
-    )
+) -> ExportFile:
+    """Starts an export, and logs whose data it holds. Any refusal comes before the first piece."""
+    user_id = wanted.chosen.of_user
+    people = [records.find_user(store, user_id)] if user_id else records.users(store)
+    left_out = _bring_up_to_date(store, wanted, people, progress)
+    if user_id and left_out:
+        raise AnalysisFailed(left_out[0].stage, left_out[0].cause)
+    failed_ids = {failure.user_id for failure in left_out}
+    people = [user for user in people if user.user_id not in failed_ids]
+    starts = None
+    if wanted.chooses_cycles:
+        starts = sql.chosen_starts(store.read(), wanted.chosen)
+        people = [user for user in people if user.key in starts]
+    detail = f"{wanted.file_name}, users: {len(people)}"
+    if left_out:
+        detail += f", left out after a failure: {len(left_out)}"
+    log_access(store, account, Event.EXPORT, detail, user_ids=[user.user_id for user in people])
+    write = as_parquet if wanted.parquet else as_csv
+    return ExportFile(write(_batches(store, wanted, people, starts, progress)), left_out)
+
+
+def _bring_up_to_date(
+    store: Store, wanted: Export, people: Sequence[User], progress: Progress
+) -> list[Failure]:
+    """Computes what the table needs, and returns the failures that keep users out of it."""
+    if not (wanted.chooses_cycles or wanted.is_analysed or wanted.table == "cycles"):
+        return []
+    refresh(store, progress, forecasts=False)
+    stages = [Stage.ANALYSIS]
+    if wanted.table == "forecasts":
+        stages.append(Stage.FORECAST)
+        starts = sql.chosen_starts(store.read(), wanted.chosen)
+        refresh_forecasts(store, [user for user in people if user.key in starts], progress)
+    user_ids = {user.user_id for user in people}
+    return [each for each in failures(store) if each.stage in stages and each.user_id in user_ids]
 
 
 def _batches(
     store: Store, wanted: Export, people: list[User], starts: analysed.Starts, progress: Progress
 ) -> Iterator[pa.RecordBatch]:
     # Only the long tables go a few users at a time, which keeps their sorting within memory.
-    is_analysed = wanted.corrected or wanted.table in analysed.TABLES
-    groups = batches(people) if is_analysed or wanted.table == "readings" else [people]
+    is_long = wanted.is_analysed or wanted.table == "readings"
+    groups = batches(people) if is_long and people else [people]
     with records.snapshot(store) as cursor:
-        for done, group in enumerate(groups or [[]]):
+        for done, group in enumerate(groups):
             progress("Exporting", done, len(groups))
             keys = [user.key for user in group]
-            if is_analysed:
+            if wanted.is_analysed:
                 yield analysed.rows(store, wanted.table, group, starts)
             elif wanted.table == "access":
                 yield from sql.access(cursor)

@@ -7,22 +7,34 @@ import numpy as np
 import pyarrow as pa
 
 from core.models.forecast import Forecasts
-from core.models.reasons import Doubt
-from core.review.analysis import Analysis
-from core.review.corrected import corrected_entries, labelled_by, labelled_days, last_bleeding_days
+from core.models.reasons import Doubt, why_fertile
+from core.review.analysis import Analysis, ReviewedCycle
+from core.review.corrected import (
+    corrected_entries,
+    corrected_entries_of,
+    labelled_by,
+    labelled_days,
+    menses,
+)
 from core.services.analysis.forecasts import forecasts_of
 from core.services.analysis.users import analyses
 from core.services.models.versions import active_ensemble
 from core.store.database import Store
-from core.types import User
+from core.types import Refusal, User
 
-Starts = (
-    Mapping[int, Sequence[dt.date]] | None
-)  # of the chosen cycles by user key, or None for everything
+# The starts of the chosen cycles by user key, or None for all cycles.
+Starts = Mapping[int, Sequence[dt.date]] | None
 
 TEXT, DATE, WHOLE, NUMBER, BOOLEAN = pa.string(), pa.date32(), pa.int32(), pa.float64(), pa.bool_()
 COLUMNS = {
-    "entries": {"user_id": TEXT, "date": DATE, "kind": TEXT},
+    "entries": {
+        "user_id": TEXT,
+        "date": DATE,
+        "kind": TEXT,
+        "value": TEXT,
+        "unit": TEXT,
+        "end_date": DATE,
+    },
     "estimates": {
         "user_id": TEXT,
         "cycle_start": DATE,
@@ -32,6 +44,7 @@ COLUMNS = {
         "latest": DATE,
         "p_anovulatory": NUMBER,
         "reason": TEXT,
+        "rival_date": DATE,
     },
     "suggestions": {
         "user_id": TEXT,
@@ -57,6 +70,7 @@ COLUMNS = {
         "source": TEXT,
         "fever": BOOLEAN,
         "usable": BOOLEAN,
+        "disturbance": TEXT,
     },
     "forecasts": {
         "user_id": TEXT,
@@ -70,92 +84,90 @@ COLUMNS = {
         "fertile_conceive": BOOLEAN,
         "p_anovulatory": NUMBER,
         "cannot_tell": TEXT,
+        "why_fertile": TEXT,
     },
 }
-TABLES = COLUMNS.keys() - {"entries"}  # which need an analysis only when corrected
+TABLES = COLUMNS.keys() - {"entries"}  # entries need an analysis only when corrected
 
 
 def rows(store: Store, table: str, people: Sequence[User], starts: Starts) -> pa.RecordBatch:
+    """The table's rows for the chosen cycles of these users."""
     schema = pa.schema(COLUMNS[table])
     parts = [pa.RecordBatch.from_pylist([], schema)]
-    ensemble = active_ensemble(store) if table == "forecasts" else None
+    ensemble = active_ensemble(store)
+    done = 0
     for analysis in analyses(store, people):
         user = analysis.record.user
         chosen = [
-            i
-            for i, each in enumerate(analysis.cycles)
-            if starts is None or each.cycle.start in starts[user.key]
+            index
+            for index, reviewed in enumerate(analysis.cycles)
+            if starts is None or reviewed.cycle.start in starts[user.key]
         ]
-        if ensemble:
-            made = zip(chosen, forecasts_of(store, analysis, chosen, ensemble), strict=True)
-            parts += [
-                _forecasts(user, analysis.cycles[i].cycle.start, each, schema) for i, each in made
-            ]
+        if table == "forecasts":
+            made = forecasts_of(store, analysis, chosen, ensemble)
+            for index, forecasts in zip(chosen, made, strict=True):
+                start = analysis.cycles[index].cycle.start
+                parts.append(_forecasts(user, start, forecasts, schema))
         elif found := [(user.user_id, *row) for row in _ROWS[table](analysis, chosen)]:
-            parts.append(pa.record_batch(list(zip(*found, strict=True)), schema=schema))
+            columns = list(zip(*found, strict=True))
+            parts.append(pa.record_batch(columns, schema=schema))
+        done += 1
+    if done < len(people):
+        raise Refusal("A user’s analysis failed just now. Export again, and she is left out.")
     return pa.concat_batches(parts)
 
 
 def _entries(analysis: Analysis, chosen: list[int]) -> Iterator[tuple]:
-    cycles = [analysis.cycles[index].cycle for index in chosen]
-    for entry in corrected_entries(analysis.record):
-        if len(chosen) == len(analysis.cycles) or any(entry.date in cycle for cycle in cycles):
-            yield entry.date, entry.kind
+    if len(chosen) == len(analysis.cycles):
+        entries = corrected_entries(analysis.record)
+    else:
+        cycles = [analysis.cycles[index].cycle for index in chosen]
+        entries = corrected_entries_of(analysis.record, cycles)
+    for entry in entries:
+        value, unit = entry.word or None, None
+        if entry.amount is not None and (quantity := entry.kind.traits.quantity):
+            value, unit = str(entry.amount), quantity.unit
+        yield entry.date, entry.kind, value, unit, entry.end_date
 
 
 def _estimates(analysis: Analysis, chosen: list[int]) -> Iterator[tuple]:
-    for reviewed in (analysis.cycles[index] for index in chosen):
-        for model, estimate in reviewed.results.estimates.by_model.items():
-            days = (estimate.day, *(estimate.interval or (None, None)))
-            dates = [reviewed.cycle.date_of(day) if day else None for day in days]
-            yield reviewed.cycle.start, model, *dates, estimate.p_anovulatory, estimate.reason
+    for index in chosen:
+        cycle = analysis.cycles[index].cycle
+        for model, estimate in analysis.cycles[index].results.estimates.by_model.items():
+            earliest, latest = estimate.interval or (None, None)
+            days = (estimate.day, earliest, latest, estimate.rival_day)
+            *dates, rival_date = (cycle.date_of(day) if day else None for day in days)
+            yield cycle.start, model, *dates, estimate.p_anovulatory, estimate.reason, rival_date
 
 
 def _suggestions(analysis: Analysis, chosen: list[int]) -> Iterator[tuple]:
-    for each in dict.fromkeys(
-        each for index in chosen for each in analysis.cycles[index].suggestions
-    ):
-        yield (
-            each.kind,
-            each.date,
-            each.new_date,
-            each.end_date,
-            round(each.confidence, 4),
-            each.reason,
-        )
+    shown = (each for index in chosen for each in analysis.cycles[index].suggestions)
+    for each in dict.fromkeys(shown):
+        confidence = round(each.confidence, 4)
+        yield each.kind, each.date, each.new_date, each.end_date, confidence, each.reason
 
 
 def _training(analysis: Analysis, chosen: list[int]) -> Iterator[tuple]:
-    bleeding = last_bleeding_days(analysis.record)
-    for reviewed in (analysis.cycles[index] for index in chosen):
+    periods = menses(analysis.record)
+    for index in chosen:
+        reviewed = analysis.cycles[index]
         cycle, source = reviewed.cycle, reviewed.results.estimates.source
-        nights = (
-            analysis.record.nights[source]
-            .between(cycle.start, cycle.last_day)
-            .night.round(2)
-            .tolist()
-        )
-        label, usable = (
-            (reviewed.ovulation_date, reviewed.label, labelled_by(reviewed)),
-            not reviewed.unusable,
-        )
-        for number, day in enumerate(labelled_days(reviewed, bleeding[cycle.start])):
-            measured = (
-                (None, None) if np.isnan(nights[number]) else (round(nights[number], 2), source)
-            )
+        nights = analysis.record.nights[source].between(cycle.start, cycle.last_day)
+        ovulation_date = None if reviewed.rival_date else reviewed.ovulation_date
+        label = (ovulation_date, reviewed.label, labelled_by(reviewed))
+        usable = not reviewed.unusable
+        days = labelled_days(reviewed, periods[index][1])
+        for day, celsius in zip(days, nights.night.tolist(), strict=True):
+            place = (day.date, cycle.start, cycle.day_of(day.date), cycle.length_days)
+            measured = (None, None) if np.isnan(celsius) else (round(celsius, 2), source)
             fever = any(first <= day.date <= last for first, last in reviewed.fevers)
-            yield (
-                day.date,
-                cycle.start,
-                number + 1,
-                cycle.length_days,
-                day.phase,
-                day.fertile,
-                *label,
-                *measured,
-                fever,
-                usable,
-            )
+            disturbance = _disturbance_on(reviewed, day.date)
+            yield *place, day.phase, day.fertile, *label, *measured, fever, usable, disturbance
+
+
+def _disturbance_on(reviewed: ReviewedCycle, date: dt.date) -> str | None:
+    marked = (each.kind for each in reviewed.disturbances if each.first <= date <= each.last)
+    return next(marked, None)
 
 
 _ROWS = {
@@ -164,28 +176,42 @@ _ROWS = {
     "suggestions": _suggestions,
     "training": _training,
 }
-_REASONS = pa.array([doubt.reason for doubt in Doubt])
+_DOUBT_REASONS = pa.array([Doubt(code).reason for code in range(len(Doubt))])
 
 
 def _forecasts(
     user: User, start: dt.date, forecasts: Forecasts, schema: pa.Schema
 ) -> pa.RecordBatch:
-    mornings, first = forecasts.mornings.ravel(), np.datetime64(start)
-    model, day = np.divmod(np.arange(len(mornings)), forecasts.mornings.shape[1])
-    p_fertile, p_none = (
-        pa.array(mornings[name].astype(float).round(3), from_pandas=True)
-        for name in ("p_fertile", "p_none")
-    )
-    columns = [
-        *(pa.repeat(user.user_id, len(day)), pa.repeat(start, len(day)), first + day),
-        *(pa.array(forecasts.models).take(model), model == 0),
-        pa.array(first + mornings["day"].astype(int) - 1, mask=mornings["day"] == 0),
-        *(
-            p_fertile,
-            mornings["fertile_avoid"],
-            mornings["fertile_conceive"],
-            p_none,
-            _REASONS.take(mornings["doubt"]),
-        ),
-    ]
+    """One cycle's rows, made a column at a time, since an archive has millions."""
+    mornings = forecasts.mornings.ravel()
+    count, first = len(mornings), np.datetime64(start)
+    model, days_in = np.divmod(np.arange(count), forecasts.mornings.shape[1])
+    ovulation_dates = first + mornings["day"].astype(int) - 1
+    columns = {
+        "user_id": pa.repeat(user.user_id, count),
+        "cycle_start": pa.repeat(start, count),
+        "as_of": first + days_in,
+        "model": pa.array(forecasts.models).take(model),
+        "recommended": model == 0,
+        "ovulation_date": pa.array(ovulation_dates, mask=mornings["day"] == 0),
+        "p_fertile": _chances(mornings["p_fertile"]),
+        "fertile_avoid": mornings["fertile_avoid"],
+        "fertile_conceive": mornings["fertile_conceive"],
+        "p_anovulatory": _chances(mornings["p_none"]),
+        "cannot_tell": _DOUBT_REASONS.take(mornings["doubt"]),
+        "why_fertile": _why_fertile(mornings),
+    }
     return pa.record_batch(columns, schema=schema)
+
+
+def _chances(values: np.ndarray) -> pa.Array:
+    return pa.array(values.astype(float).round(3), from_pandas=True)
+
+
+def _why_fertile(mornings: np.ndarray) -> pa.Array:
+    """Asks for each distinct case once. Of `p_over`, the reason depends only on which half."""
+    cases = (mornings["fertile_avoid"], mornings["p_over"] < 0.5, mornings["sign"])
+    sizes = (2, 2, 256, 256)  # two booleans and two bytes
+    codes = np.ravel_multi_index((*cases, mornings["doubt"]), sizes)
+    _, examples, case = np.unique(codes, return_index=True, return_inverse=True)
+    return pa.array([why_fertile(mornings[each]) for each in examples]).take(case)
