@@ -1,5 +1,6 @@
 """From what the store holds on a user to her analysis, computing only what its caches lack."""
 
+import datetime as dt
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -27,30 +28,34 @@ class Change:
     """Imports have changed her data since her caches were made."""
 
     last_id: int
-    days: (
-        tuple[np.datetime64, np.datetime64] | None
-    )  # the noon-to-noon days in which readings came or went
+    # The first and last noon-to-noon day on which readings came or went.
+    days: tuple[np.datetime64, np.datetime64] | None
     readings: Sequence[Readings] = ()  # all that there now are on those days
 
     def covers(self, days: np.ndarray) -> np.ndarray:
-        return (
-            (days >= self.days[0]) & (days <= self.days[1])
-            if self.days
-            else np.zeros(len(days), bool)
-        )
+        """Which of these days have changed."""
+        if not self.days:
+            return np.zeros(len(days), bool)
+        first, last = self.days
+        return (days >= first) & (days <= last)
 
 
 @dataclass
 class StoredUser:
+    """All that the store holds on one user, with her caches in place of her readings."""
+
     user: User
     entries: list[Entry] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
     summaries: dict[Source, np.ndarray] = field(default_factory=dict)
-    results: list[str] = field(default_factory=list)  # as JSON
+    results: list[str] = field(default_factory=list)  # CycleResults as JSON
     change: Change | None = None
+    revised_dates: tuple[dt.date, ...] = ()
+    withdrawn_bleeding: tuple[dt.date, ...] = ()
 
 
 def analysis_from(stored: StoredUser) -> Analysis:
+    """Her current analysis. Cached results are made again only after an import."""
     record = build_record(stored.user, stored.entries, stored.decisions, _current_summaries(stored))
     known = [CYCLE_RESULTS.validate_json(results) for results in stored.results]
     return analyse(record, find(record, known) if stored.change else known)
@@ -59,9 +64,9 @@ def analysis_from(stored: StoredUser) -> Analysis:
 def advance(analysis: Analysis, decisions: Sequence[Decision]) -> Analysis:
     """The analysis after these further decisions."""
     record = analysis.record.with_decisions((*analysis.record.decisions, *decisions))
-    undone = {decision.undoes for decision in decisions}
-    new = [*decisions, *(decision for decision in record.decisions if decision.id in undone)]
-    changed = any(decision.action in CHANGES_RESULTS for decision in new)
+    undone_ids = {decision.undoes for decision in decisions}
+    undone = [decision for decision in record.decisions if decision.id in undone_ids]
+    changed = any(decision.action in CHANGES_RESULTS for decision in (*decisions, *undone))
     return analyse(record, find(record, analysis.results) if changed else analysis.results)
 
 
@@ -69,11 +74,11 @@ def _current_summaries(stored: StoredUser) -> Mapping[Source, np.ndarray]:
     if not stored.change:
         return stored.summaries
     fresh = {readings.source: summarise(readings) for readings in stored.change.readings}
+    no_days = np.zeros(0, SUMMARY)
     result = {}
     for source in Source:
-        old = stored.summaries.get(source, np.zeros(0, SUMMARY))
-        merged = np.concatenate(
-            [old[~stored.change.covers(old["day"])], fresh.get(source, old[:0])]
-        )
+        cached = stored.summaries.get(source, no_days)
+        unchanged = cached[~stored.change.covers(cached["day"])]
+        merged = np.concatenate([unchanged, fresh.get(source, no_days)])
         result[source] = merged[np.argsort(merged["day"])]
     return result
