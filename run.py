@@ -1,4 +1,7 @@
-"""Prepares .venv once, then hands over: `python run.py ARGS` is `cyclescope ARGS`, and `test` runs every check."""
+"""Prepares .venv once, then hands over.
+
+`python run.py ARGS` is `cyclescope ARGS`, and `python run.py test` runs every check.
+"""
 
 import os
 import subprocess
@@ -7,18 +10,25 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
-PYTHON = str(VENV / "Scripts" / "python.exe" if os.name == "nt" else VENV / "bin" / "python")
+PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = str(PROGRAMS / ("python.exe" if os.name == "nt" else "python"))
 INSTALLED = VENV / "installed.txt"
+INTERRUPTED = 130  # the status that shells give a program ended by Ctrl+C
 
+# Each is a program in .venv, and its arguments.
 CHECKS = [
-    ["-m", "ruff", "check"],
-    ["-m", "ruff", "format", "--check"],
-    ["-m", "mypy"],
-    ["-c", "from importlinter.cli import lint_imports_command; lint_imports_command()"],
+    "ruff check",
+    "ruff format --check",
+    "mypy",
+    "lint-imports",
+    "oxlint --deny-warnings assets",
+    "deno fmt --check --line-width=100 assets --ignore=assets/icon.svg",
+    "deno check --config .ci/deno.json assets",
 ]
 
 
 def requirements(for_tests: bool) -> "list[str]":
+    """Returns the dependencies that pyproject.toml lists."""
     import tomllib  # not in the older Pythons that main turns away
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -26,13 +36,14 @@ def requirements(for_tests: bool) -> "list[str]":
 
 
 def prepare(wanted: "list[str]") -> None:
-    installed = (
-        INSTALLED.read_text().splitlines() if INSTALLED.exists() and Path(PYTHON).exists() else []
-    )
+    """Makes .venv and installs `wanted` there, unless that has been done."""
+    is_made = INSTALLED.exists() and Path(PYTHON).exists()
+    installed = INSTALLED.read_text().splitlines() if is_made else []
     if set(wanted) <= set(installed):
         return
     print(
-        f"Installing what Cyclescope needs into {VENV}. This happens once and takes a few minutes.",
+        f"Installing what Cyclescope needs into {VENV}.",
+        "This happens once and takes a few minutes.",
         file=sys.stderr,
     )
     if not installed:
@@ -45,18 +56,25 @@ def prepare(wanted: "list[str]") -> None:
 
 
 def step(command: "list[str]", failure: str) -> None:
+    """Runs one step of the installation, and exits with `failure` if it fails."""
     # Standard output belongs to the command that follows, which may be an export.
     if subprocess.call(command, stdin=subprocess.DEVNULL, stdout=sys.stderr):
         sys.exit(f"{failure}. Fix the cause above and run this again.")
 
 
 def test(pytest_arguments: "list[str]") -> int:
-    commands = [*CHECKS, ["-m", "pytest", *pytest_arguments]]
-    statuses = [subprocess.call([PYTHON, *command], cwd=ROOT) for command in commands]
+    """Runs every check and test, and returns 1 if any of them fails."""
+    commands = [*map(str.split, CHECKS), ["python", "-m", "pytest", *pytest_arguments]]
+    environment = {**os.environ, "DENO_NO_UPDATE_CHECK": "1"}
+    statuses = [
+        subprocess.call([str(PROGRAMS / program), *arguments], cwd=ROOT, env=environment)
+        for program, *arguments in commands
+    ]
     return 1 if any(statuses) else 0
 
 
 def hand_over(arguments: "list[str]") -> int:
+    """Runs `cyclescope` from this folder."""
     # -P keeps a folder named core in the current directory from being taken for ours.
     command = [PYTHON, "-P", "-m", "dashboard.cli", *arguments]
     environment = {**os.environ, "PYTHONPATH": str(ROOT)}
@@ -66,6 +84,7 @@ def hand_over(arguments: "list[str]") -> int:
 
 
 def main(arguments: "list[str]") -> int:
+    """Runs the tests or a command, and returns its exit status."""
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Cyclescope needs Python 3.11 or newer.")
     testing = arguments[:1] == ["test"]
@@ -77,4 +96,4 @@ if __name__ == "__main__":
     try:
         sys.exit(main(sys.argv[1:]))
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(INTERRUPTED)

@@ -1,4 +1,4 @@
-"""The product as its users meet it: commands in a process of their own, a real server and a real browser."""
+"""The product as its users meet it: commands in their own process, a real server and browser."""
 
 import json
 import shutil
@@ -149,33 +149,37 @@ def assert_accessible(page):
 
 def callback_body(dependencies, trigger, values):
     """What Dash's renderer sends when `trigger` changes. `values` are by "id.property"."""
-
-    def name(part):
-        return f"{part['id']}.{part['property']}"
-
-    def parsed(element_id):
-        return json.loads(element_id) if element_id.startswith("{") else element_id
-
-    def filled(parts):
-        return [
-            []
-            if '["ALL"]' in part["id"]
-            else {**part, "id": parsed(part["id"]), "value": values.get(name(part))}
-            for part in parts
-        ]
-
-    def outputs(joined):
-        if joined.startswith(".."):
-            return [outputs(each) for each in joined[2:-2].split("...")]
-        element_id, prop = joined.rsplit(".", 1)
-        return {"id": parsed(element_id), "property": prop}
-
     served = (each for each in dependencies if not each["clientside_function"])
-    [callback] = [each for each in served if trigger in map(name, each["inputs"])]
+    [callback] = [each for each in served if trigger in map(_name, each["inputs"])]
+    return request_for(callback, values) | {"changedPropIds": [trigger]}
+
+
+def request_for(callback, values):
+    """What Dash's renderer sends to one of the callbacks that /_dash-dependencies lists."""
+
+    def filled(part):
+        if '["ALL"]' in part["id"]:
+            return []
+        return {**part, "id": _parsed(part["id"]), "value": values.get(_name(part))}
+
     return {
         "output": callback["output"],
-        "outputs": [] if callback["no_output"] else outputs(callback["output"]),
-        "inputs": filled(callback["inputs"]),
-        "state": filled(callback["state"]),
-        "changedPropIds": [trigger],
+        "outputs": [] if callback["no_output"] else _outputs(callback["output"]),
+        "inputs": list(map(filled, callback["inputs"])),
+        "state": list(map(filled, callback["state"])),
     }
+
+
+def _name(part):
+    return f"{part['id']}.{part['property']}"
+
+
+def _parsed(element_id):
+    return json.loads(element_id) if element_id.startswith("{") else element_id
+
+
+def _outputs(joined):
+    if joined.startswith(".."):
+        return [_outputs(each) for each in joined[2:-2].split("...")]
+    element_id, prop = joined.rsplit(".", 1)
+    return {"id": _parsed(element_id), "property": prop}

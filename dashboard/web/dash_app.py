@@ -37,7 +37,7 @@ class GuardedDash(Dash):
             # By itself Dash shows nothing when a callback fails, so a lost save looks saved.
             hooks={"callback_resolved": "cyclescope.callbackResolved"},  # type: ignore[arg-type]
         )
-        self.roles: list[tuple[Callable[..., Any], Role | None]] = []
+        self.guarded: list[Callable[..., Any]] = []  # the callbacks, in order of registration
 
     def callback(self, *args: Any, role: Role | None = None, **options: Any) -> Callable[..., Any]:
         """Registers a callback for `role`. One that names no role is denied to everyone."""
@@ -50,7 +50,7 @@ class GuardedDash(Dash):
                 return function(*values, **named_values)
 
             register(guarded)
-            self.roles.append((function, role))
+            self.guarded.append(function)
             return function
 
         return guard

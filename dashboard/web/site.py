@@ -39,7 +39,7 @@ class Site:
         self.guard = guard
         self.is_demo = store.is_demo
         self.pages: dict[str, Page] = {}  # by Flask endpoint
-        self.actions: dict[str, Role] = {}  # by name
+        self.actions: set[str] = set()  # their names
         self._visits: dict[tuple[str, int], float] = {}
 
     def page(self, path: str, role: Role, title: str, charts: bool = False) -> Callable[[F], F]:
@@ -63,7 +63,7 @@ class Site:
             def answer(sent: dict[str, Any]) -> Answer:
                 return carry_out(name, handler, sent["values"])
 
-            self.actions[name] = role
+            self.actions.add(name)
             return handler
 
         return register

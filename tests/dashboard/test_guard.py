@@ -1,6 +1,12 @@
-"""Every route and callback, walked as a stranger and as each role. A new one fails here until it is listed."""
+"""Every route, page, action and callback, tried as a stranger and as each role.
+
+A new one fails here until a file in roles/ lists it under the least role that may use it.
+"""
 
 import re
+import tomllib
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from dash import Input, Output
@@ -10,83 +16,23 @@ from core.store.database import Store
 from core.types import Role
 from dashboard.web.app import create_site
 from dashboard.web.guard import CALLBACK_PATH
-from tests.harness import callback_body, client_for
+from tests.harness import act, call, client_for, page_text, request_for
 
 # Each may do all that those before it may.
 LADDER = ["stranger", "viewer", "reviewer", "admin", "nobody"]
 
-ROUTES = {
-    "stranger": ["GET /login", "POST /login", "GET /assets/*"],
-    "viewer": [
-        "GET /",
-        "GET /_dash-component-suites/*/*",
-        "GET /_dash-dependencies",
-        "GET /_dash-layout",
-        "GET /account",
-        "GET /api/users/*/forecast",
-        "GET /cohort",
-        "GET /jobs",
-        "GET /models",
-        "GET /review",
-        "GET /review/sheet",
-        "GET /users",
-        "GET /users/*",
-        "POST /logout",
-    ],
-    "reviewer": ["POST /models/score"],
-    "admin": [
-        "GET /admin",
-        "GET /admin/access",
-        "GET /admin/backups",
-        "GET /admin/backups/*",
-        "GET /admin/tokens",
-        "GET /api/export/*",
-        "GET /api/may-upload",
-        "GET /_may-upload",
-        "GET /data",
-        "GET /data/export",
-        "GET /data/export/*",
-        "GET /data/import/*",
-        "GET /data/import/*/left-out.csv",
-        "POST /data/forget-mapping",
-        "POST /data/import/*/*",
-        "POST /data/take-back/*",
-        "POST /data/upload",
-        "POST /api/backup",
-        "POST /api/import",
-        "POST /models/activate",
-        "POST /models/cancel",
-        "POST /models/train",
-    ],
-    "nobody": ["GET /*", "GET /_favicon.ico", "GET /_reload-hash"],
-}
 
-CALLBACKS = {
-    "viewer": [
-        "account.change_password",
-        "review.workbench.between_steps",
-        "review.workbench.look",
-        "users.add_details",
-        "users.redraw",
-    ],
-    "reviewer": ["review.sheet.do", "review.workbench.do", "users.add_start"],
-    "admin": [
-        "admin.accounts.add",
-        "admin.accounts.change",
-        "admin.accounts.reset",
-        "admin.backups.update",
-        "admin.tokens.add",
-        "admin.tokens.revoke",
-        "data.demo.create",
-    ],
-}
+def listed(kind):
+    """The least role of each route, action or callback, by name."""
+    return {
+        name: role
+        for path in Path(__file__).with_name("roles").glob("*.toml")
+        for role, table in tomllib.loads(path.read_text()).items()
+        for name in table.get(kind, [])
+    }
 
 
-def least_role(table, name):
-    [role] = [role for role, names in table.items() if name in names] or pytest.fail(
-        f"Who may use {name}?"
-    )
-    return role
+ROUTES, ACTIONS, CALLBACKS = listed("routes"), listed("actions"), listed("callbacks")
 
 
 def may(role, least):
@@ -125,39 +71,50 @@ def probed(site, clients, monkeypatch):
     return site
 
 
+def name_and_path(method, pattern):
+    path = re.sub(r"<(?:any\((\w+))?.*?>", lambda variable: variable[1] or "1", pattern)
+    return f"{method} {re.sub('<.*?>', '*', pattern)}", path
+
+
 def routes(site):
     for rule in site.dash.server.url_map.iter_rules():
         for method in rule.methods - {"HEAD", "OPTIONS"}:
-            if rule.rule != CALLBACK_PATH:
-                path = re.sub(
-                    r"<(?:any\((\w+))?.*?>", lambda variable: variable[1] or "1", rule.rule
-                )
-                yield f"{method} {re.sub('<.*?>', '*', rule.rule)}", method, path
+            name, path = name_and_path(method, rule.rule)
+            yield name, method, path
 
 
-def callbacks(site):
-    for output, entry in site.dash.callback_map.items():
-        if function := entry.get("callback"):
-            yield (
-                f"{function.__module__.removeprefix('dashboard.pages.')}.{function.__name__}",
-                output,
-            )
+def callbacks(site, admin):
+    """Each callback on the server that is no action's, with a request that fires it."""
+    dependencies = admin.get("/_dash-dependencies").json
+    served = [each for each in dependencies if not each["clientside_function"]]
+    # A callback that was registered past the guard makes the two lists differ in length.
+    for function, callback in zip(site.dash.guarded, served, strict=True):
+        module = function.__module__.split(".", 2)[-1]
+        if module != "site":
+            yield f"{module}.{function.__name__}", request_for(callback, {})
 
 
-def test_the_tables_list_what_there_is(site):
-    assert {name for name, *_ in routes(site)} == {
-        name for names in ROUTES.values() for name in names
-    }
-    assert {name for name, _ in callbacks(site)} == {
-        name for names in CALLBACKS.values() for name in names
-    }
+def verdict(response):
+    return response.status_code if response.status_code in (401, 403) else "let in"
+
+
+def expected(role, least):
+    if may(role, least):
+        return "let in"
+    return 401 if role == "stranger" else 403
+
+
+def test_the_tables_list_what_there_is(site, clients):
+    assert {name for name, *_ in routes(site)} == set(ROUTES)
+    assert set(site.actions) == set(ACTIONS)
+    assert {name for name, _ in callbacks(site, clients["admin"])} == set(CALLBACKS)
 
 
 @pytest.mark.parametrize("role", LADDER[:4])
 def test_routes_let_in_exactly_their_roles(probed, clients, tokens, role):
     bearer = {"Authorization": f"Bearer {tokens[role]}"}
     for name, method, path in routes(probed):
-        least, is_api = least_role(ROUTES, name), path.startswith("/api/")
+        least, is_api = ROUTES[name], path.startswith("/api/")
         by_cookie = clients[role].open(path, method=method)
         by_token = clients["stranger"].open(path, method=method, headers=bearer)
         assert (by_cookie.text == "reached") == may("stranger" if is_api else role, least), name
@@ -165,23 +122,41 @@ def test_routes_let_in_exactly_their_roles(probed, clients, tokens, role):
 
 
 @pytest.mark.parametrize("role", LADDER[:4])
-def test_callbacks_let_in_exactly_their_roles(probed, clients, role):
-    for name, output in callbacks(probed):
-        response = clients[role].post(CALLBACK_PATH, json={"output": output})
-        expected = (
-            200 if may(role, least_role(CALLBACKS, name)) else 401 if role == "stranger" else 403
-        )
-        assert response.status_code == expected, name
+def test_callbacks_let_in_exactly_their_roles(site, clients, role):
+    for name, body in callbacks(site, clients["admin"]):
+        response = clients[role].post(CALLBACK_PATH, json=body)
+        assert verdict(response) == expected(role, CALLBACKS[name]), name
+
+
+@pytest.mark.parametrize("role", LADDER[1:4])
+def test_actions_let_in_exactly_their_roles(site, clients, role, monkeypatch):
+    monkeypatch.setattr("dashboard.web.site.carry_out", lambda *sent: {"message": "reached"})
+    for name in site.actions:
+        assert ("reached" in act(clients[role], name).text) == may(role, ACTIONS[name]), name
+
+
+@pytest.mark.parametrize("role", LADDER[1:4])
+def test_the_routing_callback_draws_a_page_only_for_its_roles(site, clients, role, monkeypatch):
+    for endpoint, page in site.pages.items():
+        probe = replace(page, layout=lambda query, **variables: "reached")
+        monkeypatch.setitem(site.pages, endpoint, probe)
+        name, path = name_and_path(*endpoint.split())
+        assert ("reached" in page_text(clients[role], path)) == may(role, ROUTES[name]), name
+
+
+@pytest.mark.parametrize("address", ["/nowhere", "/jobs", "/logout", "", "/api/export/users"])
+def test_the_routing_callback_reaches_nothing_but_pages(clients, address):
+    assert "There is no page at this address" in page_text(clients["admin"], address)
 
 
 def test_what_declares_no_role_is_denied_even_to_admins(store):
-    site = create_site(store)
+    site, reached = create_site(store), []
     site.dash.server.add_url_rule("/forgotten", view_func=lambda: "reached")
-    site.dash.callback(Output("forgotten", "children"), Input("a", "b"))(lambda value: "reached")
+    site.dash.callback(Output("forgotten", "children"), Input("a", "b"))(reached.append)
     admin = client_for(site, "admin")
     assert admin.get("/forgotten").status_code == 404
-    for body in ({"output": "forgotten.children"}, {"output": ["a"]}, [], {}):
-        assert admin.post(CALLBACK_PATH, json=body).status_code == 403
+    assert call(admin, "a.b", {}).status_code == 403
+    assert not reached
 
 
 @pytest.mark.parametrize(
@@ -212,7 +187,8 @@ def test_responses_are_not_stored_and_run_only_our_scripts(clients, path):
     headers = clients["admin"].get(path).headers
     assert headers["Cache-Control"] == "no-store"
     assert headers["Content-Security-Policy"].startswith("default-src 'self';")
-    assert "script-src" not in headers["Content-Security-Policy"]
+    scripts = headers["Content-Security-Policy"].split("; ")[-1]
+    assert re.fullmatch(r"script-src 'self' 'sha256-\S+'", scripts)
 
 
 def test_a_huge_callback_is_refused_unread(clients):
@@ -225,13 +201,13 @@ def test_a_fault_is_logged_without_its_data(store, caplog, capsys):
     site.callback(Role.VIEWER, Output("a", "b"), Input("fault", "data"))(
         lambda user_id: int(user_id)
     )
+    site.page("/faulty/<user_id>", Role.VIEWER, "Faulty")(lambda query, user_id: int(user_id))
     client = client_for(site, "viewer")
-    body = callback_body(
-        client.get("/_dash-dependencies").json, "fault.data", {"fault.data": secret}
-    )
-    responses = client.get(f"/fault/{secret}"), client.post(CALLBACK_PATH, json=body)
+    responses = client.get(f"/fault/{secret}"), call(client, "fault.data", {"fault.data": secret})
     assert [response.status_code for response in responses] == [500, 500]
-    assert caplog.text.count("ValueError") == 2
+    page = page_text(client, f"/faulty/{secret}")
+    assert "Something went wrong" in page and secret not in page
+    assert caplog.text.count("ValueError") == 3
     assert secret not in "".join(
         [caplog.text, *capsys.readouterr(), *(response.text for response in responses)]
     )

@@ -1,22 +1,22 @@
 import threading
 
-from core.services.background.jobs import Jobs, State
+from core.services.background.jobs import JobKind, Jobs, State
 from core.types import Refusal
 
 
-def test_jobs_of_one_name_take_turns_and_others_do_not_wait():
+def test_jobs_of_one_kind_take_turns_and_others_do_not_wait():
     jobs, began, go = Jobs(), threading.Event(), threading.Event()
-    first = jobs.start("Import", lambda progress: began.set() or go.wait())
+    first = jobs.start(JobKind.IMPORT, lambda progress: began.set() or go.wait())
     began.wait()
     second, other = (
-        jobs.start("Import", lambda progress: 2),
-        jobs.start("Backup", lambda progress: 3),
+        jobs.start(JobKind.IMPORT, lambda progress: 2),
+        jobs.start(JobKind.BACKUP, lambda progress: 3),
     )
     other.wait()
     assert (first.state, second.state, other.result) == (State.RUNNING, State.WAITING, 3)
     go.set()
     second.wait()
-    assert (jobs.latest("Import").result, jobs.get(first.id).state) == (2, State.DONE)
+    assert (jobs.latest(JobKind.IMPORT).result, jobs.get(first.id).state) == (2, State.DONE)
 
 
 def test_only_a_refusal_is_quoted(caplog):
@@ -24,7 +24,10 @@ def test_only_a_refusal_is_quoted(caplog):
         raise Refusal("No such file.")
 
     secret, jobs = "private-id", Jobs()
-    refused, broken = jobs.start("a", refuse), jobs.start("b", lambda progress: int(secret))
+    refused, broken = (
+        jobs.start(JobKind.IMPORT, refuse),
+        jobs.start(JobKind.BACKUP, lambda progress: int(secret)),
+    )
     assert refused.wait() and broken.wait()
     assert (refused.state, refused.error, broken.state) == (
         State.FAILED,
@@ -40,6 +43,6 @@ def test_stopping_ends_work_at_its_next_report():
             progress("Working", 0, 0)
 
     jobs = Jobs()
-    job = jobs.start("Training", endless)
+    job = jobs.start(JobKind.TRAINING, endless)
     jobs.stop()
     assert job.state is State.CANCELLED
