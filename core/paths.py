@@ -13,8 +13,10 @@ def shipped(folder: Literal["assets", "data"]) -> Path:
 
 
 def default_store() -> Path:
+    """Returns the store that commands use when none is named."""
     return user_data_path("cyclescope", appauthor=False) / "store.duckdb"
 
 
 def demo_store() -> Path:
+    """Returns the store of simulated users."""
     return default_store().with_name("demo.duckdb")

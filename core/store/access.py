@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+import pyarrow as pa
+
 from core.store.database import Store, utc_now
 
 EXPORT_QUERY = """
@@ -69,13 +71,9 @@ def log_access(
     account: str,
     event: Event,
     detail: str = "",
-    user_key: int | None = None,
     user_ids: Iterable[str] = (),
 ) -> None:
     """Adds a row to the log. Users go in `user_ids` and never in `detail`, for erasure's sake."""
-    if user_key is not None:
-        named = store.read().execute("SELECT user_id FROM users WHERE user_key = ?", [user_key])
-        user_ids = [user_id for (user_id,) in named.fetchall()]
     ids = json.dumps(sorted(set(user_ids)))  # DuckDB takes a long Python list slowly
     with store.write() as cursor:
         cursor.execute(
@@ -90,3 +88,32 @@ def search_access(
     """Finds the rows whose time, account, users or detail hold `text`, newest first."""
     values = {"text": text.strip().lower(), "event": event, "limit": limit, "offset": offset}
     return [Access(*row) for row in store.read().execute(SEARCH_QUERY, values).fetchall()]
+
+
+def copies_that_may_hold(store: Store, event: Event, user_id: str) -> list[Access]:
+    """Returns the backups or exports that name this user or name nobody, newest first."""
+    query = """
+        SELECT made_at, account, event, NULL, detail, len(user_ids) FROM access
+        WHERE event = ? AND (user_ids = [] OR list_contains(user_ids, ?)) ORDER BY made_at DESC
+    """
+    return [Access(*row) for row in store.read().execute(query, [event, user_id]).fetchall()]
+
+
+def last_logged_at(store: Store) -> dt.datetime | None:
+    """Returns the time of the log's last row, in UTC."""
+    return store.read().execute("SELECT max(made_at) FROM access").fetchall()[0][0]
+
+
+def whole_log(store: Store) -> pa.Table:
+    """Returns every row of the log, for `add_later_rows`."""
+    return store.read().sql("FROM access").to_arrow_table()
+
+
+def add_later_rows(store: Store, log: pa.Table) -> None:
+    """Adds what another copy of this store has logged and this one has not."""
+    with store.write() as cursor:
+        cursor.register("other_log", log)
+        cursor.execute(
+            "INSERT INTO access FROM other_log ANTI JOIN access USING (made_at, account, event)"
+        )
+        cursor.unregister("other_log")

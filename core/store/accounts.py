@@ -9,17 +9,22 @@ from core.types import Role
 
 @dataclass(frozen=True)
 class Account:
+    """Someone who signs in."""
+
     name: str
     role: Role
     disabled: bool = False
     password_hash: str = field(default="", repr=False)
 
     def may(self, role: Role) -> bool:
+        """Whether this account can do what needs `role`."""
         return not self.disabled and list(Role).index(self.role) >= list(Role).index(role)
 
 
 @dataclass(frozen=True)
 class Token:
+    """A secret by which a script acts for an account."""
+
     name: str
     account: str
     role: Role
@@ -28,6 +33,7 @@ class Token:
 
 
 def all_accounts(store: Store) -> list[Account]:
+    """Returns the accounts in order of name."""
     rows = store.read().execute(
         "SELECT name, role, disabled, password_hash FROM accounts ORDER BY lower(name)"
     )
@@ -35,12 +41,14 @@ def all_accounts(store: Store) -> list[Account]:
 
 
 def find_account(store: Store, name: str) -> Account | None:
+    """Finds an account by its name in any case."""
     return next(
         (account for account in all_accounts(store) if account.name.lower() == name.lower()), None
     )
 
 
 def save_account(store: Store, account: Account) -> None:
+    """Stores an account in place of any of its name."""
     with store.write() as cursor:
         cursor.execute("DELETE FROM accounts WHERE name = ?", [account.name])
         cursor.execute(
@@ -50,6 +58,7 @@ def save_account(store: Store, account: Account) -> None:
 
 
 def all_tokens(store: Store) -> list[Token]:
+    """Returns the tokens, oldest first."""
     rows = store.read().execute(
         "SELECT name, account, role, made_at, secret_hash FROM tokens ORDER BY made_at"
     )
@@ -59,6 +68,7 @@ def all_tokens(store: Store) -> list[Token]:
 
 
 def save_token(store: Store, token: Token) -> None:
+    """Stores a new token."""
     with store.write() as cursor:
         cursor.execute(
             "INSERT INTO tokens VALUES (?, ?, ?, ?, ?)",
@@ -67,5 +77,6 @@ def save_token(store: Store, token: Token) -> None:
 
 
 def delete_token(store: Store, name: str) -> None:
+    """Removes the token of this name."""
     with store.write() as cursor:
         cursor.execute("DELETE FROM tokens WHERE name = ?", [name])

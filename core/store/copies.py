@@ -5,6 +5,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from core.store.database import Store
+from core.store.files import quoted
 from core.types import Progress, no_progress
 
 TABLES = """
@@ -17,14 +18,18 @@ TABLES = """
 def copy_store(
     store: Store, target: Path, progress: Progress = no_progress, without_keys: Sequence[int] = ()
 ) -> None:
-    """One transaction reads every table, so the copy is of one moment however people work meanwhile."""
-    copy, path = f"copy_{uuid4().hex}", _quoted(str(target), "'")
+    """Copies the store as it is at one moment, however people work meanwhile.
+
+    The rows of `without_keys` are left out of every table that has a column `user_key`.
+    """
+    copy = f"copy_{uuid4().hex}"
+    path = quoted(str(target), "'")
     with store.cursor() as cursor:
         [(source,)] = cursor.execute("SELECT current_database()").fetchall()
         cursor.execute(f"ATTACH {path} AS {copy}")
         try:
             cursor.begin()
-            cursor.execute(f"COPY FROM DATABASE {_quoted(source)} TO {copy} (SCHEMA)")
+            cursor.execute(f"COPY FROM DATABASE {quoted(source)} TO {copy} (SCHEMA)")
             tables = cursor.execute(TABLES).fetchall()
             for done, (table, is_about_users) in enumerate(tables):
                 progress("Copying the store", done, len(tables))
@@ -37,8 +42,3 @@ def copy_store(
             cursor.close()
             with store.cursor() as other:
                 other.execute(f"DETACH {copy}")
-
-
-def _quoted(text: str, mark: str = '"') -> str:
-    """ATTACH and COPY FROM DATABASE take no parameters."""
-    return mark + text.replace(mark, mark * 2) + mark

@@ -10,14 +10,23 @@ from typing import Self
 
 import duckdb
 
-from core.errors import DISK_FULL, is_disk_full
+from core.errors import DISK_FULL, damage_handlers, is_bad_block, is_disk_full
+from core.store.commits import CommitCount, Condition
+from core.store.damage import bad_block
 from core.store.files import CONFIG, Cursor, StoreFiles, publish
 from core.store.migrations import prepare
+from core.store.withdrawals import (
+    Withdrawal,
+    WithdrawalKind,
+    keep_beside,
+    save_withdrawal,
+    stored_withdrawals,
+)
 from core.types import Refusal
 
 __all__ = ["Cursor", "Store", "utc_now"]
 
-# DuckDB's share of memory. It spills to the scratch folder beyond that, and each thread needs a part of it.
+# DuckDB's share of memory, of which each thread needs a part. Beyond it, it spills to scratch.
 COMMAND_MEMORY_MB = 2000
 SERVER_MEMORY_MB = 480
 MAX_THREADS = 4
@@ -26,10 +35,13 @@ CHECKPOINT_BYTES = 16 * 2**20
 
 
 def utc_now() -> dt.datetime:
+    """Returns the time as the store keeps it: UTC, with no zone attached."""
     return dt.datetime.now(dt.UTC).replace(tzinfo=None)
 
 
 class Store:
+    """An open store, which this process alone holds until it is closed."""
+
     def __init__(self, path: Path, memory_mb: int = COMMAND_MEMORY_MB) -> None:
         if path.is_dir():
             raise Refusal(
@@ -38,7 +50,7 @@ class Store:
         self.path = path.resolve()
         self.files = StoreFiles(self.path)
         self.temp_dir = self.files.temp_dir  # private, and emptied when the store opens or closes
-        # Rises whenever users' data changes other than by a decision; what is kept in memory is keyed by it.
+        # Rises when users' data changes other than by a decision. Caches in memory are keyed by it.
         self.generation = 0
         self._memory_mb = memory_mb
         self._connection: Cursor | None = None
@@ -47,21 +59,37 @@ class Store:
         self._writing = False
         self._long_write_lock = threading.Lock()
         self._checkpoint_at_bytes = CHECKPOINT_BYTES
+        self._has_withdrawn = False
+        self._is_damaged = False
         with ExitStack() as claim:
             claim.enter_context(self.files.claimed())
-            prepare(self.files)
+            facts = prepare(self.files)
+            self.store_id = facts.store_id
+            self._commits = facts.commits
             self.path.chmod(0o600)
+            keep_beside(self.files, self.store_id, facts.withdrawals)
+            self._write_count(Condition.OPEN)
+            damage_handlers.append(self._stop_writing)
+            claim.callback(damage_handlers.remove, self._stop_writing)
             self._claim: ExitStack | None = claim.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        met_damage = error is not None and is_bad_block(error)
+        if met_damage:
+            self._stop_writing()
         self.close()
+        if met_damage:
+            raise bad_block(self.files) from None
 
     def close(self) -> None:
+        """Moves the journal into the store's file, and lets go of both."""
         self._disconnect()
         if self._claim:
+            if not self.files.journals():
+                self._write_count(Condition.CLOSED)
             self._claim.close()
         self._claim = None
 
@@ -77,13 +105,13 @@ class Store:
         return (self._connection or self._connect()).cursor()
 
     def rest(self) -> None:
-        """For a thread that goes idle: a result that it left half read would hold off checkpoints."""
+        """Closes an idle thread's cursor, whose half-read result would hold off checkpoints."""
         if cursor := vars(self._threads).pop("cursor", None):
             cursor.close()
 
     @contextmanager
     def write(self) -> Iterator[Cursor]:
-        """A short transaction, which no other write interleaves with. One inside another joins it."""
+        """A short transaction that no other interleaves with. One inside another joins it."""
         with self._write_lock:
             if self._writing:
                 yield self.read()
@@ -92,9 +120,11 @@ class Store:
             try:
                 with self._transaction(self.read()) as cursor:
                     yield cursor
-                    cursor.commit()
+                    self._commit(cursor)
             finally:
                 self._writing = False
+            if self._has_withdrawn:
+                self._keep_withdrawals()
         self._checkpoint_if_due()
 
     @contextmanager
@@ -103,9 +133,15 @@ class Store:
         with self._long_write_lock, self.cursor() as cursor, self._transaction(cursor):
             yield cursor
             with self._write_lock:
-                cursor.commit()
+                self._commit(cursor)
                 self.generation += 1
         self._checkpoint_if_due()
+
+    def withdraw(self, kind: WithdrawalKind, subject: str, value: str, by: str) -> None:
+        """Records a change that must outlive a restore, in the store and then beside it."""
+        with self.write() as cursor:
+            save_withdrawal(cursor, Withdrawal(kind, subject, value, utc_now(), by))
+            self._has_withdrawn = True
 
     def replace_with(self, draft: Path) -> None:
         """Makes another file this store. No other thread may be using it."""
@@ -115,15 +151,18 @@ class Store:
         self.generation += 1
 
     def setting(self, name: str) -> str | None:
+        """Returns a setting's value, or None if it has none."""
         rows = self.read().execute("SELECT value FROM meta WHERE name = ?", [name]).fetchall()
         return rows[0][0] if rows else None
 
     def set_setting(self, name: str, value: str) -> None:
+        """Stores a setting."""
         with self.write() as cursor:
             cursor.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [name, value])
 
     @property
     def is_demo(self) -> bool:
+        """Whether this store holds simulated users."""
         return self.setting("demo") == "true"
 
     def _connect(self) -> Cursor:
@@ -136,6 +175,8 @@ class Store:
         with self._write_lock:
             if self._claim is None:
                 raise ValueError("The store is closed")
+            if self._is_damaged:
+                raise bad_block(self.files)
             self._connection = self._connection or duckdb.connect(self.path, config=CONFIG | limits)
             return self._connection
 
@@ -147,32 +188,64 @@ class Store:
 
     @contextmanager
     def _transaction(self, cursor: Cursor) -> Iterator[Cursor]:
+        if self._is_damaged:
+            raise bad_block(self.files)
         try:
             yield cursor.begin()
         except BaseException as error:
             with suppress(duckdb.Error):  # a commit that failed has rolled back already
                 cursor.rollback()
+            if is_bad_block(error):
+                self._stop_writing()
+                raise bad_block(self.files) from None
             if isinstance(error, duckdb.FatalException):
                 self._disconnect()
             if isinstance(error, duckdb.Error) and is_disk_full(error):
                 raise Refusal(DISK_FULL) from error
             raise
 
+    def _commit(self, cursor: Cursor) -> None:
+        """The caller holds the write lock, so the numbers rise in the order of the commits."""
+        if self._is_damaged:
+            raise bad_block(self.files)
+        cursor.execute(f"INSERT INTO commits VALUES ({self._commits + 1})")
+        cursor.commit()
+        self._commits += 1
+        self._write_count(Condition.OPEN, sync=False)
+
+    def _write_count(self, condition: Condition, sync: bool = True) -> None:
+        condition = Condition.DAMAGED if self._is_damaged else condition
+        CommitCount(self.store_id, self._commits, condition).write(self.files.commits, sync)
+
+    def _keep_withdrawals(self) -> None:
+        """On a full disk the change itself is saved, so this is tried again after the next."""
+        with suppress(OSError):
+            keep_beside(self.files, self.store_id, stored_withdrawals(self.read()))
+            self._has_withdrawn = False
+
+    def _stop_writing(self) -> str:
+        """Keeps a damaged file as it is from now on, and returns what to tell people."""
+        self._is_damaged = True
+        self._write_count(Condition.DAMAGED)
+        if self._connection:
+            with suppress(duckdb.Error), self._connection.cursor() as cursor:
+                cursor.execute("PRAGMA disable_checkpoint_on_shutdown")
+        return str(bad_block(self.files))
+
     def _checkpoint_if_due(self) -> None:
-        """After the commit and outside its lock, so a checkpoint that fails cannot make a saved change look lost."""
+        """Runs after the commit, so a checkpoint that fails cannot make a change look lost."""
         try:
             journal_bytes = self.files.journal.stat().st_size
         except FileNotFoundError:
             return
-        if journal_bytes < self._checkpoint_at_bytes:
+        if journal_bytes < self._checkpoint_at_bytes or self._is_damaged:
             return
-        self._checkpoint_at_bytes = (
-            journal_bytes + CHECKPOINT_BYTES
-        )  # when to try again, should this fail
+        self._checkpoint_at_bytes = journal_bytes + CHECKPOINT_BYTES  # the next try, if this fails
         try:
             self.read().execute("CHECKPOINT")
             self._checkpoint_at_bytes = CHECKPOINT_BYTES
-        except duckdb.FatalException:
-            self._disconnect()  # the next use opens the file again, and the journal holds every commit
-        except duckdb.Error:
-            pass  # another transaction is open
+        except duckdb.Error as error:  # most often, another transaction is open
+            if is_bad_block(error):
+                self._stop_writing()
+            if isinstance(error, duckdb.FatalException):
+                self._disconnect()  # the next use opens the file again, with its journal

@@ -1,4 +1,4 @@
-"""The store's format: creating it, recognising it, and bringing an older one up to date."""
+"""The store's format: creating it, and bringing an older one up to date."""
 
 import secrets
 import shutil
@@ -6,8 +6,8 @@ from pathlib import Path
 
 import duckdb
 
-from core.store.files import CONFIG, Cursor, StoreFiles, StoreHeld, publish
-from core.types import Refusal
+from core.store.damage import StoreFacts, examine, facts_of, read_facts
+from core.store.files import CONFIG, Cursor, StoreFiles, publish
 
 FORMATS = Path(__file__).parent / "formats"
 
@@ -23,47 +23,38 @@ MIGRATIONS: list[str] = [format_script(2)]
 
 
 def current_format() -> int:
+    """Returns the format that this release writes."""
     return 1 + len(MIGRATIONS)
 
 
 def read_format(path: Path) -> int:
-    """Only reads, so a file that is refused stays as it was."""
-    try:
-        with duckdb.connect(path, read_only=True, config=CONFIG) as connection:
-            [(found,)] = connection.execute(
-                "SELECT value::INTEGER FROM meta WHERE name = 'format'"
-            ).fetchall()
-    except (duckdb.Error, ValueError) as error:
-        if "lock" in str(error).split():
-            raise StoreHeld(path, None) from None
-        raise Refusal(f"{path} is not a Cyclescope store, or cannot be read.") from None
-    if found > current_format():
-        raise Refusal(
-            f"{path} was written by a newer release (format {found}; this one reads up to {current_format()}). "
-            "Upgrade Cyclescope. The store was not changed."
-        )
-    return found
+    """Returns the format of the store at `path`, without changing it."""
+    return read_facts(StoreFiles(path), current_format()).format
 
 
-def prepare(files: StoreFiles) -> None:
-    """The schema changes in a draft that then replaces the store: a kill amid a change can ruin a DuckDB file."""
+def prepare(files: StoreFiles) -> StoreFacts:
+    """Leaves a sound store of the current format at the path, or raises a refusal.
+
+    The schema changes in a draft that then replaces the store, since a kill amid such a change can
+    ruin a DuckDB file.
+    """
+    facts = examine(files, current_format())
+    if facts and facts.format == current_format():
+        return facts
     draft = files.temp_dir / "draft.duckdb"
-    is_new = not files.path.exists() or files.path.stat().st_size == 0
-    found = 1 if is_new else read_format(files.path)
-    if is_new:
-        files.drop_journals()
-    elif found == current_format():
-        return
-    else:
-        _back_up(files, draft, found)
+    if facts:
+        read_facts(files, current_format(), read_whole=True)
+        _back_up(files, draft, facts.format)
     with duckdb.connect(draft, config=CONFIG) as connection:
-        if is_new:
+        if facts is None:
             _create(connection)
-        for script in MIGRATIONS[found - 1 :]:
+        for script in MIGRATIONS[facts.format - 1 if facts else 0 :]:
             connection.execute(script)
         connection.execute("INSERT OR REPLACE INTO meta VALUES ('format', ?)", [current_format()])
         connection.execute("CHECKPOINT")
+        facts = facts_of(connection)
     publish(draft, files.path)
+    return facts
 
 
 def _create(connection: Cursor) -> None:

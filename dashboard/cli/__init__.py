@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import signal
 import sys
 from importlib import import_module
 
@@ -10,10 +11,14 @@ import typer
 from core.errors import DISK_FULL, is_disk_full
 from core.types import Refusal
 
+INTERRUPTED = 130  # the status that shells give Ctrl+C
+
 
 def build() -> typer.Typer:
+    """Gathers the commands of every module here."""
     app = typer.Typer(
-        help="Review menstrual cycles as temperature curves. With no command, serves the default store or the demo.",
+        help="Review menstrual cycles as temperature curves. "
+        "With no command, serves the default store or the demo.",
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -26,12 +31,16 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    """Runs a command, and turns what it refuses into a message and a failing status."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
     os.umask(0o077)  # stores, exports and temporary files hold health data
     try:
         build()(prog_name="cyclescope")
     except Refusal as refusal:
         sys.exit(str(refusal))
     except Exception as error:
+        if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):  # amid a query
+            sys.exit(INTERRUPTED)
         if is_disk_full(error):
             sys.exit(DISK_FULL)
         if isinstance(error, OSError):

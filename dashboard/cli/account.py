@@ -8,7 +8,7 @@ import typer
 from core.services import Store
 from core.services.access import accounts, all_accounts, all_tokens, tokens
 from core.types import Refusal, Role
-from dashboard.cli.common import StoreOption, open_store, operator, say
+from dashboard.cli.common import StoreOption, open_store, operator, print_table, say
 
 app = typer.Typer()
 account = typer.Typer(help="Add, list, change and disable accounts.", no_args_is_help=True)
@@ -27,6 +27,7 @@ def _open(path: StoreOption, create: bool = False) -> Store:
 
 
 def ask_password(from_stdin: bool = False) -> str:
+    """Reads a new password, unseen and twice at a terminal."""
     if from_stdin:
         return sys.stdin.readline().rstrip("\r\n")
     prompt = f"Password ({accounts.MIN_PASSWORD_LENGTH} characters or more)"
@@ -47,8 +48,11 @@ def add_account(
 def list_accounts(store: StoreOption = None) -> None:
     """List the accounts."""
     with _open(store) as opened:
-        for each in all_accounts(opened):
-            print(each.name, each.role, "disabled" if each.disabled else "active", sep="\t")
+        rows = [
+            (each.name, each.role, "disabled" if each.disabled else "active")
+            for each in all_accounts(opened)
+        ]
+    print_table(["Name", "Role", "State"], rows)
 
 
 @account.command()
@@ -99,8 +103,10 @@ def add_token(
 def list_tokens(store: StoreOption = None) -> None:
     """List the tokens."""
     with _open(store) as opened:
-        for each in all_tokens(opened):
-            print(each.name, each.account, each.role, each.made_at.date(), sep="\t")
+        rows = [
+            (each.name, each.account, each.role, each.made_at.date()) for each in all_tokens(opened)
+        ]
+    print_table(["Name", "Acts for", "Role", "Made"], rows)
 
 
 @token.command()

@@ -1,5 +1,6 @@
-"""Backing up, restoring and erasing."""
+"""Backing up, checking, restoring and backups."""
 
+import datetime as dt
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +8,7 @@ from typing import Annotated
 import typer
 
 from core.paths import default_store
-from core.services.upkeep import backups
+from core.services.upkeep import backups, restoring
 from core.types import Refusal
 from dashboard.cli.common import StoreOption, open_store, operator, progress_bar, say
 
@@ -15,6 +16,10 @@ app = typer.Typer()
 
 BACKUP_INSTEAD = """Or back up at {url}/admin/backups, or with an admin token:
   curl --fail -X POST -H "Authorization: Bearer $TOKEN" -o backup.duckdb {url}/api/backup"""
+
+CANNOT_KNOW = """Nothing at this path tells what happened to the store after this copy was made, so
+Cyclescope cannot know who was erased since, which accounts were disabled or changed, or which
+tokens were revoked. All of those are back as they were. Erase, disable and revoke them again."""
 
 
 @app.command()
@@ -38,11 +43,41 @@ def restore(
     """Make a store from a backup."""
     path = store or default_store()
     with progress_bar() as progress:
-        set_aside = backups.restore(file, path, operator(), replace, progress)
-    say(
-        f"Restored {path}."
-        + (f" The store that was there is now {set_aside}." if set_aside else "")
-    )
+        restored = restoring.restore(file, path, operator(), replace, progress)
+    say(f"Restored {path}.")
+    _describe(restored)
+
+
+@app.command()
+def recover(store: StoreOption = None) -> None:
+    """Go on with what is left of a store whose journal is damaged or missing."""
+    path = store or default_store()
+    with progress_bar() as progress:
+        restored = restoring.recover(path, operator(), progress)
+    say(f"Recovered {path}. Its latest decisions and imports may have to be made again.")
+    _describe(restored)
+
+
+@app.command()
+def check(store: StoreOption = None) -> None:
+    """Read the whole store, and name any damage."""
+    path = store or default_store()
+    restoring.check(path)
+    say(f"{path} is sound.")
+
+
+def _describe(restored: restoring.Restored) -> None:
+    if restored.last_logged_at:
+        local = restored.last_logged_at.replace(tzinfo=dt.UTC).astimezone()
+        say(f"The last sign-in, import or other logged event in it is of {local:%Y-%m-%d %H:%M}.")
+    if restored.set_aside:
+        say(f"The store that was there is now {restored.set_aside}.")
+    for change in restored.withdrawn_again:
+        say(f"Kept from later: {change}")
+    if not restored.knows_withdrawals:
+        say(CANNOT_KNOW)
+    if not restored.has_admin:
+        say("It has no admin. Make one with `cyclescope account add NAME --role admin`.")
 
 
 @app.command()
@@ -68,17 +103,14 @@ def erase(
 
 
 def _name_traces(traces: backups.Traces) -> None:
-    logged = {"backup": traces.backups, "export": traces.exports}
-    lines = [
-        f"{kind} of {row.made_at:%Y-%m-%d}: {row.detail}"
-        for kind, rows in logged.items()
-        for row in rows
-    ]
-    lines += [
-        f"backup: {path}"
-        for path in traces.backup_files
-        if not any(str(path) in line for line in lines)
-    ]
+    lines = [f"backup of {row.made_at:%Y-%m-%d}: {row.detail}" for row in traces.backups]
+    logged = {row.detail for row in traces.backups}
+    for path in traces.backup_files:
+        if str(path) not in logged:
+            kind = "backup from before an upgrade" if "-format-" in path.name else "backup"
+            lines.append(f"{kind}: {path}")
+    lines += [f"export of {row.made_at:%Y-%m-%d}: {row.detail}" for row in traces.exports]
+    lines += [f"unfinished backup or export: {path}" for path in traces.drafts]
     lines += [f"trained model: {version}" for version in traces.models]
     say("She may still be in the files that were imported" + (", and in these:" if lines else "."))
     for line in lines:

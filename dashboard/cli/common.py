@@ -1,19 +1,22 @@
-"""What commands share. Data goes to standard output; progress and messages go to standard error."""
+"""What commands share. Data goes to standard output; progress and messages to standard error."""
 
 import getpass
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich import box
 from rich import progress as bars
 from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
 from core.paths import default_store
 from core.services import Store
-from core.services.upkeep import COMMAND_MEMORY_MB, StoreHeld
+from core.services.upkeep import COMMAND_MEMORY_MB, StoreHeld, store_exists
 from core.types import Progress, Refusal
 
 StoreOption = Annotated[
@@ -22,7 +25,21 @@ StoreOption = Annotated[
 
 
 def say(message: str) -> None:
+    """Tells the person at the terminal something that is not data."""
     print(message, file=sys.stderr, flush=True)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints a table for a person, or for a pipe its bare rows with tabs between the cells."""
+    console = Console()
+    if not console.is_terminal:
+        for row in rows:
+            print(*row, sep="\t")
+        return
+    table = Table(*headings, box=box.SIMPLE_HEAD)
+    for row in rows:
+        table.add_row(*(Text(str(cell)) for cell in row))
+    console.print(table)
 
 
 def operator() -> str:
@@ -33,9 +50,13 @@ def operator() -> str:
 def open_store(
     path: Path | None, create: bool = False, instead: str = "", memory_mb: int = COMMAND_MEMORY_MB
 ) -> Store:
-    """`instead` is the page or curl line that does the same while a server holds the store; {url} is its address."""
+    """Opens the named store, or the default one.
+
+    `instead` is the page or curl line that does the same while a server holds the store, with
+    {url} for the server's address.
+    """
     path = path or default_store()
-    if not create and not path.exists():
+    if not create and not store_exists(path):
         raise Refusal(f"There is no store at {path}. `cyclescope import FILE` creates one.")
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:

@@ -1,7 +1,9 @@
-"""Sign-ins and the throttle on guessing. Both live in memory: a check touches no disk, and a restart signs all out."""
+"""Sign-ins and the throttle on guessing.
+
+Both live in memory: a check touches no disk, and a restart signs everyone out.
+"""
 
 import secrets
-import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +18,7 @@ from core.services.access import Account, find_account
 from core.services.access.accounts import IDLE_MINUTES, check_password
 from core.types import Refusal
 
-MAX_SESSION_HOURS = 12
+MAX_SESSION_SECONDS = 12 * 3600
 
 GUESS_WINDOW_SECONDS = 300
 MAX_GUESSES = 5
@@ -34,6 +36,8 @@ class TooManyGuesses(Refusal):
 
 @dataclass(eq=False)
 class Session(UserMixin):
+    """One sign-in."""
+
     id: str  # random, and all that the cookie holds, so forgetting it here ends the sign-in
     account: Account
     clock: Clock
@@ -41,10 +45,13 @@ class Session(UserMixin):
     active: float
 
     def touch(self) -> None:
+        """Notes that someone is there."""
         self.active = self.clock()
 
 
 class Sessions:
+    """All the sign-ins of one server."""
+
     # Wall-clock time, because the monotonic clock stands still while a laptop sleeps.
     def __init__(self, idle_minutes: float = IDLE_MINUTES, clock: Clock = time.time) -> None:
         self.clock = clock
@@ -69,56 +76,33 @@ class Sessions:
         return account
 
     def begin(self, account: Account) -> Session:
-        session = Session(
-            secrets.token_urlsafe(32), account, self.clock, self.clock(), self.clock()
-        )
+        """Signs an account in."""
+        now = self.clock()
+        session = Session(secrets.token_urlsafe(32), account, self.clock, began=now, active=now)
         self._sessions[session.id] = session
         return session
 
     def find(self, session_id: str) -> Session | None:
-        session, now = self._sessions.get(session_id), self.clock()
-        if session and (
-            now - session.active > self._idle_seconds
-            or now - session.began > MAX_SESSION_HOURS * 3600
-        ):
+        """Returns a sign-in, unless it has ended or run out."""
+        session = self._sessions.get(session_id)
+        if session is None:
+            return None
+        now = self.clock()
+        if now - session.active > self._idle_seconds or now - session.began > MAX_SESSION_SECONDS:
             self.end(session)
             return None
         return session
 
     def of(self, name: str) -> list[Session]:
-        return [
-            s for s in list(self._sessions.values()) if s.account.name == name and self.find(s.id)
-        ]
+        """Returns an account's current sign-ins."""
+        sessions = list(self._sessions.values())  # other threads change them
+        return [each for each in sessions if each.account.name == name and self.find(each.id)]
 
     def end(self, session: Session) -> None:
+        """Ends one sign-in."""
         self._sessions.pop(session.id, None)
 
     def end_all(self, name: str) -> None:
+        """Ends every sign-in of an account."""
         for session in self.of(name):
             self.end(session)
-
-
-class Throttle:
-    """Counts guesses at each name from each address, so a stranger locks out nobody else and nowhere else."""
-
-    def __init__(self, clock: Clock = time.time) -> None:
-        self._clock = clock
-        self._guesses: list[tuple[float, str, str]] = []
-        self._lock = threading.Lock()
-
-    def allows(self, source: str, name: str) -> bool:
-        """Counts the guess before it is checked, so that parallel guesses gain nothing."""
-        with self._lock:
-            self._guesses = [
-                guess for guess in self._guesses if guess[0] > self._clock() - GUESS_WINDOW_SECONDS
-            ]
-            if sum(guess[1:] == (source, name.lower()) for guess in self._guesses) >= MAX_GUESSES:
-                return False
-            self._guesses.append((self._clock(), source, name.lower()))
-            return True
-
-    def forgive(self, source: str, name: str) -> None:
-        with self._lock:
-            self._guesses = [
-                guess for guess in self._guesses if guess[1:] != (source, name.lower())
-            ]

@@ -7,6 +7,7 @@ from core.services.access.accounts import account_named, check_name
 from core.store.access import Event, log_access
 from core.store.accounts import Account, Token, all_tokens, delete_token, save_token
 from core.store.database import Store, utc_now
+from core.store.withdrawals import WithdrawalKind
 from core.types import Refusal, Role
 
 
@@ -15,7 +16,7 @@ def _hash(secret: str) -> str:
 
 
 def add_token(store: Store, name: str, owner: str, role: Role, by: str) -> str:
-    """Returns the secret, which cannot be read again."""
+    """Makes a token and returns its secret, which cannot be read again."""
     check_name(name)
     secret = f"cyc_{secrets.token_urlsafe(32)}"
     with store.write():
@@ -37,11 +38,13 @@ def revoke_token(store: Store, name: str, by: str) -> bool:
         if not any(token.name == name for token in all_tokens(store)):
             return False
         delete_token(store, name)
+        store.withdraw(WithdrawalKind.TOKEN, name, "", by)
         log_access(store, by, Event.ACCOUNT_CHANGE, f"Revoked the token {name}")
     return True
 
 
 def check_token(store: Store, secret: str) -> Account | None:
+    """Returns whom a secret acts as, if its token still works."""
     token = next((token for token in all_tokens(store) if token.secret_hash == _hash(secret)), None)
     if token is None or not account_named(store, token.account).may(token.role):
         return None

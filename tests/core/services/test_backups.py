@@ -1,16 +1,26 @@
+import shutil
 import threading
 
+import duckdb
 import pytest
 
+from core.services.access.accounts import check_password, set_disabled, set_password, set_role
+from core.services.access.tokens import add_token, check_token, revoke_token
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analysis_of
-from core.services.upkeep.backups import back_up, erase, restore
+from core.services.upkeep import drafts
+from core.services.upkeep.backups import back_up, erase
+from core.services.upkeep.drafts import drafted
+from core.services.upkeep.restoring import restore
 from core.store.access import Event, log_access, search_access
+from core.store.accounts import Account, find_account, save_account
 from core.store.copies import TABLES
 from core.store.database import Store
 from core.store.erasure import erased_among, user_keys
-from core.types import Action, Refusal
+from core.store.migrations import format_script
+from core.types import Action, Refusal, Role
 from tests.factories import act, add_user, menstruation, on, ring
+from tests.harness import add_accounts
 
 HER = "Zq7-private"
 
@@ -22,12 +32,15 @@ def clinic(store):
     refresh(store, forecasts=False)
     act(store, HER, Action.NOTE, on(1), reason="Wk3 confided")
     act(store, "other", Action.NOTE, on(1), reason=f"Shared a sensor with {HER}.")
-    log_access(store, "viewer", Event.OPEN_USER, user_key=user_keys(store)[HER])
+    log_access(store, "viewer", Event.OPEN_USER, user_ids=[HER])
+    log_access(store, "admin", Event.EXPORT, "both.csv", user_ids=[HER, "other"])
+    log_access(store, "admin", Event.EXPORT, "other.csv", user_ids=["other"])
     return store
 
 
 def contents(store):
-    tables = [table for table, _ in store.read().execute(TABLES).fetchall() if table != "access"]
+    logs = ("access", "commits")
+    tables = [table for table, _ in store.read().execute(TABLES).fetchall() if table not in logs]
     return {table: store.read().execute(f"FROM {table}").fetchall() for table in tables}
 
 
@@ -70,7 +83,7 @@ def test_nothing_is_overwritten_unasked(clinic, tmp_path):
     with pytest.raises(Refusal, match="--replace"):
         restore(backup, clinic.path, "admin")
     with (
-        Store(restore(backup, clinic.path, "admin", replace=True)) as set_aside,
+        Store(restore(backup, clinic.path, "admin", replace=True).set_aside) as set_aside,
         Store(clinic.path) as restored,
     ):
         assert "later" in user_keys(set_aside) and "later" not in user_keys(restored)
@@ -88,21 +101,14 @@ def test_a_damaged_backup_replaces_nothing(clinic, tmp_path):
     assert clinic.path.read_bytes() == before
 
 
-def test_a_damaged_store_can_be_restored(clinic, tmp_path):
-    backup = back_up(clinic, tmp_path / "backup", "admin")
-    clinic.close()
-    clinic.path.write_bytes(b"ruined")
-    restore(backup, clinic.path, "admin", replace=True)
-    with Store(clinic.path) as restored:
-        assert HER in user_keys(restored)
-
-
 def test_erasing_leaves_nothing_of_her_in_tables_or_bytes(clinic, tmp_path):
     backup, key = back_up(clinic, tmp_path / "backup", "admin"), user_keys(clinic)[HER]
     assert HER.encode() in backup.read_bytes() and b"Wk3 confided" in backup.read_bytes()
     traces = erase(clinic, HER, "admin")
 
     assert [row.detail for row in traces.backups] == [str(backup)]
+    assert [row.detail for row in traces.exports] == ["both.csv"]
+    assert not search_access(clinic, HER) and search_access(clinic, "both.csv")
     assert erased_among(clinic, [HER, "other"]) == {HER}
     for table, is_about_users in clinic.read().execute(TABLES).fetchall():
         assert (
@@ -119,12 +125,85 @@ def test_erasing_leaves_nothing_of_her_in_tables_or_bytes(clinic, tmp_path):
     assert HER.encode() not in left and b"Wk3 confided" not in left
 
 
-def test_restoring_an_older_backup_does_not_bring_her_back(clinic, tmp_path):
+@pytest.mark.parametrize("harm", [None, b"", b"ruined", "deleted"])
+def test_what_was_withdrawn_outlives_a_restore(clinic, tmp_path, harm):
+    add_accounts(clinic)
+    for name in ("left", "demoted"):
+        save_account(clinic, Account(name, Role.ADMIN))
+    secrets = [add_token(clinic, name, "admin", Role.ADMIN, "ada") for name in ("kept", "lost")]
     backup = back_up(clinic, tmp_path / "backup", "admin")
-    erase(clinic, HER, "admin")
+    erase(clinic, HER, "ada")
+    set_disabled(clinic, "left", True, "ada")
+    set_role(clinic, "demoted", Role.VIEWER, "ada")
+    set_role(clinic, "viewer", Role.ADMIN, "ada")
+    set_password(clinic, "reviewer", "after the leak", "ada")
+    revoke_token(clinic, "lost", "ada")
     clinic.close()
-    restore(backup, clinic.path, "admin", replace=True)
+    if harm == "deleted":
+        clinic.path.unlink()
+    elif harm is not None:
+        clinic.path.write_bytes(harm)
+
+    for _ in range(2):
+        outcome = restore(backup, clinic.path, "admin", replace=True)
+        assert outcome.knows_withdrawals and len(outcome.withdrawn_again) == 5
     assert HER.encode() not in clinic.path.read_bytes()
     with Store(clinic.path) as restored:
         assert list(user_keys(restored)) == ["other"]
         assert erased_among(restored, [HER]) == {HER}
+        assert find_account(restored, "left").disabled
+        assert {find_account(restored, name).role for name in ("demoted", "viewer")} == {"viewer"}
+        assert check_password(restored, "reviewer", "after the leak")
+        assert [bool(check_token(restored, secret)) for secret in secrets] == [True, False]
+        assert search_access(restored, "Disabled left") and search_access(restored, "token lost")
+        assert bool(search_access(restored, "role admin to viewer")) == (harm is None)
+
+
+def test_a_newer_backup_overtakes_what_an_older_store_withdrew(clinic, tmp_path):
+    add_accounts(clinic)
+    standby = tmp_path / "standby.duckdb"
+    for disabled in (True, False):
+        set_disabled(clinic, "viewer", disabled, "ada")
+        restore(back_up(clinic, tmp_path / str(disabled), "ada"), standby, "ada", replace=True)
+        with Store(standby) as restored:
+            assert find_account(restored, "viewer").disabled is disabled
+
+
+def test_what_was_withdrawn_in_the_first_format_outlives_a_restore(tmp_path):
+    path, backup = tmp_path / "store.duckdb", tmp_path / "backup.duckdb"
+    with duckdb.connect(backup) as first:
+        first.execute(format_script(1))
+        first.execute("""
+            INSERT INTO meta VALUES ('format', '1'), ('erasure_key', 'key');
+            INSERT INTO accounts VALUES ('ada', 'admin', false, ''), ('bo', 'admin', false, '');
+            INSERT INTO tokens VALUES ('sync', 'ada', 'admin', '2026-01-01', '');
+        """)
+    with duckdb.connect(shutil.copyfile(backup, path)) as first:
+        first.execute("""
+            UPDATE accounts SET disabled = true WHERE name = 'bo'; DELETE FROM tokens;
+            INSERT INTO access VALUES ('2026-02-01', 'ada', 'account_change', NULL, 'Disabled bo'),
+                ('2026-02-02', 'ada', 'account_change', NULL, 'Revoked the token sync');
+        """)
+    assert restore(backup, path, "ada", replace=True).withdrawn_again == [
+        "Disabled bo (ada, 2026-02-01 UTC)",
+        "Revoked the token sync (ada, 2026-02-02 UTC)",
+    ]
+    with Store(path) as store:
+        add_user(store, HER)
+        assert any("replaced" in file.name for file in erase(store, HER, "ada").backup_files)
+
+
+def test_a_draft_is_in_the_stores_folder_or_else_named_by_erase(clinic, tmp_path, monkeypatch):
+    out = tmp_path / "out"
+    out.mkdir()
+    with pytest.raises(KeyboardInterrupt), drafted(clinic, out / "a.csv") as draft:
+        draft.write_text("half")
+        assert draft.is_relative_to(clinic.temp_dir) and not list(out.iterdir())
+        raise KeyboardInterrupt
+    assert not draft.exists() and not list(out.iterdir())
+
+    monkeypatch.setattr(drafts, "_moves_between", lambda here, there: False)  # another disk
+    with drafted(clinic, out / "a.csv") as draft:
+        draft.write_text("whole")
+        assert erase(clinic, HER, "admin").drafts == [draft.parent]
+    assert list(out.iterdir()) == [out / "a.csv"] and not drafts.drafts_left(clinic)
