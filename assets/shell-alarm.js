@@ -51,14 +51,15 @@
   /**
    * Raises the alarm for a request that failed.
    * @param {Response | null} response null if none came
+   * @param {string} title says what was lost
    */
-  async function explain(response) {
+  async function explain(response, title = "Not saved.") {
     if (!response) {
       const advice = "The server cannot be reached. Reload, and check your last change.";
-      return raise("failed", "Not saved.", advice);
+      return raise("failed", title, advice);
     }
     if (response.status === UNAUTHORIZED) {
-      return raise("signed-out", "Not saved.", "Your sign-in has ended.");
+      return raise("signed-out", title, "Your sign-in has ended.");
     }
     const body = await response.json().catch(() => ({}));
     const message = body.error ?? `The server answered ${response.status}.`;
@@ -79,8 +80,10 @@
   /** @type {Shell["callbackResolved"]} */
   function callbackResolved(callback, { error }) {
     if (!error) return;
-    if (error instanceof Response) explain(error);
-    else if (!callback.clientside_function) explain(null);
+    const isPage = callback.outputs.some(({ id }) => id === "page");
+    const title = isPage ? "The page did not load." : undefined;
+    if (error instanceof Response) explain(error, title);
+    else if (!callback.clientside_function) explain(null, title);
     else raise("failed", "That did not work.", "This page met an error. Reload it.");
   }
 

@@ -19,6 +19,11 @@
   let lastClick = null;
   let refusedId = "";
   let sendings = 0;
+  let sentFrom = ""; // the path of the page that sent the last action
+  /** @type {string | null} An action's message, while the page that shows its effect is awaited. */
+  let dueMessage = null;
+  /** @type {Map<string, string>} What was typed and not yet sent, by the id of its field. */
+  const typedTexts = new Map();
 
   /**
    * Returns the fixed values of a form or a button, as pairs of name and text.
@@ -46,7 +51,8 @@
    */
   function send(source, values) {
     const action = source.dataset.action ?? "";
-    if (waiting.has(action) || source.closest('#page[aria-busy="true"]')) return;
+    if (waiting.has(action) || dueMessage !== null) return;
+    sentFrom = location.pathname;
     waiting.set(action, source);
     source.ariaBusy = "true";
     cyclescope.clearAlarm();
@@ -81,10 +87,16 @@
     if (!answer || !waiting.has(action)) return;
     release(action);
     if (answer.refusal) return refuse(`${action}-${answer.field}`, answer.refusal);
-    if (answer.go) cyclescope.go(answer.go);
-    else if (answer.redraw) cyclescope.redraw();
     if (answer.download) location.assign(answer.download);
-    cyclescope.say(answer.message ?? "");
+    const isStillHere = location.pathname === sentFrom;
+    if (isStillHere && (answer.go || answer.redraw)) {
+      typedTexts.clear();
+      dueMessage = answer.message ?? "";
+      if (answer.go) cyclescope.go(answer.go);
+      else cyclescope.redraw();
+    } else {
+      cyclescope.say(answer.message ?? "");
+    }
     cyclescope.watchJobs();
   }
 
@@ -130,7 +142,8 @@
    */
   function dropSecondClick(click) {
     if (!click.detail) return; // made by a key
-    const isSoon = lastClick && click.timeStamp - lastClick.timeStamp < DOUBLE_CLICK_MS;
+    const sinceMs = lastClick ? click.timeStamp - lastClick.timeStamp : Infinity;
+    const isSoon = sinceMs < DOUBLE_CLICK_MS || (lastClick && click.detail > 1);
     const movedPx = lastClick ? Math.hypot(click.x - lastClick.x, click.y - lastClick.y) : 0;
     if (isSoon && movedPx < DOUBLE_CLICK_PX) {
       click.preventDefault();
@@ -141,9 +154,26 @@
   }
 
   window.addEventListener("click", dropSecondClick, { capture: true });
-  window.addEventListener("input", () => (lastClick = null));
+  window.addEventListener("input", ({ target }) => {
+    lastClick = null;
+    const isText = target instanceof HTMLInputElement && target.matches(".mantine-TextInput-input");
+    if (isText && target.closest("#page")) typedTexts.set(target.id, target.value);
+  });
+  window.addEventListener("cyclescope:left", () => typedTexts.clear());
+
+  window.addEventListener("cyclescope:drawn", () => {
+    if (dueMessage !== null) cyclescope.say(dueMessage);
+    dueMessage = null;
+    // The end of a job draws the page again, and must not take what someone is typing.
+    for (const [id, value] of typedTexts) {
+      if (document.getElementById(id)) dash_clientside.set_props(id, { value });
+    }
+  });
+
   window.addEventListener("cyclescope:failed", (event) => {
-    if (event.detail.kind !== "refused") [...waiting.keys()].forEach(release);
+    if (event.detail.kind === "refused") return;
+    [...waiting.keys()].forEach(release);
+    dueMessage = null;
   });
 
   window.dash_clientside = { ...window.dash_clientside, forms: { answered, filterChosen } };

@@ -40,6 +40,7 @@
     cyclescope.clearAlarm();
     cyclescope.say("");
     dash_clientside.set_props("dialog", { opened: false });
+    window.dispatchEvent(new Event("cyclescope:left"));
     redraw();
   }
 
@@ -62,8 +63,11 @@
     markSection();
     if (scrollsToTop) window.scrollTo(0, 0);
     scrollsToTop = false;
-    requestAnimationFrame(() => document.getElementById(focusedId)?.focus({ preventScroll: true }));
-    window.dispatchEvent(new Event("cyclescope:drawn"));
+    // React paints the new page just after this callback.
+    requestAnimationFrame(() => {
+      document.getElementById(focusedId)?.focus({ preventScroll: true });
+      window.dispatchEvent(new Event("cyclescope:drawn"));
+    });
   }
 
   /** @type {Shell["pageSignal"]} */

@@ -3,7 +3,16 @@
 /** A background job, as `JobSummary` in dashboard/web/shell.py. */
 interface Job {
   id: number;
-  kind: "analysis" | "preview" | "import" | "taking_back" | "scoring" | "training" | "backup";
+  kind:
+    | "analysis"
+    | "preview"
+    | "import"
+    | "taking_back"
+    | "scoring"
+    | "comparing"
+    | "trial"
+    | "training"
+    | "backup";
   name: string;
   state: "waiting" | "running" | "done" | "failed" | "cancelled";
   finished: boolean;
@@ -42,7 +51,10 @@ interface Shell {
   /** Looks for a job that has just been started. */
   watchJobs(): void;
   /** Is called by Dash's renderer after each callback. */
-  callbackResolved(callback: { clientside_function?: unknown }, result: { error?: unknown }): void;
+  callbackResolved(
+    callback: { outputs: { id: unknown }[]; clientside_function?: unknown },
+    result: { error?: unknown },
+  ): void;
 }
 
 interface WindowEventMap {

@@ -5,8 +5,11 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
+
+from werkzeug.serving import make_server
 
 from core.services.access.accounts import hash_password
 from core.store.accounts import Account, find_account, save_account
@@ -120,6 +123,24 @@ class Server:
         self.start()
 
 
+class ThreadServer:
+    """Serves a site from this process, so that a test can add pages to it and look inside."""
+
+    def __init__(self, site):
+        add_accounts(site.store)
+        self.site = site
+        self._server = make_server("127.0.0.1", 0, site.dash.server, threaded=True)
+        self.url = f"http://127.0.0.1:{self._server.port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, daemon=True).start()
+        return self
+
+    def __exit__(self, *error):
+        self._server.shutdown()
+        self._server.server_close()
+
+
 def chromium_path(playwright):
     candidates = (
         "chromium",
@@ -138,6 +159,16 @@ def sign_in(page, server, role="admin", path="/account"):
     assert response.status == 302
     page.goto(server.url + path)
     page.wait_for_selector(".screen", state="attached")
+
+
+def click_twice(control, gap_ms):
+    """A double click whose second half hits whatever lies under the pointer by then."""
+    control.hover()
+    mouse = control.page.mouse
+    for count in (1, 2):
+        mouse.down(click_count=count)
+        mouse.up(click_count=count)
+        control.page.wait_for_timeout(gap_ms if count == 1 else 0)
 
 
 def assert_accessible(page):

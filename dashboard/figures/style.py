@@ -1,4 +1,7 @@
-"""What all figures share. They are plain dicts with typed arrays, which paint ten times sooner than go.Figure."""
+"""What all figures share.
+
+Figures are plain dicts with typed arrays, which paint ten times sooner than go.Figure.
+"""
 
 import base64
 import html
@@ -23,11 +26,13 @@ FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", A
 
 
 def tint(colour: str, opacity: float) -> str:
+    """Returns a colour such as "#d1394b" with an opacity from 0 to 1."""
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity:.3g})"
 
 
 def axis(title: str = "", **settings: Any) -> dict:
+    """Returns an axis in the shared look, with Plotly's `settings` on top."""
     base = {
         "gridcolor": GRID,
         "linecolor": LINE,
@@ -42,6 +47,7 @@ def axis(title: str = "", **settings: Any) -> dict:
 
 
 def layout(**settings: Any) -> dict:
+    """Returns a figure's layout in the shared look, with Plotly's `settings` on top."""
     return {
         "font": {"family": FONT, "size": 12, "color": INK},
         "margin": {"l": 48, "r": 12, "t": 8, "b": 40},
@@ -60,7 +66,7 @@ def layout(**settings: Any) -> dict:
 
 
 def typed(values: ArrayLike, dtype: str = "f4") -> dict:
-    """A one-dimensional array in Plotly's binary form. NaN leaves a gap in a line."""
+    """Returns a one-dimensional array in Plotly's binary form. NaN leaves a gap in a line."""
     return {
         "dtype": dtype,
         "bdata": base64.b64encode(np.asarray(values, f"<{dtype}").tobytes()).decode(),
@@ -68,16 +74,16 @@ def typed(values: ArrayLike, dtype: str = "f4") -> dict:
 
 
 def typed_times(times: ArrayLike) -> dict:
-    """For an axis of the type "date", which takes milliseconds."""
+    """Returns times as the milliseconds that an axis of the type "date" takes."""
     return typed(np.asarray(times, "datetime64[ms]").astype(np.int64), "f8")
 
 
 def plain(text: str) -> str:
-    """Plotly renders markup in titles, annotations and hover text, and fills in %{...} in templates."""
+    """Escapes text for a figure, where Plotly would render markup and fill in %{...}."""
     return html.escape(text, quote=False).replace("%{", "%&#123;")
 
 
 def remark(text: str) -> dict:
-    """An annotation in the middle of a chart that has nothing to show."""
+    """Returns an annotation for the middle of a chart that has nothing to show."""
     looks = {"font": {"color": MUTED}, "bgcolor": "#fff", "showarrow": False}
     return {"text": text, "xref": "paper", "yref": "paper", **looks}

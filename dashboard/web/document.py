@@ -39,6 +39,9 @@ def frame(action_names: Iterable[str]) -> dmc.MantineProvider:
     dialog = dmc.Modal(
         id="dialog",
         size="lg",
+        yOffset="15vh",
+        overlayProps={"backgroundOpacity": 0.35},
+        transitionProps={"duration": 0},  # a dialog that fades out could be sent again meanwhile
         closeOnClickOutside=False,  # the second half of a double click lands there
         closeButtonProps={"aria-label": "Close"},  # type: ignore[arg-type]
     )

@@ -1,4 +1,7 @@
-"""Installs Cyclescope outside the checkout and runs its demo: python -m tests.benchmarks.install [--git] [--fresh]"""
+"""Installs Cyclescope outside the checkout and runs its demo.
+
+python -m tests.benchmarks.install [--git] [--fresh]
+"""
 
 import argparse
 import os
@@ -9,13 +12,13 @@ import tempfile
 import venv
 from pathlib import Path
 
-import requests
+from playwright.sync_api import sync_playwright
 
-from tests.harness import ROOT, Server
+from tests.harness import ROOT, Server, chromium_path
 
 
 def install(folder, from_git, fresh):
-    """Returns the installed command. Unless `fresh`, the dependencies are borrowed, which saves minutes."""
+    """Returns the installed command. Unless `fresh`, it borrows the dependencies, to save time."""
     venv.create(folder / "env", with_pip=True)
     paths = sysconfig.get_paths("venv", {"base": folder / "env", "platbase": folder / "env"})
     pip = [Path(paths["scripts"], "pip"), "--quiet", "--disable-pip-version-check"]
@@ -33,13 +36,18 @@ def check_demo(command, folder):
         folder / "demo.duckdb", command=[command, "demo"], accounts=False, cwd=folder
     ) as server:
         password = re.search(r"password (\S+)", server.log.read_text())[1]
-        browser = requests.Session()
-        page = browser.post(f"{server.url}/login", {"username": "demo", "password": password})
-        assert "cycle-chart" in page.text, "The demo shows no cycle."
-        for asset in (ROOT / "assets").iterdir():
-            assert browser.get(f"{server.url}/assets/{asset.name}").ok, asset.name
-        for screen in ("users", "cohort", "models", "data", "admin"):
-            assert browser.get(f"{server.url}/{screen}").ok, screen
+        with sync_playwright() as playwright:
+            page = playwright.chromium.launch(executable_path=chromium_path(playwright)).new_page()
+            page.request.post(
+                f"{server.url}/login", form={"username": "demo", "password": password}
+            )
+            page.goto(server.url)
+            page.locator("#cycle-chart .main-svg").first.wait_for()
+            for asset in (ROOT / "assets").rglob("*.*"):
+                assert page.request.get(f"{server.url}/{asset.relative_to(ROOT)}").ok, asset.name
+            for screen in ("Users", "Cohort", "Models", "Data", "Admin"):
+                page.locator(".topbar").get_by_role("link", name=screen, exact=True).click()
+                page.locator("#page:not([aria-busy]) .page").wait_for()
         assert "Traceback" not in server.log.read_text() and "failed" not in server.log.read_text()
     export = [command, "export", "forecasts", "--store", server.path]
     assert b",conv-transformer," in subprocess.check_output(export, cwd=folder), (

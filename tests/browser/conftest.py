@@ -32,7 +32,7 @@ def serve():
 
 @pytest.fixture
 def visit(browser):
-    """`visit(server, path, role)` is a signed-in page. The test fails if its `problems` are not empty at the end."""
+    """`visit(server, path, role)` is a signed-in page. Any `problems` left on it fail the test."""
     pages = []
 
     def visit(server, path, role="admin", size=(1440, 900)):

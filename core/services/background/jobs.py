@@ -22,7 +22,9 @@ class JobKind(StrEnum):
     IMPORT = "import"
     TAKING_BACK = "taking_back"
     SCORING = "scoring"
+    COMPARING = "comparing"  # two scorers
     TRAINING = "training"
+    TRIAL = "trial"  # of a version of the models, against the active one
     BACKUP = "backup"
 
     @property

@@ -1,9 +1,10 @@
-"""/admin: accounts, API tokens, the access log and backups."""
+"""/admin: accounts, API tokens, the access log, backups and failed analyses."""
 
-from dashboard.pages.admin import access, accounts, backups, tokens
+from dashboard.pages.admin import access, accounts, backups, failures, tokens
 from dashboard.web.site import Site
 
 
 def register(site: Site) -> None:
-    for tab in (accounts, tokens, access, backups):
+    """Adds every admin tab."""
+    for tab in (accounts, tokens, access, backups, failures):
         tab.register(site)

@@ -59,7 +59,7 @@ def _search_form(text: str, event: str) -> html.Form:
     label = "Account, user, detail or date (2026-03-14)"
     return SEARCH.layout(
         PATH,
-        SEARCH.text("q", label, text, inputProps={"type": "search"}, flex="0 1 320px"),
+        SEARCH.text("q", label, text, inputProps={"type": "search"}, flex="1 1 320px", maw=320),
         SEARCH.select("event", "Event", {"": "All events", **EVENTS}, event),
         submit="Search",
     )

@@ -8,6 +8,7 @@ from core.services.access import Account, Event, accounts, all_accounts, find_ac
 from core.types import Refusal, Role
 from dashboard.components.basics import attributes, badge, card, table
 from dashboard.components.forms import Form
+from dashboard.pages.admin.failures import failure_notice
 from dashboard.pages.admin.frame import chosen_role, frame, role_field
 from dashboard.web.actions import Ask, Done, FieldRefusal, Values, beside
 from dashboard.web.site import Query, Site, current_account
@@ -38,7 +39,7 @@ def register(site: Site) -> None:
         rows = [_row(account, bool(site.sessions.of(account.name))) for account in everyone]
         listed = table(["Name", "Role", "State", "Actions"], rows, numeric=[3])
         forms = html.Div([_add_form(), _password_form()], className="grid")
-        return frame(PATH, card("Accounts", listed, note=ROLES), forms)
+        return frame(PATH, failure_notice(site), card("Accounts", listed, note=ROLES), forms)
 
 
 def _register_forms(site: Site) -> None:

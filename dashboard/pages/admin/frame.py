@@ -16,6 +16,7 @@ TABS = {
     "/admin/tokens": "API tokens",
     "/admin/access": "Access log",
     "/admin/backups": "Backups",
+    "/admin/failures": "Failures",
 }
 
 
