@@ -88,6 +88,10 @@ def add_user(store, user_id, readings=None, entries=()):
                 "INSERT INTO users VALUES (nextval('user_keys'), ?, 31, 168, 62, NULL, 0)",
                 [user_id],
             )
+            cursor.execute(
+                "INSERT INTO user_versions BY NAME FROM users SELECT * EXCLUDE user_id WHERE user_id = ?",
+                [user_id],
+            )
         [(key,)] = cursor.execute(
             "SELECT user_key FROM users WHERE user_id = ?", [user_id]
         ).fetchall()

@@ -13,6 +13,7 @@ from core.models.estimates import VERSION
 from core.review.loading import Change, StoredUser
 from core.signal.days import SUMMARY, day_edges, mornings, on_days
 from core.store.database import Cursor, Store
+from core.store.imported.history import revised_dates, withdrawn_dates
 from core.store.rows import among, groups
 from core.types import Action, Decision, Readings, Refusal, Source, SuggestionKind, User
 
@@ -109,6 +110,10 @@ def stored_users(cursor: Cursor, people: Sequence[User]) -> list[StoredUser]:
         result[key].entries.append(Entry(date, EntryKind(kind), *value))
     for key, log in decisions(cursor, list(result)).items():
         result[key].decisions = log
+    for key, dates in revised_dates(cursor, result).items():
+        result[key].revised_dates = dates
+    for key, dates in withdrawn_dates(cursor, result).items():
+        result[key].withdrawn_bleeding = dates
     if caches_are_of_this_version(cursor):
         _add_caches(cursor, result)
         changes = _changes(cursor, list(result))

@@ -24,13 +24,6 @@ def append(cursor: Cursor, table: str, rows: pa.Table | Sequence[Mapping]) -> No
         ).insert_into(table)
 
 
-def with_batch(
-    cursor: Cursor, batch: pa.Table, query: str, parameters: list | None = None
-) -> dict[str, np.ndarray]:
-    """DuckDB finds `batch` by its name. Registered as a view, every batch would stay in memory until the commit."""
-    return cursor.execute(query, parameters).fetchnumpy()
-
-
 def groups(keys: np.ndarray) -> Iterator[tuple[int, slice]]:
     """Each value in a sorted array, with where it stands."""
     edges = (

@@ -94,20 +94,19 @@ def history(imports: list[PastImport], shown: int, taking_back: Job | None) -> h
 
 
 def _row(past: PastImport) -> list:
-    counts = past.report["counts"]
-    new = [counts[name][Outcome.NEW] for name in ("readings", "entries")]
-    left_out = sum(each[Outcome.CONFLICTING] + each[Outcome.UNREADABLE] for each in counts.values())
+    new = [past.count(Outcome.NEW, table=name) for name in ("readings", "entries")]
+    left_out = past.count(Outcome.CONFLICTING, Outcome.UNREADABLE)
     action = (
         badge(f"Taken back {moment(past.taken_back_at)}")
         if past.taken_back_at
         else _take_back(past, *new)
     )
-    numbers = [past.user_id or number(past.report["users"]), *map(number, (*new, left_out))]
+    numbers = [past.user_id or number(past.users), *map(number, (*new, left_out))]
     return [
         past.id,
         moment(past.made_at),
         past.account,
-        ", ".join(past.report["formats"]),
+        ", ".join(past.formats),
         *numbers,
         action,
     ]

@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.importers import staging
+from core.importers.grids import delimited
+from core.importers.merging import staging
 from core.importers.options import Options
-from core.importers.sheets import delimited
-from core.services.imports.importing import import_files, take_back
+from core.services.imports.importing import import_files
+from core.services.imports.taking_back import take_back
 from core.services.upkeep.backups import erase
 from core.store.database import Store
-from core.store.imports import past_imports
-from core.types import Action, Refusal, Source
+from core.types import Action, Refusal
 from tests.factories import act
 from tests.importing import EXAMPLES, counted, entries, exported, load, readings, rows, written
 
@@ -43,16 +43,29 @@ def shared_store(tmp_path_factory):
         yield store
 
 
-def test_importing_again_adds_nothing_and_a_conflict_never_overwrites(store):
+def test_importing_again_adds_nothing(store):
     load(store, *CLEAN)
     before = readings(store), entries(store)
-    assert load(store, *CLEAN).import_id is None
-    report = load(store, HEADER + "007,2025-03-03 06:30:00,37.1\n", "user_id,age\n007,45\n")
+    report = load(store, *CLEAN)
+    assert report.total() == report.total("already there")
+    assert (readings(store), entries(store)) == before
+
+
+def test_a_detail_sent_again_counts_but_not_twice_in_one_import(store):
+    load(store, *CLEAN)
+    report = load(store, "user_id,age\n007,45\n007,46\n")
     assert [problem.cause for problem in report.problems] == [
-        "37.10 °C at 2025-03-03 06:30:00, but 36.42 °C came first and is kept",
-        "age is 45.0 here, and 31.0 is kept",
+        "age 45 replaces 31",
+        "age is 46 here, but 45 came first in this import and is kept",
     ]
-    assert (readings(store), entries(store), rows(store, "users", "age")) == (*before, ["31"])
+    assert rows(store, "users", "age", "timezone") == ["45 Europe/Berlin"]
+
+
+def test_users_left_with_readings_but_no_start_are_named(store):
+    load(store, "user_id,date,kind\nA,2024-01-01,menstruation\n")
+    report = load(store, HEADER + "".join(night("A") + night("B")), dry_run=True)
+    assert report.without_start == ["B"]
+    assert [(each.is_new, len(each.starts)) for each in report.users] == [(False, 1), (True, 0)]
 
 
 def test_rows_in_any_order_are_stored_by_user_and_time(store, monkeypatch):
@@ -143,11 +156,9 @@ def test_a_table_of_users_gives_its_zones_to_the_files_beside_it(store):
 def test_a_dry_run_reports_the_same_and_stores_nothing(store):
     preview = load(store, *CLEAN, dry_run=True)
     assert rows(store, "users", "user_id") == []
-    assert (preview.sample.user_id, len(preview.sample.readings), len(preview.sample.entries)) == (
-        "007",
-        30,
-        7,
-    )
+    [summary] = preview.users
+    assert (summary.user_id, summary.readings, summary.entries) == ("007", 30, 7)
+    assert summary.curve_celsius[0] == 36.42
     assert preview.counts == load(store, *CLEAN).counts
 
 
@@ -204,14 +215,6 @@ def test_taking_back_keeps_what_another_import_held(store, tmp_path, order):
                 load(without, *files(number))
             for table in "readings", "entries", "users":
                 assert exported(store, table) == exported(without, table)
-
-
-def test_a_file_given_another_source_doubles_no_row(store):
-    load(store, EXAMPLES / "ibutton.csv", user="A")
-    report = load(store, EXAMPLES / "ibutton.csv", user="A", source=Source.CORE)
-    assert counted(report) == {"conflicting": 12}
-    assert "stored as skin" in report.problems[0].cause
-    assert [each.user_id for each in past_imports(store, 5)] == ["A"]
 
 
 def test_an_erased_user_does_not_come_back(store):
