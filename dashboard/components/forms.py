@@ -68,7 +68,8 @@ class Fields:
         """Returns a box whose value is "yes" when it is ticked, and missing when it is not."""
         props.setdefault("value", "yes")
         named = self._named(name, label, props)
-        return dmc.Checkbox(checked=checked, inputProps={"name": named.pop("name")}, **named)
+        on_input = {"input": {"name": named.pop("name")}}  # Checkbox itself takes no name
+        return dmc.Checkbox(checked=checked, attributes=on_input, **named)
 
     def _named(self, name: str, label: Any, props: dict[str, Any]) -> dict[str, Any]:
         return {"id": f"{self.name}-{name}", "name": name, "label": label, **props}

@@ -39,6 +39,7 @@ def frame(action_names: Iterable[str]) -> dmc.MantineProvider:
     dialog = dmc.Modal(
         id="dialog",
         size="lg",
+        withinPortal=False,
         yOffset="15vh",
         overlayProps={"backgroundOpacity": 0.35},
         transitionProps={"duration": 0},  # a dialog that fades out could be sent again meanwhile

@@ -13,7 +13,7 @@ def test_an_account_is_added_signs_in_and_is_shut_out(server, visit):
     admin = visit(server, "/admin")
     admin.fill("#add-account-name", "zoë.n")
     admin.get_by_role("textbox", name="Role").click()
-    admin.get_by_role("option", name="Viewer").click()
+    admin.get_by_role("option", name="Viewer", exact=True).click()
     admin.fill("#add-account-password", "ten characters")
     admin.keyboard.press("Enter")
     row = admin.get_by_role("row", name="zoë.n")
@@ -85,5 +85,4 @@ def test_no_tab_is_wider_than_a_phone(server, visit):
         page.get_by_role("link", name=tab, exact=True).click()
         expect(page).to_have_title(f"{tab} · Cyclescope")
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, tab
-        page.screenshot(path=f"/tmp/scratch-web/p-{tab[:3]}.png")
     expect(page.get_by_role("button", name="Sign out")).to_be_in_viewport()

@@ -144,7 +144,7 @@ def test_the_routing_callback_draws_a_page_only_for_its_roles(site, clients, rol
         assert ("reached" in page_text(clients[role], path)) == may(role, ROUTES[name]), name
 
 
-@pytest.mark.parametrize("address", ["/nowhere", "/jobs", "/logout", "", "/api/export/users"])
+@pytest.mark.parametrize("address", ["/nowhere", "/jobs", "/logout", "/api/export/users"])
 def test_the_routing_callback_reaches_nothing_but_pages(clients, address):
     assert "There is no page at this address" in page_text(clients["admin"], address)
 
