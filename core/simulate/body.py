@@ -5,24 +5,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.settings import READINGS_PER_DAY
+from core.simulate.disturbances import Effects
 from core.simulate.settings import Settings
-from core.simulate.truth import Timing
+from core.simulate.truth import Timing, starts_of
 
 PER_HOUR = READINGS_PER_DAY // 24
 FIRST_TRIMESTER_DAYS = 80
 
 
 def body_celsius(
-    rng: np.random.Generator, settings: Settings, timings: Sequence[Timing], days: int
+    rng: np.random.Generator, settings: Settings, timings: Sequence[Timing], effects: Effects
 ) -> np.ndarray:
-    """Without fever, and without the quick noise that only a logger sees."""
-    time = np.arange(days * 24 + 1) / 24
+    """Her temperature without fever, and without the quick noise that only a logger sees."""
+    time = np.arange(len(effects.body_celsius)) / 24
     luteal = _luteal_share(rng, settings, timings, time)
-    rhythm = _rhythm(rng, settings, time) * (
-        1 - rng.uniform(*settings.luteal_damping) * np.minimum(luteal, 1)
-    )
+    rhythm = _rhythm(rng, settings, time, effects.clock_delay_hours) * effects.rhythm_share
+    rhythm *= 1 - rng.uniform(*settings.luteal_damping) * np.minimum(luteal, 1)
     hourly = rng.normal(36.95, 0.17) + rng.uniform(*settings.shift_celsius) * luteal + rhythm
     hourly += _wander(rng, settings, time) + _dips(rng, settings, timings, time)
+    hourly += effects.body_celsius
     within = np.arange(PER_HOUR) / PER_HOUR
     return (hourly[:-1, None] + np.diff(hourly)[:, None] * within).astype(np.float32).ravel()
 
@@ -60,11 +61,6 @@ def add_fever(rng: np.random.Generator, celsius: np.ndarray, first_day: int, day
     part += peak * np.clip(
         np.minimum(time / rng.uniform(0.15, 0.5), (days - time) / rng.uniform(0.4, 1.0)), 0, 1
     )
-
-
-def starts_of(timings: Sequence[Timing]) -> list[int]:
-    """Days from the first start to each."""
-    return np.cumsum([0, *(timing.length_days for timing in timings[:-1])]).tolist()
 
 
 def _luteal_share(
@@ -118,7 +114,9 @@ def _ramp(time: np.ndarray, middle: float, days: float, rounded: float) -> np.nd
     return line + rounded * (line * line * (3 - 2 * line) - line)
 
 
-def _rhythm(rng: np.random.Generator, settings: Settings, time: np.ndarray) -> np.ndarray:
+def _rhythm(
+    rng: np.random.Generator, settings: Settings, time: np.ndarray, delay_hours: np.ndarray
+) -> np.ndarray:
     days = np.arange(int(time[-1]) + 2)
     lie_in = rng.uniform(0, 1.5) * ((days + rng.integers(7)) % 7 < 2)
     nadir_hour = (
@@ -126,7 +124,7 @@ def _rhythm(rng: np.random.Generator, settings: Settings, time: np.ndarray) -> n
         + rng.normal(0, rng.uniform(0.1, 0.9), len(days))
         + lie_in
     )
-    angle = 2 * np.pi * (time - np.interp(time, days, nadir_hour) / 24)
+    angle = 2 * np.pi * (time - (np.interp(time, days, nadir_hour) + delay_hours) / 24)
     trough = max(
         rng.uniform(-0.1, 0.35), 0
     )  # sleep makes the night's trough narrower than the day's crest

@@ -7,13 +7,21 @@ from itertools import pairwise
 import numpy as np
 
 from core.entries import Entry, EntryKind
-from core.simulate.settings import Settings
+from core.simulate.settings import Cause, Settings
+from core.simulate.signs import signs
 from core.simulate.truth import Episode, LoggingError, TrueCycle
 from core.types import DAY, SuggestionKind
 
 MISTAKES = ("late", "early", "missing", "spurious")
 ROOM_FOR_MISTAKES_DAYS = 21  # in a shorter cycle, one mistake could run into the next period
 MAX_SLIP_DAYS = 5
+LOGGED_AS: dict[str, EntryKind] = {
+    Cause.WARM_SPELL: EntryKind.ILLNESS,
+    Cause.NEW_SENSOR: EntryKind.SENSOR_CHANGE,
+    Cause.ALCOHOL: EntryKind.ALCOHOL,
+    Cause.NIGHT_SHIFTS: EntryKind.POOR_SLEEP,
+    Cause.JET_LAG: EntryKind.TRAVEL,
+}
 
 
 def diary(
@@ -21,17 +29,28 @@ def diary(
     settings: Settings,
     cycles: Sequence[TrueCycle],
     fevers: Sequence[Episode],
+    disturbances: Sequence[Episode],
 ) -> tuple[tuple[Entry, ...], tuple[LoggingError, ...]]:
+    """Her entries, and the mistakes among them."""
     errors = _mistakes(rng, settings, cycles)
-    entries = {*_periods(rng, cycles, errors), *_markers(rng, settings, cycles)}
+    entries = {
+        *_periods(rng, cycles, errors),
+        *_markers(rng, cycles),
+        *signs(rng, settings, cycles),
+    }
     for fever in fevers:
         if rng.random() < 0.4:
             entries.update(
                 _run(fever.first, (fever.last - fever.first).days + 1, EntryKind.ILLNESS)
             )
-    return tuple(
-        sorted(entry for entry in entries if cycles[0].start <= entry.date <= cycles[-1].last_day)
-    ), errors
+    for episode in disturbances:
+        kind = LOGGED_AS.get(episode.kind)
+        if kind and rng.random() < settings.logged_share:
+            # Some log only its first day.
+            days = rng.choice([1, (episode.last - episode.first).days + 1])
+            entries.update(_run(episode.first, days, kind))
+    recorded = (entry for entry in entries if cycles[0].start <= entry.date <= cycles[-1].last_day)
+    return tuple(sorted(recorded)), errors
 
 
 def _mistakes(
@@ -84,24 +103,14 @@ def _periods(
             )
 
 
-def _markers(
-    rng: np.random.Generator, settings: Settings, cycles: Sequence[TrueCycle]
-) -> Iterator[Entry]:
-    tests_lh, intercourse_rate = (
-        rng.random() < settings.lh_testing_share,
-        max(rng.uniform(-0.15, 0.2), 0),
-    )
+def _markers(rng: np.random.Generator, cycles: Sequence[TrueCycle]) -> Iterator[Entry]:
+    intercourse_rate = max(rng.uniform(-0.15, 0.2), 0)
     for cycle in cycles:
-        days = (cycle.last_day - cycle.start).days + 1
+        days = cycle.days
         for day in np.flatnonzero(rng.random(days) < intercourse_rate):
             yield Entry(cycle.start + int(day) * DAY, EntryKind.INTERCOURSE)
         if rng.random() < 0.1:
             yield Entry(cycle.start + int(rng.integers(7, max(days, 8))) * DAY, EntryKind.SPOTTING)
-        if tests_lh and rng.random() < 0.08:  # a surge that no ovulation follows
-            yield Entry(cycle.start + int(rng.integers(8, 20)) * DAY, EntryKind.LH_POSITIVE)
-        if cycle.ovulation_date and tests_lh and rng.random() < 0.8:
-            lead = int(rng.choice([0, 1, 2, 3], p=[0.2, 0.55, 0.2, 0.05]))
-            yield Entry(cycle.ovulation_date - lead * DAY, EntryKind.LH_POSITIVE)
         if cycle.ovulation_date and cycle.pregnant and rng.random() < 0.7:
             yield Entry(
                 cycle.ovulation_date + int(rng.integers(12, 22)) * DAY, EntryKind.PREGNANCY_POSITIVE

@@ -20,7 +20,7 @@ READINGS = pa.schema(
         "disturbed": pa.bool_(),
     }
 )
-ENTRIES = pa.schema({"user_id": TEXT, "date": DATE, "kind": TEXT})
+ENTRIES = pa.schema({"user_id": TEXT, "date": DATE, "kind": TEXT, "value": TEXT})
 USERS = pa.schema({"user_id": TEXT, "age": NUMBER, "height_cm": NUMBER, "weight_kg": NUMBER})
 TRUTH = pa.schema({"user_id": TEXT, "cycle_start": DATE, "ovulation_date": DATE})
 CSV_OPTIONS = csv.WriteOptions(quoting_style="none", quoting_header="none")
@@ -42,7 +42,10 @@ def write_files(
             user_id = one.user.user_id
             people.append((user_id, one.user.age, one.user.height_cm, one.user.weight_kg))
             entries.append(
-                _table([(user_id, entry.date, entry.kind.value) for entry in one.entries], ENTRIES)
+                _table(
+                    [(user_id, entry.date, entry.kind.value, entry.word) for entry in one.entries],
+                    ENTRIES,
+                )
             )
             truth += [
                 (user_id, cycle.start, cycle.ovulation_date)

@@ -5,22 +5,30 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.settings import READINGS_PER_DAY
-from core.simulate.body import PER_HOUR, autocorrelated, starts_of
+from core.simulate.body import PER_HOUR, autocorrelated
+from core.simulate.disturbances import Effects
 from core.simulate.settings import Settings
-from core.simulate.truth import Timing
+from core.simulate.truth import Timing, starts_of
 from core.types import Readings, Source
 
 STEP_SECONDS = 300
 FAULTS = ("stuck", "jumping", "offset")
 MEAN_GAP_HOURS = 10
+SLEEP_FOLLOWS_CLOCK = 0.7
 
 
 def ring_celsius(
-    rng: np.random.Generator, settings: Settings, timings: Sequence[Timing], body: np.ndarray
+    rng: np.random.Generator,
+    settings: Settings,
+    timings: Sequence[Timing],
+    body: np.ndarray,
+    effects: Effects,
 ) -> np.ndarray:
+    """What a ring reads: the body with quick noise, exercise and the times that it is out."""
     noise = autocorrelated(rng, len(body), rng.uniform(*settings.noise_memory))
     celsius = body + np.float32(rng.uniform(*settings.noise_celsius)) * noise
     _add_exercise(rng, celsius)
+    celsius += effects.sensor_celsius
     keeps_logging = rng.random() < 0.35
     for first, count in _times_out(rng, settings, timings, len(body)):
         if keeps_logging and rng.random() < 0.7:
@@ -28,6 +36,7 @@ def ring_celsius(
         else:
             celsius[first : first + count] = np.nan
     celsius[rng.integers(len(body), size=rng.poisson(len(body) * rng.uniform(0, 0.01)))] = np.nan
+    celsius[effects.sensor_gap] = np.nan
     return celsius
 
 
@@ -71,7 +80,11 @@ def ring_readings(
 
 
 def thermometer_readings(
-    rng: np.random.Generator, settings: Settings, body: np.ndarray, midnight: np.datetime64
+    rng: np.random.Generator,
+    settings: Settings,
+    body: np.ndarray,
+    effects: Effects,
+    midnight: np.datetime64,
 ) -> Readings:
     """On waking. A late or restless morning reads high, and she marks only some of those."""
     days = np.flatnonzero(
@@ -80,7 +93,12 @@ def thermometer_readings(
     restless = rng.random(len(days)) < rng.uniform(0, 0.08)
     hour = rng.uniform(5.5, 7.5) + rng.normal(0, rng.uniform(0.05, 0.5), len(days)) + 1.5 * restless
     slot = days * READINGS_PER_DAY + (np.clip(hour, 4, 11) * PER_HOUR).astype(int)
-    celsius = body[slot] - rng.uniform(0, 0.35) + restless * rng.uniform(0, 0.25, len(days))
+    # She reads it after sleep, which follows a shifted body clock only in part.
+    slept_late = (
+        SLEEP_FOLLOWS_CLOCK * effects.clock_delay_hours[slot // PER_HOUR] * PER_HOUR
+    ).astype(int)
+    celsius = body[np.clip(slot + slept_late, 0, len(body) - 1)] + effects.sensor_celsius[slot]
+    celsius = celsius - rng.uniform(0, 0.35) + restless * rng.uniform(0, 0.25, len(days))
     celsius += rng.uniform(*settings.thermometer_noise_celsius) * rng.standard_t(8, len(days))
     disturbed = restless & (rng.random(len(days)) < rng.random())
     return Readings(

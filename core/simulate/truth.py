@@ -1,7 +1,9 @@
 """What really happened to a simulated user."""
 
 import datetime as dt
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from core.entries import Entry
 from core.types import Readings, SuggestionKind, User
@@ -9,13 +11,22 @@ from core.types import Readings, SuggestionKind, User
 
 @dataclass(frozen=True)
 class Timing:
+    """The length of one cycle, and its day of ovulation."""
+
     length_days: int
     ovulation_day: int | None  # None: anovulatory
     pregnant: bool = False
 
 
+def starts_of(timings: Sequence[Timing]) -> list[int]:
+    """Days from the first start to each."""
+    return list(accumulate((timing.length_days for timing in timings[:-1]), initial=0))
+
+
 @dataclass(frozen=True)
 class TrueCycle:
+    """A cycle as it was, whatever she logged."""
+
     start: dt.date
     last_day: dt.date
     ovulation_date: (
@@ -23,6 +34,11 @@ class TrueCycle:
     )  # None: anovulatory. In the open cycle it may lie after `last_day`
     pregnant: bool
     open: bool
+
+    @property
+    def days(self) -> int:
+        """How many of its days the record holds."""
+        return (self.last_day - self.start).days + 1
 
     @property
     def settled(self) -> bool:
@@ -34,7 +50,7 @@ class TrueCycle:
 
 @dataclass(frozen=True)
 class Episode:
-    """A fever, or a sensor that is `stuck`, `jumping` or `offset`, from the first date to the last."""
+    """Dates with a `fever`, a Cause, or a sensor that is `stuck`, `jumping` or `offset`."""
 
     kind: str
     first: dt.date
@@ -53,14 +69,19 @@ class LoggingError:
 
 @dataclass(frozen=True)
 class Truth:
+    """All that happened to her, and all that she logged wrongly."""
+
     cycles: tuple[TrueCycle, ...]
     fevers: tuple[Episode, ...]
     faults: tuple[Episode, ...]
     errors: tuple[LoggingError, ...]
+    disturbances: tuple[Episode, ...]
 
 
 @dataclass(frozen=True)
 class SimulatedUser:
+    """What an import would bring of her, and the truth behind it."""
+
     user: User
     readings: Readings
     entries: tuple[Entry, ...]
