@@ -22,7 +22,8 @@ TABS = {
 
 def frame(path: str, *children: Any) -> html.Div:
     """Returns the admin page whose tab is at `path`."""
-    return page(page_header("Admin"), tabs("Admin", TABS, path), *children)
+    whole = page(page_header("Admin"), tabs("Admin", TABS, path), *children)
+    return html.Div(whole, className="stacks-rows")
 
 
 def role_field(form: Form, roles: Sequence[Role]) -> dmc.Select:
