@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 
@@ -23,9 +24,8 @@ def client(store):
 
 
 def test_a_filter_is_applied_and_a_misspelt_one_exports_nobody(client):
-    assert client.get("/api/export/entries.csv?user=B").text.splitlines()[1:] == [
-        "B,2025-03-01,menstruation"
-    ]
+    [row] = client.get("/api/export/entries.csv?user=B&status=").text.splitlines()[1:]
+    assert row.startswith("B,2025-03-01,menstruation")
     refused = client.get("/api/export/entries.csv?user_id=B")
     assert (refused.status_code, "user_id" in refused.json["error"]) == (422, True)
 
@@ -37,3 +37,62 @@ def test_a_misspelt_dry_run_stores_nothing(client, store):
         == 422
     )
     assert len(users(store)) == 2
+
+
+@pytest.mark.parametrize(
+    ("query", "named"),
+    [
+        ("user=", "user"),
+        ("user=%20", "user"),
+        ("of_user=", "of_user"),
+        ("user=A&user=B", "user"),
+        ("user=A&of_user=B", "of_user"),
+        ("min_density=0,8", "min_density"),
+        ("usable=perhaps", "usable"),
+        ("status=done", "status"),
+    ],
+)
+def test_a_doubtful_parameter_is_refused_by_name(client, query, named):
+    refused = client.get(f"/api/export/entries.csv?{query}")
+    assert refused.status_code == 422 and f"“{named}”" in refused.json["error"]
+
+
+def send(client, text, **fields):
+    file = (io.BytesIO(text.encode()), "diary.csv")
+    return client.post("/api/import", data={"file": file, **fields}).json
+
+
+def test_following_each_refusal_imports_the_file(client):
+    text = "Qa;Qb\n03/04/2025;36,5\n04/03/2025;36,6\n"
+    fields = {}
+    for name, value in [
+        ("column", ["date=Qa", "temperature=Qb"]),
+        ("user", "C"),
+        ("date_order", "dmy"),
+    ]:
+        error = send(client, text, **fields)["error"]
+        assert name in error and "--" not in error
+        fields[name] = value
+    assert send(client, text, **fields)["counts"]["readings"]["new"] == 2
+
+
+def test_the_document_describes_the_real_routes(client):
+    document = client.get("/api/openapi.json").json
+    described = {(method, path) for path, calls in document["paths"].items() for method in calls}
+    served = {
+        (method.lower(), re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", rule.rule))
+        for rule in client.application.url_map.iter_rules()
+        for method in rule.methods - {"HEAD"}
+        if rule.rule.startswith("/api/") and rule.rule != "/api/may-upload"
+    }
+    assert described == served
+    assert set(re.findall(r"#/components/schemas/(\w+)", str(document))) <= set(
+        document["components"]["schemas"]
+    )
+
+    forecast = document["paths"]["/api/users/{user_id}/forecast"]["get"]
+    promised = forecast["responses"]["200"]["content"]["application/json"]["schema"]
+    assert set(promised["properties"]) == set(client.get("/api/users/A/forecast").json)
+    taken = client.get("/api/export/users?unknown=1").json["error"]
+    for parameter in document["paths"]["/api/export/{table}"]["get"]["parameters"][1:]:
+        assert parameter["name"] in taken

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 
@@ -36,11 +37,18 @@ def test_from_the_first_account_to_a_restored_backup(tmp_path):
 
     assert "--yes" in cyclescope("erase", "U-0412", "--store", path, check=False).stderr
     assert str(backup) in cyclescope("erase", "U-0412", "--yes", "--store", path).stderr
-    cyclescope("restore", backup, "--store", tmp_path / "restored.duckdb")
+    assert (
+        "cannot know"
+        in cyclescope("restore", backup, "--store", tmp_path / "restored.duckdb").stderr
+    )
     assert (
         cyclescope("account", "list", "--store", tmp_path / "restored.duckdb").stdout
         == "ada\tadmin\tactive\n"
     )
+    path.write_bytes(b"")
+    refused = cyclescope("account", "list", "--store", path, check=False)
+    way_out = shlex.split(refused.stderr.splitlines()[-1].replace("BACKUP", f'"{backup}"'))
+    assert "Erased one user" in cyclescope(*way_out[1:]).stderr
     with Store(path) as store:
         assert user_keys(store) == {}
     if os.name == "posix":
@@ -48,8 +56,9 @@ def test_from_the_first_account_to_a_restored_backup(tmp_path):
 
 
 def test_a_held_store_names_the_server_and_what_to_do_instead(tmp_path):
-    Store(tmp_path / "store.duckdb").close()
-    with Server(tmp_path / "store.duckdb", accounts=False) as server:
+    path = tmp_path / "store.duckdb"
+    assert "--create" in cyclescope("serve", "--store", path, check=False).stderr
+    with Server(path, "--create", accounts=False) as server:
         assert "account add NAME --role admin" in server.log.read_text()
         assert "no account yet" in requests.get(server.url).text
         refused = cyclescope(
@@ -57,7 +66,7 @@ def test_a_held_store_names_the_server_and_what_to_do_instead(tmp_path):
         )
         assert refused.returncode == 1 and f"{server.url}/api/backup" in refused.stderr
         server.process.terminate()
-        server.process.wait(20)
+        assert server.process.wait(60) == 0 and not (tmp_path / "store.duckdb.tmp").exists()
         assert "Traceback" not in server.log.read_text()
 
 

@@ -1,0 +1,144 @@
+"""What each call of the API takes and gives. The OpenAPI document is made from these."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any, Self, TypeVar, get_origin
+
+from pydantic import BaseModel, Field, StringConstraints, ValidationError, model_validator
+from werkzeug.datastructures import MultiDict
+
+from core.importers import options
+from core.importers.report import ImportReport, Problem, RowOutcome
+from core.services.analysis.today import TodaysForecast
+from core.services.exports import CycleFilter
+from core.types import Refusal, Source
+
+Model = TypeVar("Model", bound=BaseModel)
+
+LISTED_PROBLEMS = 1000
+# Left empty, these would widen an export or turn a dry run into a real one.
+NEVER_EMPTY = ("user", "of_user", "usable", "corrected", "dry_run")
+
+ColumnPair = Annotated[str, StringConstraints(pattern=f"^({'|'.join(options.Field)})=")]
+
+
+class NoParameters(BaseModel, extra="forbid"):
+    """For a call that takes none."""
+
+
+class ImportParameters(BaseModel, extra="forbid"):
+    """What the sender can say about the files."""
+
+    user: str | None = Field(None, description="Her id, for files with no column of ids.")
+    timezone: str | None = Field(None, description="For users who have none.")
+    date_order: options.DateOrder | None = Field(None, description="If the dates leave it open.")
+    source: Source | None = Field(None, description="Where the temperature was taken.")
+    column: list[ColumnPair] = Field([], description="FIELD=HEADING, once for each column to map.")
+    overrule: bool = Field(False, description="Import a file that contradicts the store.")
+    dry_run: bool = Field(False, description="Report, and store nothing.")
+
+    def as_options(self) -> options.Options:
+        """Returns these as the importer takes them."""
+        pairs = [pair.split("=", maxsplit=1) for pair in self.column]
+        columns = {options.Field(field): heading for field, heading in pairs}
+        if len(columns) < len(pairs):
+            raise Refusal("The parameter “column” names one field twice.")
+        return options.Options(columns=columns, **self.model_dump(exclude={"column"}))
+
+
+class ExportParameters(CycleFilter, frozen=True, extra="forbid"):
+    """The queue's filters, and what else chooses an export's rows."""
+
+    user: str | None = Field(None, description="Only this user.")
+    usable: bool = Field(False, description="Only cycles that pass the inclusion funnel.")
+    corrected: bool = Field(False, description="Entries that give the corrected cycles.")
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.user and self.of_user not in (None, self.user):
+            raise Refusal("The parameters “user” and “of_user” name different users.")
+        if self.usable and self.funnel not in (None, "usable"):
+            raise Refusal("The parameters “usable” and “funnel” ask for different cycles.")
+        return self
+
+    def as_filter(self) -> CycleFilter:
+        """Returns the cycles that these choose."""
+        chosen = self.model_dump(include=set(CycleFilter.model_fields))
+        chosen["of_user"] = self.user or self.of_user
+        chosen["funnel"] = "usable" if self.usable else self.funnel
+        return CycleFilter.model_validate(chosen)
+
+
+class ImportAnswer(BaseModel):
+    """What became of an import's rows."""
+
+    import_id: int | None
+    counts: dict[str, dict[RowOutcome, int]]
+    problems: list[Problem]
+    passed_over: list[str]
+    notes: list[str]
+
+    @classmethod
+    def of(cls, report: ImportReport) -> Self:
+        """Sums up a report."""
+        return cls(
+            import_id=report.import_id,
+            counts=report.counts,
+            problems=report.problems[:LISTED_PROBLEMS],
+            passed_over=report.passed_over,
+            notes=report.notes,
+        )
+
+
+@dataclass(frozen=True)
+class ForecastAnswer(TodaysForecast):
+    """The recommended model's answer for today, in her time zone."""
+
+    user_id: str
+
+
+class ErrorAnswer(BaseModel):
+    """Why a call was refused, or failed."""
+
+    error: str
+
+
+def parse(model: type[Model], values: MultiDict[str, str]) -> Model:
+    """Reads a request's parameters, or refuses by naming the one that is wrong.
+
+    An unknown one is refused, since a misspelt filter must not export everyone.
+    """
+    given: dict[str, Any] = {}
+    for name, texts in values.lists():
+        if name not in model.model_fields:
+            known = ", ".join(model.model_fields) or "none"
+            raise Refusal(f"There is no parameter “{name}”. This call takes {known}.")
+        stripped = [text.strip() for text in texts]
+        if get_origin(model.model_fields[name].annotation) is list:
+            given[name] = stripped
+        elif len(set(stripped)) > 1:
+            raise Refusal(f"The parameter “{name}” is given twice. It takes one value.")
+        elif stripped[0]:
+            given[name] = stripped[0]
+        elif name in NEVER_EMPTY:
+            raise Refusal(f"The parameter “{name}” is empty. Give it a value, or leave it out.")
+    try:
+        return model.model_validate(given)
+    except ValidationError as invalid:
+        error = invalid.errors()[-1]
+        wrong = f"The parameter “{error['loc'][0]}” cannot be “{error['input']}”."
+        raise Refusal(f"{wrong} {error['msg']}.") from None
+
+
+def in_api_words(message: str) -> str:
+    """Turns the importer's hints, such as (--date-order dmy or mdy), into the API's parameters."""
+
+    def as_parameter(hint: re.Match[str]) -> str:
+        name, value = hint["name"].replace("-", "_"), hint["value"]
+        field = ImportParameters.model_fields.get(name)
+        if field is None:
+            return hint[0]
+        value = "true" if field.annotation is bool else value
+        return f"({name}={value})" if value else f"(the parameter {name})"
+
+    return re.sub(r"\(--(?P<name>[a-z-]+) ?(?P<value>[^)]*)\)", as_parameter, message)
