@@ -1,6 +1,7 @@
 """Fills the disk under a working server, on a small file system that nothing else uses:
 
-unshare -rm sh -c 'mount -t tmpfs -o size=200m tmpfs /mnt && python -m tests.benchmarks.full_disk /mnt'
+unshare -rm sh -c 'mount -t tmpfs -o size=200m tmpfs /mnt &&
+    python -m tests.benchmarks.full_disk /mnt'
 """
 
 import shutil
@@ -52,7 +53,8 @@ def run(disk, scratch):
     assert "disk is full" in refused.stderr, refused.stderr
     ballast.unlink()
     ledger.check(server.path)
-    return f'Refused with "{message}" All {len(ledger.saved)} acknowledged decisions were kept, and work went on.'
+    kept = f"All {len(ledger.saved)} acknowledged decisions were kept, and work went on."
+    return f'Refused with "{message}" {kept}'
 
 
 if __name__ == "__main__":

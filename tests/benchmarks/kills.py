@@ -1,4 +1,7 @@
-"""Kills the server at random moments in decisions, imports and migrations: python -m tests.benchmarks.kills [COUNT]"""
+"""Kills the server at random moments in decisions, imports and migrations:
+
+python -m tests.benchmarks.kills [COUNT]
+"""
 
 import random
 import shutil
@@ -22,13 +25,21 @@ MIGRATE_EVERY = 4
 
 
 def later_release(steps):
-    """The migrations of a release that is `steps` formats ahead. Each copies and alters the largest table."""
-    script = "CREATE OR REPLACE TABLE later AS FROM readings LIMIT 2000000; ALTER TABLE later ADD doubled INTEGER;"
-    return [*migrations.MIGRATIONS, *[f"{script} UPDATE later SET doubled = 2 * centi"] * steps]
+    """The migrations of a release `steps` formats ahead. Each alters a copy of the readings."""
+    script = """
+        CREATE OR REPLACE TABLE later AS FROM readings LIMIT 2000000;
+        ALTER TABLE later ADD doubled INTEGER;
+        UPDATE later SET doubled = 2 * centi
+    """
+    return [*migrations.MIGRATIONS, *[script] * steps]
 
 
 def server_of(path, scripts):
-    program = f"import core.store.migrations as m, dashboard.cli as c; m.MIGRATIONS = {scripts!r}; c.main()"
+    later = scripts[len(migrations.MIGRATIONS) :]
+    program = (
+        "import core.store.migrations as m, dashboard.cli as c; "
+        f"m.MIGRATIONS += {later!r}; c.main()"
+    )
     return Server(path, command=[sys.executable, "-c", program, "serve"], accounts=False)
 
 
@@ -65,7 +76,7 @@ def kill_in_migration(server, seconds):
 
 
 def check_a_copy(path, ledger, scripts):
-    """So that it is the next server, and not this check, that finds the store as the kill left it."""
+    """Checks a copy, so that the next server finds the store as the kill left it."""
     with tempfile.TemporaryDirectory() as scratch, patch.object(migrations, "MIGRATIONS", scripts):
         StoreFiles(path).transfer(Path(scratch, path.name), shutil.copyfile)
         ledger.check(Path(scratch, path.name))
@@ -84,10 +95,11 @@ def run(folder, kills, users=40):
         else:
             kill_at_work(server_of(path, later_release(steps)), ledger, chance.uniform(0.2, 2))
         check_a_copy(path, ledger, later_release(steps))
+    unanswered = len(ledger.sent_imports) - 1 - len(ledger.saved_imports)
     return (
         f"{kills} kills, {steps} of them after a migration began ({cut_short} before it ended).\n"
-        f"All {len(ledger.saved):,} acknowledged decisions and {len(ledger.saved_imports)} acknowledged imports were "
-        f"there; {len(ledger.sent_imports) - 1 - len(ledger.saved_imports)} unanswered imports were whole or absent."
+        f"All {len(ledger.saved):,} acknowledged decisions and {len(ledger.saved_imports)} "
+        f"acknowledged imports were there; {unanswered} unanswered imports were whole or absent."
     )
 
 

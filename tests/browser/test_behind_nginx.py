@@ -21,11 +21,13 @@ from tests.harness import PASSWORD, ROOT, add_accounts, free_port
 
 FRAME = """daemon off; master_process off; pid nginx.pid; events {}
 http {
-    client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
+    client_body_temp_path tmp; proxy_temp_path tmp;
+    fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
     access_log off;
     %s
 }"""
-CERTIFICATE = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout cyclescope.key -out cyclescope.crt"
+CERTIFICATE = """openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost
+    -keyout cyclescope.key -out cyclescope.crt"""
 
 
 def blocks(page, language):

@@ -4,6 +4,8 @@ import re
 import pytest
 
 from core.services.access.tokens import add_token
+from core.store import damage
+from core.store.database import Store
 from core.store.records import users
 from core.types import Role
 from dashboard.web.app import create_site
@@ -96,3 +98,23 @@ def test_the_document_describes_the_real_routes(client):
     taken = client.get("/api/export/users?unknown=1").json["error"]
     for parameter in document["paths"]["/api/export/{table}"]["get"]["parameters"][1:]:
         assert parameter["name"] in taken
+
+
+def test_a_bad_block_met_by_the_server_is_named_and_stops_its_writing(tmp_path, monkeypatch):
+    monkeypatch.setattr(damage, "READ_WHOLE_BYTES", 0)
+    with Store(tmp_path / "store.duckdb") as store, store.write() as cursor:
+        add_accounts(store)
+        bearer = {"Authorization": f"Bearer {add_token(store, 'a', 'admin', Role.ADMIN, 'test')}"}
+        cursor.execute("INSERT INTO erased SELECT md5(i::VARCHAR) FROM range(100000) AS n(i)")
+    with store.path.open("rb+") as file:
+        file.seek(store.path.stat().st_size * 7 // 10)
+        file.write(b"damage")
+    before = store.path.read_bytes()
+    with Store(store.path) as store:
+        client = create_site(store).dash.server.test_client()
+        for answer in (
+            client.post("/api/backup", headers=bearer),
+            client.get("/api/export/users", headers=bearer),
+        ):
+            assert f"{store.path} is damaged" in answer.json["error"]
+    assert store.path.read_bytes() == before

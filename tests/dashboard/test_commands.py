@@ -3,8 +3,10 @@
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
+import time
 
 import pytest
 import requests
@@ -12,7 +14,7 @@ import requests
 from core.store.database import Store
 from core.store.erasure import user_keys
 from tests.factories import add_user
-from tests.harness import PASSWORD, ROOT, Server, cyclescope
+from tests.harness import COMMAND, PASSWORD, ROOT, Server, cyclescope
 
 
 def test_from_the_first_account_to_a_restored_backup(tmp_path):
@@ -68,6 +70,24 @@ def test_a_held_store_names_the_server_and_what_to_do_instead(tmp_path):
         server.process.terminate()
         assert server.process.wait(60) == 0 and not (tmp_path / "store.duckdb.tmp").exists()
         assert "Traceback" not in server.log.read_text()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="signals")
+@pytest.mark.parametrize("stop", ["SIGTERM", "SIGKILL"])
+def test_a_backup_that_is_stopped_leaves_no_copy_behind(store, tmp_path, stop):
+    with store.write() as cursor:
+        cursor.execute("CREATE TABLE slow AS SELECT i // 9 AS n FROM range(20000000) AS t(i)")
+    store.close()
+    (tmp_path / "out").mkdir()
+    command = [*COMMAND, "backup", "--out", tmp_path / "out" / "backup", "--store", store.path]
+    with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True) as process:
+        assert "Copying" in process.stderr.readline()
+        time.sleep(0.1)  # into the long table
+        process.send_signal(getattr(signal, stop))
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode != 0 and not list((tmp_path / "out").iterdir())
+    Store(store.path).close()
+    assert not list(tmp_path.rglob("draft*"))
 
 
 def test_the_demo_never_enters_a_real_store(store):

@@ -1,15 +1,16 @@
+import time
 from types import SimpleNamespace
 
 import pytest
 
+from core.services.access.accounts import set_password
 from core.store.access import search_access
 from core.types import User
-from dashboard.pages.admin.accounts import change_account
 from dashboard.pages.login import local_path
 from dashboard.web.app import create_site
 from dashboard.web.sessions import GUESS_WINDOW_SECONDS, MAX_GUESSES, Sessions
 from dashboard.web.site import current_account
-from tests.harness import PASSWORD, add_accounts, callback_body, client_for
+from tests.harness import PASSWORD, act, add_accounts, client_for
 
 
 @pytest.fixture
@@ -61,32 +62,24 @@ def test_no_sign_in_lasts_a_day(site, clock):
     assert not is_signed_in(client)
 
 
-@pytest.mark.parametrize("change", ["disable", "viewer", "sign-out"])
+@pytest.mark.parametrize("change", ["disable-account", "set-role", "sign-account-out"])
 def test_an_admins_change_ends_the_sign_in(site, change):
-    site.route("/change", "admin")(lambda: change_account(site, "reviewer", change) or "")
     reviewer = client_for(site, "reviewer")
-    client_for(site, "admin").get("/change")
+    act(client_for(site, "admin"), change, name="reviewer", role="viewer", confirmed="true")
     assert not is_signed_in(reviewer)
-    assert attempt(site, "reviewer", PASSWORD) == (401 if change == "disable" else 302)
+    assert attempt(site, "reviewer", PASSWORD) == (401 if change == "disable-account" else 302)
 
 
 def test_a_new_password_ends_the_other_sign_ins(site):
     here, elsewhere = client_for(site, "viewer"), client_for(site, "viewer")
-    values = {
-        "password-old.value": PASSWORD,
-        "password-new.value": "a new one!",
-        "password-again.value": "a new one!",
-    }
-    body = callback_body(here.get("/_dash-dependencies").json, "password-change.n_clicks", values)
-    assert "is changed" in here.post("/_dash-update-component", json=body).text
+    changed = act(here, "password", old=PASSWORD, new="a new one!", again="a new one!")
+    assert "is changed" in changed.text
     assert is_signed_in(here) and not is_signed_in(elsewhere)
-    assert [attempt(site, "viewer", password) for password in (PASSWORD, "a new one!")] == [
-        401,
-        302,
-    ]
+    assert attempt(site, "viewer", PASSWORD) == 401
+    assert attempt(site, "viewer", "a new one!") == 302
 
 
-def test_guessing_shuts_out_only_the_guesser_and_only_for_a_while(site, clock):
+def test_guessing_shuts_out_only_the_guesser_and_only_for_a_while(site, monkeypatch):
     assert [attempt(site, "admin", "wrong") for _ in range(MAX_GUESSES)] == [401] * MAX_GUESSES
     assert attempt(site, "Admin", PASSWORD) == 429
     assert (
@@ -94,8 +87,15 @@ def test_guessing_shuts_out_only_the_guesser_and_only_for_a_while(site, clock):
         == attempt(site, "viewer", PASSWORD)
         == 302
     )
-    clock.seconds = GUESS_WINDOW_SECONDS + 1
+    later = time.time() + GUESS_WINDOW_SECONDS + 1
+    monkeypatch.setattr(time, "time", lambda: later)
     assert attempt(site, "admin", PASSWORD) == 302
+
+
+def test_a_new_password_lifts_the_block(site):
+    assert [attempt(site, "viewer", "wrong") for _ in range(MAX_GUESSES + 1)][-1] == 429
+    set_password(site.store, "viewer", "a new one!", "admin")
+    assert attempt(site, "viewer", "a new one!") == 302
 
 
 def test_a_password_typed_as_a_name_is_not_logged(site):

@@ -1,5 +1,6 @@
 import pytest
 
+from core.services.access import all_tokens, search_access
 from core.services.access.accounts import add_account, check_password, set_disabled, set_role
 from core.services.access.tokens import add_token, check_token, revoke_token
 from core.store.accounts import all_accounts
@@ -55,3 +56,15 @@ def test_secrets_are_stored_only_as_hashes(store):
         ]
     )
     assert PASSWORD not in stored and secret not in stored
+
+
+def test_a_change_made_twice_is_made_once(store):
+    add_accounts(store)
+    for name in ("first", "second"):
+        add_token(store, name, "admin", Role.ADMIN, "test")
+    for is_first in (True, False):
+        assert set_disabled(store, "viewer", True, "ada").disabled
+        assert set_role(store, "reviewer", Role.VIEWER, "ada").role is Role.VIEWER
+        assert revoke_token(store, "first", "ada") is is_first
+    assert len(search_access(store, "ada")) == 3
+    assert [token.name for token in all_tokens(store)] == ["second"]
