@@ -44,8 +44,8 @@ def erased_among(store: Store, user_ids: Iterable[str]) -> set[str]:
 
 
 def user_keys(store: Store) -> dict[str, int]:
-    """Returns every user's key by her id."""
-    return dict(store.read().execute("SELECT user_id, user_key FROM users").fetchall())
+    """Returns every user's key by her id, even if all her imports were taken back."""
+    return dict(store.read().execute("SELECT user_id, user_key FROM all_users").fetchall())
 
 
 def add_hash(store: Store, id_hash: str) -> None:

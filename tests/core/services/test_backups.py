@@ -8,6 +8,8 @@ from core.services.access.accounts import check_password, set_disabled, set_pass
 from core.services.access.tokens import add_token, check_token, revoke_token
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analysis_of
+from core.services.exports import Export, export
+from core.services.imports.importing import import_files, take_back
 from core.services.upkeep import drafts
 from core.services.upkeep.backups import back_up, erase
 from core.services.upkeep.drafts import drafted
@@ -207,3 +209,23 @@ def test_a_draft_is_in_the_stores_folder_or_else_named_by_erase(clinic, tmp_path
         draft.write_text("whole")
         assert erase(clinic, HER, "admin").drafts == [draft.parent]
     assert list(out.iterdir()) == [out / "a.csv"] and not drafts.drafts_left(clinic)
+
+
+def test_a_user_who_was_taken_back_stays_in_the_log_until_she_is_erased(store, tmp_path):
+    (tmp_path / "a.csv").write_text(f"user_id,date,temperature\n{HER},2025-03-01,36.5\n")
+    report = import_files(store, [tmp_path / "a.csv"], account="ada")
+    list(export(store, Export("readings"), "ada"))
+    take_back(store, report.import_id, "ada")
+    assert [row.event for row in search_access(store, HER)] == ["import", "export", "import"]
+    erase(store, HER, "ada")
+    assert not search_access(store, HER) and HER.encode() not in store.path.read_bytes()
+
+
+def test_no_table_names_users_where_erasure_does_not_look(store):
+    query = """
+        SELECT table_name, column_name FROM duckdb_columns() AS one
+        WHERE NOT internal AND regexp_matches(column_name, 'user') AND NOT EXISTS (
+            FROM duckdb_columns() WHERE table_name = one.table_name AND column_name = 'user_key'
+        )
+    """
+    assert store.read().execute(query).fetchall() == [("access", "user_ids")]
