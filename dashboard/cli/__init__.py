@@ -39,7 +39,7 @@ def main() -> None:
     except Refusal as refusal:
         sys.exit(str(refusal))
     except Exception as error:
-        if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):  # amid a query
+        if str(error) == "Query interrupted":  # DuckDB's form of KeyboardInterrupt
             sys.exit(INTERRUPTED)
         if is_disk_full(error):
             sys.exit(DISK_FULL)

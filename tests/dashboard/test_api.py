@@ -18,11 +18,13 @@ def client(store):
     add_accounts(store)
     for user_id in "AB":
         add_user(store, user_id, entries=menstruation(1))
-    client = create_site(store).dash.server.test_client()
+    site = create_site(store)
+    client = site.dash.server.test_client()
     client.environ_base["HTTP_AUTHORIZATION"] = (
         f"Bearer {add_token(store, 'sync', 'admin', Role.ADMIN, 'test')}"
     )
-    return client
+    yield client
+    site.jobs.stop()
 
 
 def test_a_filter_is_applied_and_a_misspelt_one_exports_nobody(client):

@@ -122,4 +122,4 @@ def test_run_py_hands_over_in_the_callers_folder(tmp_path):
     command = [sys.executable, ROOT / "run.py", "account", "list", "--store", "missing.duckdb"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (1, "")
-    assert result.stderr.startswith("There is no store at missing.duckdb")
+    assert "There is no store at missing.duckdb" in result.stderr

@@ -9,7 +9,8 @@ from core.services.access.tokens import add_token, check_token, revoke_token
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analysis_of
 from core.services.exports import Export, export
-from core.services.imports.importing import import_files, take_back
+from core.services.imports.importing import import_files
+from core.services.imports.taking_back import take_back
 from core.services.upkeep import drafts
 from core.services.upkeep.backups import back_up, erase
 from core.services.upkeep.drafts import drafted
