@@ -1,4 +1,4 @@
-"""The parts that pages are made of. Their looks are in assets/base.css."""
+"""The parts that pages are made of. Their looks are in assets/base-surfaces.css."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal

@@ -35,7 +35,7 @@ class GuardedDash(Dash):
             add_log_handler=False,
             on_error=_show_refusal,
             # By itself Dash shows nothing when a callback fails, so a lost save looks saved.
-            hooks={"callback_resolved": "cyclescope.callbackResolved"},  # type: ignore[arg-type]
+            hooks={"callback_resolved": "cyclescope.callbackResolved"},
         )
         self.guarded: list[Callable[..., Any]] = []  # the callbacks, in order of registration
 

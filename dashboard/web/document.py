@@ -44,7 +44,7 @@ def frame(action_names: Iterable[str]) -> dmc.MantineProvider:
         overlayProps={"backgroundOpacity": 0.35},
         transitionProps={"duration": 0},  # a dialog that fades out could be sent again meanwhile
         closeOnClickOutside=False,  # the second half of a double click lands there
-        closeButtonProps={"aria-label": "Close"},  # type: ignore[arg-type]
+        closeButtonProps={"aria-label": "Close"},
     )
     children = [
         dcc.Location(id="address", refresh=False),
