@@ -16,7 +16,10 @@ def column(field: str, heading: str, numeric: bool = False, **options: Any) -> d
 
 def link_column(field: str, heading: str, href_field: str, **options: Any) -> dict[str, Any]:
     """Returns a column whose text leads to the page at each row's `href_field`."""
-    link: dict[str, Any] = {"cellRenderer": "PageLink", "cellRendererParams": {"hrefField": href_field}}
+    link: dict[str, Any] = {
+        "cellRenderer": "PageLink",
+        "cellRendererParams": {"hrefField": href_field},
+    }
     return column(field, heading, **link, **options)
 
 
