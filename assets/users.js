@@ -1,53 +1,122 @@
-// A user's page: the timeline's zoom and clicks, and the choices that its URL holds.
+// The list of users and a user's page: the choices that their addresses hold, and the timeline.
 (() => {
-  const dash = (window.dash_clientside ??= {});
   const YEAR_SECONDS = 365 * 86400;
+  const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
+  /**
+   * Returns the current address with these parameters. An empty one is left out.
+   * @param {Record<string, string>} changes
+   */
   function withQuery(changes) {
-    const url = new URL(location);
-    for (const [name, value] of Object.entries(changes)) url.searchParams.set(name, value);
+    const url = new URL(location.href);
+    for (const [name, value] of Object.entries(changes)) {
+      if (value) url.searchParams.set(name, value);
+      else url.searchParams.delete(name);
+    }
     return url;
   }
 
-  // Plotly's own click event needs a hovered point, so it misses gaps and any click that a redraw interrupts.
+  /**
+   * Returns one end of a Plotly date axis, such as "2026-03-12 06:30:15", in milliseconds.
+   * @param {string} time
+   */
+  function axisMs(time) {
+    const [date, clock = "00:00"] = time.split(" ");
+    return Date.parse(`${date}T${clock.slice(0, "00:00".length)}Z`);
+  }
+
+  /** @param {string} time An ISO time, or one of Plotly's. */
+  function dateOf(time) {
+    return time.split(/[ T]/)[0];
+  }
+
+  // Plotly's own click event needs a hovered point, so it misses gaps in the readings.
   document.addEventListener("click", ({ target, clientX }) => {
-    if (!target.matches?.("#timeline .nsewdrag")) return;
+    if (!(target instanceof Element) || !target.matches("#timeline .nsewdrag")) return;
     const { left, width } = target.getBoundingClientRect();
-    const { range } = target.closest(".js-plotly-plot").layout.xaxis;
-    const [first, last] = range.map((time) => Date.parse(`${time.slice(0, 10)}T${time.slice(11, 16) || "00:00"}Z`));
-    const date = new Date(first + ((clientX - left) / width) * (last - first)).toISOString().slice(0, 10);
-    dash.set_props("timeline-click", { data: { date, at: Date.now() } });
+    const plot = /** @type {any} */ (target.closest(".js-plotly-plot"));
+    const [first, last] = plot.layout.xaxis.range.map(axisMs);
+    const clicked = new Date(first + ((clientX - left) / width) * (last - first));
+    const data = { date: dateOf(clicked.toISOString()), at: Date.now() };
+    dash_clientside.set_props("timeline-click", { data });
   });
 
   document.addEventListener("click", ({ target }) => {
-    const { choice, option, from, to, prints } = target.closest?.(".page button")?.dataset ?? {};
-    if (choice === "unit") document.cookie = `unit=${option}; path=/; max-age=${YEAR_SECONDS}; SameSite=Lax`;
-    if (choice) location.assign(withQuery({ [choice]: option }));
-    if (from) dash.set_props("timeline", { relayoutData: { "xaxis.range[0]": from, "xaxis.range[1]": to } });
-    if (prints !== undefined) window.print();
+    const button = target instanceof Element ? target.closest("button") : null;
+    if (!button?.closest(".page:has(#timeline), .page.report")) return;
+    const { choice, option = "", from, to, prints } = button.dataset;
+    if (choice === "unit") {
+      document.cookie = `unit=${option}; path=/; max-age=${YEAR_SECONDS}; SameSite=Lax`;
+    }
+    if (choice) cyclescope.go(withQuery({ [choice]: option }));
+    if (from) {
+      const relayoutData = { "xaxis.range[0]": from, "xaxis.range[1]": to };
+      dash_clientside.set_props("timeline", { relayoutData });
+    }
+    if (prints) window.print();
   });
 
-  dash.users = {
-    go: (url) => location.assign(url),
+  /**
+   * @param {Record<string, string> | null} change Plotly's relayout data.
+   * @param {Record<string, string>} query
+   */
+  function zoomed(change, query) {
+    const [from, to] = [change?.["xaxis.range[0]"], change?.["xaxis.range[1]"]];
+    if (!from || !to) return dash_clientside.no_update;
+    const range = { from: dateOf(from), to: dateOf(to) };
+    cyclescope.setAddress(withQuery(range));
+    return { ...query, ...range };
+  }
 
-    zoomed(change, query) {
-      if (!change?.["xaxis.range[0]"] || !change["xaxis.range[1]"]) return dash.no_update;
-      const range = { from: change["xaxis.range[0]"].slice(0, 10), to: change["xaxis.range[1]"].slice(0, 10) };
-      history.replaceState(null, "", withQuery(range));
-      return { ...query, ...range };
-    },
+  /**
+   * Opens the cycle that was clicked or, before the first, offers to add a start on that day.
+   * @param {{date: string} | null} click
+   * @param {Record<string, string>} links The address of each cycle, by its start.
+   */
+  function openCycle(click, links) {
+    if (!click) return;
+    const earlier = Object.keys(links).filter((start) => start <= click.date);
+    const start = earlier.toSorted().at(-1);
+    if (start) return cyclescope.go(links[start]);
+    const button = document.querySelector('button[data-action="add-start"]');
+    if (!(button instanceof HTMLElement)) return;
+    const { values = "{}" } = button.dataset;
+    button.dataset.values = JSON.stringify({ ...JSON.parse(values), date: click.date });
+    button.click();
+    button.dataset.values = values;
+  }
 
-    openCycle({ date }, shown) {
-      const start = Object.keys(shown.links).sort().findLast((each) => each <= date);
-      if (start) return location.assign(shown.links[start]);
-      const dialog = document.getElementById("start-dialog");
-      if (dialog) dash.set_props("start-date", { value: date });
-      dialog?.showModal();
-    },
+  /**
+   * Keeps the list's order and page in the address, and its order through the next search.
+   * @param {{colId: string, sort: string | null}[] | undefined} columns
+   * @param {{currentPage: number, rowCount: number} | undefined} paging
+   */
+  function listChanged(columns, paging) {
+    const form = document.querySelector('form[data-filters="/users"]');
+    if (!columns || !paging?.rowCount || !(form instanceof HTMLElement)) return;
+    const sorted = columns.find((column) => column.sort);
+    const order = { sort: sorted?.colId ?? "", order: sorted?.sort === "desc" ? "down" : "" };
+    form.dataset.values = JSON.stringify(order);
+    const page = paging.currentPage ? String(paging.currentPage + 1) : "";
+    cyclescope.setAddress(withQuery({ ...order, page }));
+  }
 
-    reloadWhenAnalysed(job) {
-      if (job.name === "Analysis" && job.state === "done") location.reload();
-      return dash.no_update;
-    },
-  };
+  /**
+   * Returns an ISO date as every screen writes it: 3 Mar 2026.
+   * @param {string | null} iso
+   */
+  function isoDay(iso) {
+    if (!iso) return "";
+    const [year, month, day] = iso.split("-").map(Number);
+    return `${day} ${MONTHS[month - 1]} ${year}`;
+  }
+
+  /** @param {{value: string, data: {tone: string}}} cell */
+  function UserStatus({ value, data }) {
+    return React.createElement("span", { className: `badge ${data.tone}` }, value);
+  }
+
+  window.dash_clientside = { ...window.dash_clientside, users: { zoomed, openCycle, listChanged } };
+  window.dashAgGridFunctions = { ...window.dashAgGridFunctions, isoDay };
+  window.dashAgGridComponentFunctions = { ...window.dashAgGridComponentFunctions, UserStatus };
 })();

@@ -10,7 +10,7 @@ from enum import StrEnum
 
 from core.cycles import Cycle, DateRange, in_force
 from core.models.estimates import CycleEstimates, digest, estimate_cycles
-from core.record import Record
+from core.record import Record, Tally
 from core.review.suggestions import examine
 from core.review.verdicts import Status, Verdict, cycle_index, verdicts
 from core.settings import MAX_USABLE_DAYS, MIN_USABLE_DAYS
@@ -254,13 +254,8 @@ def find(record: Record, known: Sequence[CycleResults] = ()) -> list[CycleResult
         record.cycles, estimates, suggestions, examination.doubts, strict=True
     ):
         tally = record.tally(cycle)
-        density, checksum = tally.density, tally.checksum
-        logged = [str(entry) for entry in record.entries if entry.date in cycle]
-        # Stored verdicts carry this: it must stay the same from release to release.
-        basis = digest(
-            f"{cycle.start} {cycle.length_days or cycle.last_day} {checksum} {' '.join(logged)}"
-        )
-        doubt, density = round(float(doubt), 3), round(density, 4)
+        basis = _basis(record, cycle, tally)
+        doubt, density = round(float(doubt), 3), round(tally.density, 4)
         result.append(CycleResults(estimated, tuple(suggested), doubt, density, basis))
     return result
 
@@ -288,6 +283,18 @@ def analyse(record: Record, results: Sequence[CycleResults]) -> Analysis:
         kinds = frozenset(suggestion.kind for suggestion in dismissed)
         cycles.append(ReviewedCycle(cycle, found, verdict, fevers, disturbances, still_open, kinds))
     return Analysis(record, tuple(cycles))
+
+
+def _basis(record: Record, cycle: Cycle, tally: Tally) -> str:
+    """Stored verdicts carry this, so it must stay the same from release to release."""
+    end = cycle.length_days or cycle.last_day
+    logged = " ".join(str(entry) for entry in record.entries if entry.date in cycle)
+    # Format 1 hashed a checksum that misses some revisions. It serves until there is one.
+    in_format_1 = digest(f"{cycle.start} {end} {tally.checksum} {logged}")
+    is_revised = any(date in cycle for date in record.revised_dates)
+    if not is_revised and any(decision.basis == in_format_1 for decision in record.decisions):
+        return in_format_1
+    return digest(f"{cycle.start} {end} fingerprint {tally.fingerprint} {logged}")
 
 
 def _by_cycle(cycles: Sequence[Cycle], suggestions: Sequence[Suggestion]) -> list[list[Suggestion]]:

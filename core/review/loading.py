@@ -56,7 +56,14 @@ class StoredUser:
 
 def analysis_from(stored: StoredUser) -> Analysis:
     """Her current analysis. Cached results are made again only after an import."""
-    record = build_record(stored.user, stored.entries, stored.decisions, _current_summaries(stored))
+    record = build_record(
+        stored.user,
+        stored.entries,
+        stored.decisions,
+        _current_summaries(stored),
+        stored.revised_dates,
+        stored.withdrawn_bleeding,
+    )
     known = [CYCLE_RESULTS.validate_json(results) for results in stored.results]
     return analyse(record, find(record, known) if stored.change else known)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.review.analysis import DISTURBANCES, Analysis, ReviewedCycle
 from core.signal.nights import Nights
-from core.types import DAY, Flag, SuggestionKind
+from core.types import DAY, Flag, Source, SuggestionKind
 
 RECENT_CYCLES = 12
 SETTLED_DAYS = 3  # the temperature takes this long to follow a change of phase
@@ -67,16 +67,14 @@ def usual_luteal_days(analysis: Analysis) -> float | None:
     return median(known) if known else None
 
 
-def trusted(analysis: Analysis, nights: Nights) -> Nights:
+def trusted(analysis: Analysis, source: Source) -> Nights:
     """Her nights without faults, fevers and disturbances, whether marked or only suggested."""
-    record = analysis.record
     suggested = [
         (each.date, each.end_date or each.date)
         for each in analysis.suggestions
         if each.kind in (SuggestionKind.FEVER, *DISTURBANCES)
     ]
-    marked = [(each.first, each.last) for each in record.disturbances]
-    return nights.without((*record.fevers, *marked, *suggested, *record.faulty(nights.source)))
+    return analysis.record.corrected_nights(source).without(suggested)
 
 
 def follicular_days(reviewed: ReviewedCycle) -> int | None:

@@ -1,4 +1,4 @@
-"""The whole store in numbers. Each count of cycles agrees with the CycleFilter that opens them."""
+"""The whole store in numbers. Each count of cycles agrees with the filter that opens them."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -7,13 +7,37 @@ from core.store.database import Cursor, Store
 from core.store.queue import MEASURES
 from core.store.records import snapshot
 
-IN_FORCE = "id NOT IN (SELECT undoes FROM decisions WHERE undoes IS NOT NULL)"
 DENSITY_BINS = 20
+DENSITY_STEPS = 10_000  # densities have four decimals
+# Binned as integers, so that none falls on the wrong side of an edge.
+DENSITY_BIN = f"""least(
+    (density * {DENSITY_STEPS})::INTEGER // {DENSITY_STEPS // DENSITY_BINS}, {DENSITY_BINS - 1}
+)"""
+
+USABLE = "cycles WHERE unusable IS NULL"
+IN_FORCE = """(
+    FROM decisions SEMI JOIN users USING (user_key)
+    WHERE id NOT IN (SELECT undoes FROM decisions WHERE undoes IS NOT NULL)
+)"""
+# For each day that a reviewer set and that still stands, how far it lies from the estimate.
+MOVES = f"""(
+    SELECT new_date - estimated_date AS days FROM {IN_FORCE} JOIN cycles USING (user_key)
+    WHERE action = 'set_ovulation' AND ovulation_by = 'reviewer' AND new_date = ovulation_date
+    QUALIFY id = max(id) OVER (PARTITION BY user_key, cycle_start)
+)"""
+OPEN_SUGGESTIONS = """(
+    SELECT unnest(list_distinct(split(suggested, ';'))) AS kind FROM cycles WHERE suggested != ''
+)"""
+TOTALS = f"""SELECT
+    (SELECT count(*) FROM users),
+    (SELECT count(*) FROM readings),
+    (SELECT avg(density) FROM {USABLE}),
+    (SELECT count(ovulation_date) FROM cycles WHERE ovulation_by = 'confirmed')"""
 
 
 @dataclass(frozen=True)
 class Cohort:
-    """Counters give how many there are of each value."""
+    """The store's figures. Each Counter gives how many there are of each value."""
 
     users: int
     readings: int
@@ -33,46 +57,24 @@ class Cohort:
 
 
 def cohort(store: Store) -> Cohort:
-    usable = "cycles WHERE unusable IS NULL"
-    # Densities have four decimals, and are binned as integers so that none falls on the wrong side of an edge.
-    density_bin = (
-        f"least((density * 10000)::INTEGER // {10_000 // DENSITY_BINS}, {DENSITY_BINS - 1})"
-    )
+    """Counts the whole store, as of one moment."""
+    per_user = f"(SELECT count(*) AS cycles FROM {USABLE} GROUP BY user_key)"
+    measures = MEASURES | {"density": DENSITY_BIN}
     with snapshot(store) as cursor:
-        users, readings, mean_density, confirmed = cursor.execute(
-            f"""SELECT (SELECT count(*) FROM users), (SELECT count(*) FROM readings),
-                (SELECT avg(density) FROM {usable}),
-                (SELECT count(ovulation_date) FROM cycles WHERE ovulation_by = 'confirmed')"""
-        ).fetchall()[0]
-        moves = f"""(SELECT new_date - estimated_date AS days FROM decisions JOIN cycles USING (user_key)
-            WHERE action = 'set_ovulation' AND {IN_FORCE} AND ovulation_by = 'reviewer' AND new_date = ovulation_date
-            QUALIFY id = max(id) OVER (PARTITION BY user_key, cycle_start))"""
+        [(users, readings, mean_density, confirmed)] = cursor.execute(TOTALS).fetchall()
         return Cohort(
             users,
             readings,
             funnel=_tally(cursor, "coalesce(unusable, 'usable')", "cycles"),
             statuses=_tally(cursor, "status", "cycles"),
-            cycles_per_user=_tally(
-                cursor, "n", f"(SELECT count(*) n FROM {usable} GROUP BY user_key)"
-            ),
-            measures={
-                name: _tally(cursor, sql, usable)
-                for name, sql in (MEASURES | {"density": density_bin}).items()
-            },
+            cycles_per_user=_tally(cursor, "cycles", per_user),
+            measures={name: _tally(cursor, sql, USABLE) for name, sql in measures.items()},
             mean_density=mean_density,
-            accepted=_tally(
-                cursor, "suggestion", f"decisions WHERE action != 'dismiss' AND {IN_FORCE}"
-            ),
-            dismissed=_tally(
-                cursor, "suggestion", f"decisions WHERE action = 'dismiss' AND {IN_FORCE}"
-            ),
-            waiting=_tally(
-                cursor,
-                "kind",
-                "(SELECT unnest(list_distinct(split(suggested, ';'))) kind FROM cycles WHERE suggested != '')",
-            ),
+            accepted=_tally(cursor, "suggestion", f"{IN_FORCE} WHERE action != 'dismiss'"),
+            dismissed=_tally(cursor, "suggestion", f"{IN_FORCE} WHERE action = 'dismiss'"),
+            waiting=_tally(cursor, "kind", OPEN_SUGGESTIONS),
             confirmed=confirmed,
-            moved_days=_tally(cursor, "days", moves),
+            moved_days=_tally(cursor, "days", MOVES),
         )
 
 

@@ -1,5 +1,6 @@
-"""Bars drawn in HTML, so that each can be a link that a keyboard reaches. Their looks are in assets/bars.css."""
+"""Bars drawn in HTML, so that each can be a link that a keyboard reaches. See assets/bars.css."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,42 +9,66 @@ from dash import html
 from dashboard.components.basics import attributes
 from dashboard.components.wording import count, number, percent
 
+MAX_LEVELS = 4  # the lines across a histogram, beside its base
+
 
 @dataclass(frozen=True)
 class Bar:
+    """A number of cycles, and the address that opens them."""
+
     name: str
     cycles: int
     href: str | None = None
-    tick: str = ""
+    tick: str = ""  # what a histogram's axis says under it
     tone: str = ""
 
 
+def tick_step(span: int, most_steps: int) -> int:
+    """The smallest of 1, 2, 5, 10, 20 and so on that covers the span in so many steps."""
+    least = max(span / most_steps, 1)
+    power = 10 ** math.floor(math.log10(least))
+    return next(power * digit for digit in (1, 2, 5, 10) if power * digit >= least)
+
+
 def histogram(bars: Sequence[Bar], axis_title: str) -> html.Div:
-    tallest = max(max(bar.cycles for bar in bars), 1)
-    columns = [_column(bar, tallest) for bar in bars]
-    plot = html.Div(columns, className="histogram", **attributes(data_top=number(tallest)))
+    """Upright bars against a scale of cycles. Even one cycle gets a bar that can be seen."""
+    tallest = max(1, *(bar.cycles for bar in bars))
+    step = tick_step(tallest, MAX_LEVELS)
+    top = math.ceil(tallest / step) * step
+    levels = [
+        html.Span(className="level", **_placed(cycles / top, number(cycles)))
+        for cycles in range(0, top + 1, step)
+    ]
+    bins = html.Div([_column(bar, top) for bar in bars], className="bins")
+    plot = html.Div([*levels, bins], className="histogram")
     return html.Div([plot, html.P(axis_title, className="axis-title")])
 
 
-def _column(bar: Bar, tallest: int) -> html.A | html.Span:
-    looks = {"style": {"--share": f"{bar.cycles / tallest:.4f}"}, **attributes(data_tick=bar.tick)}
+def steps(bars: Sequence[Bar], total: int) -> html.Div:
+    """A row for each bar, with its share of `total`."""
+    return html.Div([_row(bar, bar.cycles / max(total, 1)) for bar in bars], className="steps")
+
+
+def _placed(share: float, tick: str) -> dict:
+    return {"style": {"--share": f"{share:.4f}"}, **attributes(data_tick=tick)}
+
+
+def _column(bar: Bar, top: int) -> html.A | html.Span:
+    looks = _placed(bar.cycles / top, bar.tick)
     if not bar.cycles:
         return html.Span(**looks)
     label = f"{bar.name}: {count(bar.cycles, 'cycle')}"
     looks |= {"className": "filled", "title": label, **attributes(aria_label=label)}
-    return html.A(href=bar.href, **looks) if bar.href else html.Span(role="img", **looks)
+    if bar.href:
+        return html.A(href=bar.href, **looks, **attributes(data_page=True))
+    return html.Span(role="img", **looks)
 
 
-def steps(bars: Sequence[Bar], total: int) -> html.Div:
-    """A row for each, with its share of `total`."""
-
-    def row(bar: Bar) -> html.A:
-        share = bar.cycles / max(total, 1)
-        track = html.Span(className=f"track {bar.tone}", style={"--share": f"{share:.4f}"})
-        figures = [
-            html.Span(number(bar.cycles), className="number"),
-            html.Span(percent(share), className="number muted"),
-        ]
-        return html.A([html.Span(bar.name), track, *figures], href=bar.href)
-
-    return html.Div([row(bar) for bar in bars], className="steps")
+def _row(bar: Bar, share: float) -> html.A:
+    cells = [
+        html.Span(bar.name),
+        html.Span(className=f"track {bar.tone}", style={"--share": f"{share:.4f}"}),
+        html.Span(number(bar.cycles), className="number"),
+        html.Span(percent(share), className="number muted"),
+    ]
+    return html.A(cells, href=bar.href, **attributes(data_page=True))

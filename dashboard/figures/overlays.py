@@ -14,12 +14,16 @@ from dashboard.figures.style import typed
 MAX_CYCLE_DAY = 60
 DAYS_FROM_OVULATION = np.arange(-16, 17)
 HOURS_FROM_NOON = np.arange(24) + 0.5
+SOLID_CYCLES = 12  # more lines than this are drawn fainter
+AVERAGED_SHARE = 1 / 3  # of the cycles must have a night for that day's average to be drawn
+SHOWN_QUANTILES = (0.02, 0.98)
+MARGIN_CELSIUS = 0.15
 
 
 def overlay(
     nights: Nights, cycles: Sequence[ReviewedCycle], scale: Scale, on_ovulation: bool
 ) -> dict | None:
-    """None if there is no night to draw."""
+    """Her cycles' nights with their average, or None if there is no night to draw."""
     cycles = [reviewed for reviewed in cycles if reviewed.ovulation_date or not on_ovulation]
     longest = max((reviewed.cycle.days for reviewed in cycles), default=0)
     days = DAYS_FROM_OVULATION if on_ovulation else np.arange(1, min(longest, MAX_CYCLE_DAY) + 1)
@@ -28,19 +32,20 @@ def overlay(
         return None
     apart = np.column_stack([rows, np.full(len(rows), np.nan)]).ravel()
     each = _line(np.tile(np.append(days, np.nan), len(rows)), scale(apart), style.RAW, 1)
-    each |= {"hoverinfo": "skip", "opacity": min(1, 3.5 / len(rows) ** 0.5)}
-    mean = _line(days, scale(average(rows, len(rows) / 3)), style.INK, 2.2)
+    each |= {"hoverinfo": "skip", "opacity": min(1, (SOLID_CYCLES / len(rows)) ** 0.5)}
+    mean = _line(days, scale(average(rows, len(rows) * AVERAGED_SHARE)), style.INK, 2.2)
     mean["hovertemplate"] = f"Day %{{x}}: <b>%{{y:.2f}} °{scale.unit}</b> on average<extra></extra>"
-    low, high = np.nanquantile(rows, [0.02, 0.98])
+    low, high = np.nanquantile(rows, SHOWN_QUANTILES)
     x_axis = style.axis(
         "Days from ovulation" if on_ovulation else "Cycle day", range=days[[0, -1]].tolist()
     )
     x_axis |= {"zeroline": on_ovulation, "zerolinecolor": style.OVULATION}
-    y_range = scale(np.array([low - 0.15, high + 0.15])).tolist()
+    y_range = scale(np.array([low - MARGIN_CELSIUS, high + MARGIN_CELSIUS])).tolist()
     return {"data": [each, mean], "layout": _layout(x_axis, scale, range=y_range)}
 
 
 def daily_profile(nights: Nights, cycles: Sequence[ReviewedCycle], scale: Scale) -> dict | None:
+    """Her average day in each phase, or None without a logger."""
     follicular, luteal = daily_profiles(nights, cycles)
     if np.isnan(follicular + luteal).all():
         return None

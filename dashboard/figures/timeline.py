@@ -1,15 +1,17 @@
 """A user's record over months or years, under a strip of her cycles."""
 
-import datetime as dt
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from core.cycles import DateRange, periods
+from core.cycles import DateRange
 from core.review.analysis import Analysis, ReviewedCycle
+from core.review.corrected import menses
 from core.review.verdicts import Status
 from core.signal.loess import smooth
 from core.signal.nights import Nights
+from core.signal.quality import Mark
 from core.types import DAY, Readings
 from dashboard.figures import style
 from dashboard.figures.curves import Scale
@@ -17,6 +19,7 @@ from dashboard.figures.shapes import DAY_MS, blocks, ms, points
 from dashboard.figures.style import typed, typed_times
 
 CURVE, STRIP = [0, 0.87], [0.89, 1]  # shares of the height
+MENSES_HEIGHT = 0.025  # a share of the curve's
 TIME_TICKS = {
     "showgrid": False,
     "ticks": "outside",
@@ -26,39 +29,46 @@ TIME_TICKS = {
     ],
 }
 CHARACTERS_ACROSS = 170  # of the strip, on a small screen
-STRIP_COLOURS = {"approved": "#cfe9d9", "suggested": "#e4d5f7", "other": "#e6e9ef"}
+
+
+@dataclass(frozen=True)
+class _Look:
+    """How the strip shows a cycle in one state of review."""
+
+    colour: str
+    sign: str = ""
+    hover: str = ""
+
+
+APPROVED = _Look("#cfe9d9", "✓", "<br>Approved")
+SUGGESTED = _Look("#e4d5f7", "?", "<br>Has a suggestion")
+PLAIN = _Look("#e6e9ef")
 
 
 def overview_traces(nights: Nights, scale: Scale) -> list[dict]:
-    """For years of a logger's readings, where a day is a pixel: its range of hourly means, and a curve by days."""
+    """Each day's range and a curve by days, for years of readings, where a day is a pixel."""
     times = np.datetime64(nights.first, "s") + np.arange(len(nights)) * np.timedelta64(1, "D")
-    ranges = np.column_stack(
-        [np.fmin.reduce(nights.hourly, axis=1), np.fmax.reduce(nights.hourly, axis=1)]
-    )
-    raw = {
-        "name": "Readings",
-        "x": typed_times(np.repeat(times, 2)),
-        "y": typed(scale(ranges.ravel())),
-    }
+    lowest = np.fmin.reduce(nights.hourly, axis=1)
+    highest = np.fmax.reduce(nights.hourly, axis=1)
+    ranges = np.column_stack([lowest, highest]).ravel()
     # Levels are as of the night, and the curve that returns on zooming in is as of the whole day.
-    by_day = nights.hourly.mean(axis=1) - nights.level
-    celsius = nights.level + (np.nanmedian(by_day) if np.isfinite(by_day).any() else 0)
-    kept = np.isfinite(celsius)
-    good = np.zeros(kept.sum(), bool)
-    x, y = smooth(
-        Readings(nights.source, times[kept], (celsius[kept] * 100).round(), good), good.astype(int)
-    )
-    curve = {"name": "Smoothed", "x": typed_times(x), "y": typed(scale(y))}
+    above_level = nights.hourly.mean(axis=1) - nights.level
+    offset = np.nanmedian(above_level) if np.isfinite(above_level).any() else 0
+    kept = np.isfinite(nights.level)
+    centi = ((nights.level[kept] + offset) * 100).round()
+    daily = Readings(nights.source, times[kept], centi, disturbed=np.zeros(len(centi), bool))
+    curve_times, curve = smooth(daily, np.full(len(daily), Mark.GOOD))
     return [
-        raw | {"mode": "lines", "line": {"color": style.RAW, "width": 1}, "hoverinfo": "skip"},
-        curve
-        | {"mode": "lines", "line": {"color": style.LOESS, "width": 1.4}, "hoverinfo": "skip"},
+        _line("Readings", np.repeat(times, 2), scale(ranges), color=style.RAW, width=1),
+        _line("Smoothed", curve_times, scale(curve), color=style.LOESS, width=1.4),
     ]
 
 
 def timeline(
     analysis: Analysis, curves: list[dict], scale: Scale, window: DateRange, height: int
 ) -> dict:
+    """The figure of her curves between these dates, with her cycles, menses and marks."""
+    record = analysis.record
     cycles = [reviewed for reviewed in analysis.cycles if reviewed.cycle.overlaps(window)]
     strip_axis = {"domain": STRIP, "range": [0, 1], "visible": False, "fixedrange": True}
     layout = style.layout(
@@ -71,34 +81,50 @@ def timeline(
         barmode="overlay",
         hovermode="closest",
     )
-    fevers = blocks(
-        analysis.record.fevers, 0, 1, style.tint(style.FEVER, 0.2), yaxis="y3", name="Fever"
-    )
-    bleeding = blocks(
-        periods(analysis.record.entries), 0, 0.025, style.MENSTRUATION, yaxis="y3", name="Period"
-    )
     if not curves:
-        curves = [
-            {"name": "Readings", "x": [None], "y": [None]}
-        ]  # Plotly drops an axis that has no trace
+        # Plotly drops an axis that has no trace.
+        curves = [{"name": "Readings", "x": [None], "y": [None]}]
         layout["annotations"] = [style.remark("No readings on these days")]
+    marked = [*record.fevers, *((each.first, each.last) for each in record.disturbances)]
+    traces = [
+        *curves,
+        blocks(marked, 0, 1, style.tint(style.FEVER, 0.2), yaxis="y3", name="Marked"),
+        blocks(menses(record), 0, MENSES_HEIGHT, style.MENSTRUATION, yaxis="y3", name="Menses"),
+        _strip(cycles),
+        _starts(cycles),
+        _ovulations(cycles),
+        _labels(cycles, window),
+    ]
+    return {"data": traces, "layout": layout}
+
+
+def _line(name: str, times: np.ndarray, values: np.ndarray, **line: object) -> dict:
     return {
-        "data": [*curves, fevers, bleeding, *_cycle_traces(cycles), _labels(cycles, window)],
-        "layout": layout,
+        "name": name,
+        "x": typed_times(times),
+        "y": typed(values),
+        "mode": "lines",
+        "line": line,
+        "hoverinfo": "skip",
     }
 
 
+def _look(reviewed: ReviewedCycle) -> _Look:
+    if reviewed.status is Status.APPROVED:
+        return APPROVED
+    return SUGGESTED if reviewed.suggestions else PLAIN
+
+
 def _strip(cycles: Sequence[ReviewedCycle]) -> dict:
-    widths = np.array([reviewed.cycle.days for reviewed in cycles]) * DAY_MS
-    middles = np.array([reviewed.cycle.start for reviewed in cycles], "M8[ms]") + (
-        widths // 2
-    ).astype("m8[ms]")
-    colours = [STRIP_COLOURS[_state(reviewed)] for reviewed in cycles]
+    widths_ms = np.array([reviewed.cycle.days for reviewed in cycles]) * DAY_MS
+    starts = np.array([reviewed.cycle.start for reviewed in cycles], "M8[ms]")
+    middles = starts + (widths_ms // 2).astype("m8[ms]")
+    colours = [_look(reviewed).colour for reviewed in cycles]
     return {
         "type": "bar",
         "name": "Cycles",
         "x": typed_times(middles),
-        "width": typed(widths, "f8"),
+        "width": typed(widths_ms, "f8"),
         "y": [1] * len(cycles),
         "yaxis": "y2",
         "marker": {"color": colours, "line": {"color": "#fff", "width": 1.5}},
@@ -107,72 +133,43 @@ def _strip(cycles: Sequence[ReviewedCycle]) -> dict:
     }
 
 
-def _cycle_traces(cycles: Sequence[ReviewedCycle]) -> list[dict]:
-    lines = {
-        "mode": "lines",
-        "line": {"color": style.MUTED, "width": 1, "dash": "dot"},
-        "name": "Starts",
-    }
-    lines |= {
-        "x": typed_times(np.repeat(np.array([each.cycle.start for each in cycles], "M8[D]"), 3))
-    }
-    ovulations = [
-        dt.datetime.combine(each.ovulation_date, dt.time(12))
-        for each in cycles
-        if each.ovulation_date
-    ]
-    marks = {
+def _starts(cycles: Sequence[ReviewedCycle]) -> dict:
+    upright = [0, 1, np.nan]  # NaN lifts the pen
+    starts = np.array([reviewed.cycle.start for reviewed in cycles], "M8[D]")
+    times, heights = np.repeat(starts, len(upright)), np.tile(upright, len(cycles))
+    return _line("Starts", times, heights, color=style.MUTED, width=1, dash="dot") | {"yaxis": "y3"}
+
+
+def _ovulations(cycles: Sequence[ReviewedCycle]) -> dict:
+    dates = [reviewed.ovulation_date for reviewed in cycles if reviewed.ovulation_date]
+    noons = np.array(dates, "M8[s]") + np.timedelta64(12, "h")
+    return {
+        "name": "Ovulation",
+        "x": typed_times(noons),
+        "y": [MENSES_HEIGHT] * len(dates),
+        "yaxis": "y3",
         "mode": "markers",
         "marker": {"symbol": "diamond", "size": 7, "color": style.OVULATION},
+        "hoverinfo": "skip",
     }
-    marks |= {"name": "Ovulation", "x": typed_times(np.array(ovulations, "M8[s]"))}
-    return [
-        _strip(cycles),
-        lines | {"y": typed([0, 1, np.nan] * len(cycles)), "yaxis": "y3", "hoverinfo": "skip"},
-        marks | {"y": [0.025] * len(ovulations), "yaxis": "y3", "hoverinfo": "skip"},
-    ]
-
-
-def _state(reviewed: ReviewedCycle) -> str:
-    return (
-        "approved"
-        if reviewed.status is Status.APPROVED
-        else "suggested"
-        if reviewed.suggestions
-        else "other"
-    )
 
 
 def _labels(cycles: Sequence[ReviewedCycle], window: DateRange) -> dict:
-    """Each cycle's length and state, or as much of that as fits. Text in bars would be slow to draw."""
+    """Each cycle's length and state, or as much as fits. Text in bars would be slow to draw."""
+    window_ms = ms(window[1], 1) - ms(window[0])
     rows = []
     for reviewed in cycles:
-        cycle, sign = (
-            reviewed.cycle,
-            {"approved": "✓", "suggested": "?", "other": ""}[_state(reviewed)],
-        )
+        cycle, sign = reviewed.cycle, _look(reviewed).sign
         first, last = ms(max(cycle.start, window[0])), ms(min(cycle.last_day, window[1]), 1)
-        room = CHARACTERS_ACROSS * (last - first) / (ms(window[1], 1) - ms(window[0]))
-        fitting = (
-            text
-            for text in (f"{cycle.length_days or 'open'} {sign}".strip(), sign)
-            if len(text) <= room
-        )
+        room = CHARACTERS_ACROSS * (last - first) / window_ms
+        whole = f"{cycle.length_days or 'open'} {sign}".strip()
+        fitting = (text for text in (whole, sign) if len(text) <= room)
         rows.append(((first + last) / 2, 0.5, next(fitting, "")))
-    return points(
-        rows,
-        "text",
-        name="Lengths",
-        mode="text",
-        yaxis="y2",
-        textfont={"size": 10, "color": style.INK},
-    )
+    font = {"size": 10, "color": style.INK}
+    return points(rows, "text", name="Lengths", mode="text", yaxis="y2", textfont=font)
 
 
 def _describe(reviewed: ReviewedCycle) -> str:
     cycle = reviewed.cycle
     length = "still open" if cycle.open else f"{cycle.days} days"
-    state = {"approved": "<br>Approved", "suggested": "<br>Has a suggestion", "other": ""}[
-        _state(reviewed)
-    ]
-    return f"<b>From {cycle.start.day} {cycle.start:%b %Y}</b>, {length}{state}"
+    return f"<b>From {cycle.start.day} {cycle.start:%b %Y}</b>, {length}{_look(reviewed).hover}"

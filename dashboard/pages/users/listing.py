@@ -1,127 +1,116 @@
-"""The searchable, sortable list. All that it shows is in its URL."""
+"""The list of users. Its search, filter, order and page are in its address."""
 
-from collections.abc import Callable
-from math import ceil
+from collections import Counter
 from typing import Any
 
-from dash import dcc, html
+from dash import html
+from dash_ag_grid import AgGrid
 
-from core.store.database import Store
-from core.store.directory import PAGE_USERS, Listed, listed, matching
+from core.review.findings import completed_years
+from core.services import Store
+from core.services.analysis.overview import ListedUser, UserStatus, listed_users
+from core.services.background.jobs import JobKind
 from dashboard.components.basics import (
-    attributes,
-    badge,
+    Tone,
     empty_state,
+    link,
     no_users,
     page,
     page_header,
-    table,
+    redraw_after,
 )
-from dashboard.components.wording import UNKNOWN, count, day, link, number, user_link
+from dashboard.components.forms import Filters
+from dashboard.components.grid import column, grid, link_column
+from dashboard.components.wording import count, user_link
 from dashboard.web.site import Query
 
-COLUMNS = {
-    "user_id": "User",
-    "age": "Age",
-    "cycles": "Cycles",
-    "median_length": "Median length, days",
-    "first_start": "First start",
-    "last_day": "Last recorded",
-    "unapproved": "Cycles to review",
-    "suggested": "With a suggestion",
+PAGE_USERS = 25
+MAX_PAGE_DIGITS = 9
+FILTERS = Filters("user")
+STATUSES: dict[str, tuple[str, Tone]] = {
+    UserStatus.FAILED: ("Analysis failed", "danger"),
+    UserStatus.PENDING: ("Analysis pending", "info"),
+    UserStatus.NO_CYCLE: ("No cycle yet", "plain"),
+    UserStatus.SECOND_LOOK: ("Second look", "info"),
+    UserStatus.SUGGESTED: ("Has suggestions", "warn"),
+    UserStatus.TO_REVIEW: ("To review", "plain"),
+    UserStatus.APPROVED: ("All approved", "good"),
 }
+# Its functions are in assets/users.js.
+AS_DAY = {"valueFormatter": {"function": "isoDay(params.value)"}, "cellDataType": False}
+LARGEST_FIRST: dict[str, Any] = {"numeric": True, "sortingOrder": ["desc", "asc"]}
+COLUMNS = [
+    link_column("user_id", "User", "href", minWidth=140, cellDataType=False),
+    column("status", "Status", cellRenderer="UserStatus", tooltipField="failure", minWidth=140),
+    column("age", "Age", **LARGEST_FIRST, flex=0.5, minWidth=70),
+    column("cycles", "Cycles", **LARGEST_FIRST, flex=0.5, minWidth=85),
+    column("median_length", "Median length, days", **LARGEST_FIRST, minWidth=165),
+    column("first_start", "First start", **LARGEST_FIRST, **AS_DAY, minWidth=110),
+    column("last_day", "Last recorded", **LARGEST_FIRST, **AS_DAY, minWidth=125),
+    column("unapproved", "Cycles to review", **LARGEST_FIRST, minWidth=140),
+    column("suggested", "With a suggestion", **LARGEST_FIRST, minWidth=150),
+]
 
 
 def listing(store: Store, query: Query, may_import: bool) -> html.Div:
-    search, descending = query.get("search", "").strip(), query.get("order") == "down"
-    sort = query["sort"] if query.get("sort") in COLUMNS else "user_id"
-    total = matching(store, search)
-    pages = max(ceil(total / PAGE_USERS), 1)
-    asked = query.get("page", "")[:9]
-    current = min(max(int(asked), 1), pages) if asked.isdecimal() else 1
-
-    def href(**changes: object) -> str:
-        return link(
-            "/users",
-            **{"search": search, "sort": sort, "order": "down" if descending else "", **changes},
-        )
-
-    found = f"{count(total, 'user')} with “{search}” in the id" if search else count(total, "user")
-    header = page_header("Users", found, [_search_form(search, sort, descending)])
-    if not total:
-        return page(header, _no_match() if search else no_users(may_import))
-    headers = [_heading(column, sort, descending, href) for column in COLUMNS]
-    rows = table(
-        headers,
-        map(_row, listed(store, search, sort, descending, current)),
-        numeric=range(1, len(COLUMNS)),
+    """The page /users."""
+    everyone = listed_users(store)
+    if not everyone:
+        return page(page_header("Users"), no_users(may_import))
+    search = query.get("search", "").strip()
+    status = query["status"] if query.get("status") in STATUSES else ""
+    matching = [user for user in everyone if search.casefold() in user.user_id.casefold()]
+    found = [user for user in matching if status in ("", user.status)]
+    subtitle = count(len(everyone), "user")
+    if search or status:
+        subtitle = f"{len(found):,} of {subtitle}"
+    is_waiting = any(user.status is UserStatus.PENDING for user in everyone)
+    return page(
+        page_header("Users", subtitle, [_filters(query, search, status, matching)]),
+        _grid(found, query) if found else _no_match(),
+        redraw_after(JobKind.ANALYSIS) if is_waiting else None,
     )
-    return page(header, html.Div(rows, className="card user-list"), _pager(current, pages, href))
 
 
-def _search_form(search: str, sort: str, descending: bool) -> html.Form:
-    box = dcc.Input(
-        id="user-search", name="search", value=search, type="search", placeholder="Part of an id"
+def _filters(query: Query, search: str, status: str, matching: list[ListedUser]) -> html.Form:
+    counts = Counter(user.status.value for user in matching)
+    options = {value: f"{name} ({counts[value]:,})" for value, (name, _) in STATUSES.items()}
+    return FILTERS.layout(
+        "/users",
+        FILTERS.select("status", "Status", {"": "Any", **options}, status),
+        FILTERS.text("search", "Search users", search, placeholder="Part of an id"),
+        submit="Search",
+        sort=query.get("sort", ""),
+        order=query.get("order", ""),
     )
-    kept = [dcc.Input(type="hidden", name="sort", value=sort)]
-    kept += [dcc.Input(type="hidden", name="order", value="down")] if descending else []
-    label = html.Label(
-        [html.Span("Search users", className="visually-hidden"), box], className="field"
-    )
-    button = html.Button("Search", className="button")
-    return html.Form(
-        [label, button, html.Div(kept, hidden=True)],
-        action="/users",
-        role="search",
-        className="row",
-    )
+
+
+def _grid(users: list[ListedUser], query: Query) -> AgGrid:
+    direction = "desc" if query.get("order") == "down" else "asc"
+    columns = [
+        each | {"initialSort": direction} if each["field"] == query.get("sort") else each
+        for each in COLUMNS
+    ]
+    asked = query.get("page", "")[:MAX_PAGE_DIGITS]
+    page_index = max(int(asked) - 1, 0) if asked.isdecimal() else 0
+    options = {
+        "pagination": True,
+        "paginationPageSize": PAGE_USERS,
+        "paginationPageSizeSelector": False,
+        "suppressPaginationPanel": len(users) <= PAGE_USERS,
+        "suppressMultiSort": True,
+        "enableBrowserTooltips": True,
+        "initialState": {"pagination": {"page": page_index}, "partialColumnState": True},
+    }
+    return grid("user-list", columns, [_row(user) for user in users], options=options)
+
+
+def _row(user: ListedUser) -> dict[str, Any]:
+    status, tone = STATUSES[user.status]
+    shown = {"href": user_link(user.user_id), "status": status, "tone": tone}
+    return vars(user) | shown | {"age": completed_years(user.age)}
 
 
 def _no_match() -> html.Div:
-    return empty_state(
-        "No user matches", None, html.A("Show all users", href="/users", className="button")
-    )
-
-
-def _heading(column: str, sort: str, descending: bool, href: Callable[..., str]) -> html.A:
-    """A first click puts ids in order, and the largest or latest of anything else on top."""
-    chosen = column == sort
-    down = not descending if chosen else column != "user_id"
-    text = COLUMNS[column] + ((" ↓" if descending else " ↑") if chosen else "")
-    return html.A(
-        text,
-        href=href(sort=column, order="down" if down else ""),
-        className="sorted" if chosen else "",
-    )
-
-
-def _row(user: Listed) -> list[Any]:
-    name = html.A(user.user_id, href=user_link(user.user_id))
-    if user.pending:
-        return [name, number(user.age), *[UNKNOWN] * 5, badge("Analysis pending", "info")]
-    length = UNKNOWN if user.median_length is None else f"{user.median_length:g}"
-    counts = [number(cycles or None) for cycles in (user.unapproved, user.suggested)]
-    return [
-        name,
-        number(user.age),
-        user.cycles,
-        length,
-        day(user.first_start),
-        day(user.last_day),
-        *counts,
-    ]
-
-
-def _pager(current: int, pages: int, href: Callable[..., str]) -> html.Nav | None:
-    def step(text: str, to: int) -> html.A | html.Button:
-        if 1 <= to <= pages:
-            return html.A(text, href=href(page=to), className="button")
-        return html.Button(text, disabled=True, className="button")
-
-    parts = [html.Span(f"Page {current:,} of {pages:,}", className="muted")]
-    buttons = [step("Previous", current - 1), step("Next", current + 1)]
-    return (
-        html.Nav([*parts, *buttons], className="row end", **attributes(aria_label="Pages"))
-        if pages > 1
-        else None
-    )
+    show_all = link("Show all users", "/users", className="button")
+    return empty_state("No user matches", action=show_all)

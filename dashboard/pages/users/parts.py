@@ -1,27 +1,28 @@
 """What a user's page and her report both show."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
+from statistics import median
 from typing import Any
 
-import numpy as np
 from dash import html
 
 from core.review.analysis import Analysis, Provenance, ReviewedCycle
+from core.review.findings import Finding, Judgement, completed_years, findings, limits_for
 from core.review.summary import (
     RECENT_CYCLES,
-    Judgement,
     counted,
-    findings,
+    counted_lengths,
     follicular_days,
+    is_pregnancy,
     luteal_days,
     shift_celsius,
     trusted,
 )
+from core.services import Store
+from core.services.analysis.failures import AnalysisFailed
 from core.services.analysis.today import current_forecast
-from core.store.database import Store
-from core.types import Flag
-from dashboard.components.basics import Tone, badge, card, empty_state, graph, stat, table
-from dashboard.components.forecast import forecast_card
+from dashboard.components.basics import Tone, badge, card, graph, link, notice, stat, table
+from dashboard.components.forecast import today_card
 from dashboard.components.review_words import FLAG_NAMES, LABEL_NAMES, STATUS_NAMES, STATUS_TONES
 from dashboard.components.wording import UNKNOWN, count, cycle_link, day, days, number, percent
 from dashboard.figures.curves import Scale
@@ -38,109 +39,76 @@ LEGEND = {
     "marked": "Not trusted",
     "loess": "Smoothed",
     "start": "Cycle start",
-    "period": "Logged period",
+    "period": "Menses",
     "ovulation": "Ovulation",
-    "fever": "Marked fever",
+    "fever": "Marked fever or disturbance",
 }
-LEFT_OUT = "Pregnancies, unusable cycles and those with a start in question are left out."
+STRIP_KEY = "Top: length in days, ✓ approved, ? has a suggestion"
 
 
-def is_pregnant(analysis: Analysis) -> bool:
-    return any(Flag.PREGNANT in reviewed.verdict.flags for reviewed in analysis.cycles[-1:])
-
-
-def forecast(store: Store, analysis: Analysis) -> html.Section:
-    if is_pregnant(analysis):
-        return card(
-            "Forecast", empty_state("No forecast", "Her current cycle is flagged as a pregnancy.")
-        )
-    return forecast_card(current_forecast(store, analysis))
+def today_section(store: Store, analysis: Analysis) -> html.Section:
+    """Today's answer, or why it could not be made."""
+    try:
+        return today_card(current_forecast(store, analysis))
+    except AnalysisFailed as failure:
+        return card("Today", notice(f"Today counts as fertile. {failure}", "danger"))
 
 
 def about(analysis: Analysis) -> str:
+    """One line on who she is and how long she has recorded."""
     user, span = analysis.record.user, analysis.record.span
-    body = (user.age, "years"), (user.height_cm, "cm"), (user.weight_kg, "kg")
-    known = [f"{value:.0f} {unit}" for value, unit in body if value]
-    if is_pregnant(analysis):
-        known.insert(
-            0, f"Flagged as pregnant in her cycle from {day(analysis.cycles[-1].cycle.start)}"
-        )
-    return " · ".join([*known, f"Recorded {days(*span)}" if span else "Nothing recorded"])
-
-
-def _shift(reviewed: ReviewedCycle, scale: Scale) -> float | None:
-    celsius = shift_celsius(reviewed)
-    return None if celsius is None else float(scale(celsius) - scale(0))
+    known = []
+    if analysis.cycles and is_pregnancy(analysis.cycles[-1]):
+        known.append(f"Flagged as pregnant in her cycle from {day(analysis.cycles[-1].cycle.start)}")
+    body = (completed_years(user.age), "years"), (user.height_cm, "cm"), (user.weight_kg, "kg")
+    known += [f"{value:.0f} {unit}" for value, unit in body if value]
+    known.append(f"Recorded {days(*span)}" if span else "Nothing recorded")
+    return " · ".join(known)
 
 
 def averages(view: View) -> html.Div:
-    cycles = counted(view.analysis)
-
-    def median(
-        label: str, measure: Callable[[ReviewedCycle], float | None], form: str, ends: str = "{:g}"
-    ) -> Any:
-        values = [value for reviewed in cycles if (value := measure(reviewed)) is not None]
-        if not values:
-            return stat(label, UNKNOWN, "No cycle to go by")
-        spread = f"From {ends.format(min(values))} to {ends.format(max(values))}"
-        return stat(
-            label, form.format(np.median(values)), spread if len(values) > 1 else "From one cycle"
-        )
-
+    """Tiles with the medians of her recent cycles."""
+    lengths, cycles = counted_lengths(view.analysis), counted(view.analysis)
+    shifts = [_shift(reviewed, view.scale) for reviewed in cycles]
     tiles = [
-        stat("Cycles", number(len(view.analysis.cycles)), f"{len(cycles)} in her averages"),
-        median("Median length", lambda reviewed: reviewed.cycle.days, "{:g} days"),
-        median("Median ovulation", follicular_days, "Day {:g}"),
-        median("Median luteal phase", luteal_days, "{:g} days"),
-        median(
-            "Median shift",
-            lambda each: _shift(each, view.scale),
-            f"{{:.2f}} °{view.scale.unit}",
-            "{:.2f}",
-        ),
+        stat("Cycles", number(len(view.analysis.cycles)), f"{len(lengths)} in her median length"),
+        _median_tile("Median length", lengths, "{} days"),
+        _median_tile("Median ovulation", map(follicular_days, cycles), "Day {}"),
+        _median_tile("Median luteal phase", map(luteal_days, cycles), "{} days"),
+        _median_tile("Median shift", shifts, f"{{}} °{view.scale.unit}", ".2f"),
     ]
     return html.Div(tiles, className="stats")
 
 
 def legend() -> html.Div:
+    """The key to the timeline."""
     keys = [html.Span(name, className=f"key-{key}") for key, name in LEGEND.items()]
-    return html.Div(
-        [*keys, html.Span("Top: length in days, ✓ approved, ? has a suggestion")],
-        className="timeline-legend",
-    )
+    return html.Div([*keys, html.Span(STRIP_KEY)], className="timeline-legend")
 
 
 def findings_card(analysis: Analysis) -> html.Section:
-    cycles = counted(analysis)
-    items = [
-        html.Li(
-            [
-                html.Div([html.H3(each.title), html.P(each.detail, className="muted")]),
-                badge(*OUTCOMES[each.judgement]),
-            ]
-        )
-        for each in findings(cycles, analysis.record.user.age)
-    ]
-    basis = (
-        f"Her last {RECENT_CYCLES} cycles"
-        if len(cycles) > RECENT_CYCLES
-        else count(len(cycles), "cycle")
+    """Her findings, with the limits that they go by."""
+    limits = limits_for(analysis.record.user.age)
+    note = (
+        f"Up to {RECENT_CYCLES} recent cycles, without pregnancies, "
+        f"against the limits of {limits.source} and ASRM 2021."
     )
-    note = f"{basis}, against the limits of FIGO 2018 and ASRM 2021. {LEFT_OUT}"
+    items = [_finding(each) for each in findings(analysis)]
     return card("Findings", html.Ul(items, className="findings"), note=note)
 
 
 def pattern_cards(view: View, height: int, config: dict | None = None) -> html.Div:
-    cycles, nights = counted(view.analysis), trusted(view.analysis, view.nights)
+    """Her cycles laid over one another, and her day in each phase."""
+    cycles, nights = counted(view.analysis), trusted(view.analysis, view.nights.source)
     charts = [
         (
             "Aligned on start",
-            overlay(nights, cycles, view.scale, False),
+            overlay(nights, cycles, view.scale, on_ovulation=False),
             "Each cycle’s nights, and their average",
         ),
         (
             "Aligned on ovulation",
-            overlay(nights, cycles, view.scale, True),
+            overlay(nights, cycles, view.scale, on_ovulation=True),
             "Cycles with an ovulation day",
         ),
         (
@@ -158,51 +126,60 @@ def pattern_cards(view: View, height: int, config: dict | None = None) -> html.D
 
 
 def cycles_table(view: View, cycles: Sequence[ReviewedCycle]) -> html.Div:
-    """Newest first."""
+    """These cycles as a table, newest first."""
+    figures = ["Days", "Follicular", "Luteal", f"Shift, °{view.scale.unit}", "Density"]
+    headers = ["Start", *figures, "Ovulation", "Flags", "Status"]
+    rows = [_cycle_row(view, reviewed) for reviewed in reversed(cycles)]
+    listed = table(headers, rows, numeric=range(1, 1 + len(figures)))
+    return html.Div(listed, className="her-cycles")
 
-    def row(reviewed: ReviewedCycle) -> list[Any]:
-        cycle = reviewed.cycle
-        return [
-            html.A(day(cycle.start), href=cycle_link(view.user_id, cycle.start)),
-            cycle.length_days or "Open",
-            number(follicular_days(reviewed)),
-            number(luteal_days(reviewed)),
-            number(_shift(reviewed, view.scale), 2),
-            percent(reviewed.results.density),
-            _ovulation(reviewed),
-            ", ".join(FLAG_NAMES[flag] for flag in reviewed.flags) or UNKNOWN,
-            _status(reviewed),
-        ]
 
-    headers = [
-        "Start",
-        "Days",
-        "Follicular",
-        "Luteal",
-        f"Shift, °{view.scale.unit}",
-        "Density",
-        "Ovulation",
-        "Flags",
+def _median_tile(label: str, values: Iterable[float | None], form: str, digits: str = "g") -> Any:
+    known = [value for value in values if value is not None]
+    if not known:
+        return stat(label, UNKNOWN, "No cycle to go by")
+    spread = f"From {min(known):{digits}} to {max(known):{digits}}"
+    middle = form.format(format(median(known), digits))
+    return stat(label, middle, spread if len(known) > 1 else "From one cycle")
+
+
+def _finding(finding: Finding) -> html.Li:
+    words = html.Div([html.H3(finding.title), html.P(finding.detail, className="muted")])
+    return html.Li([words, badge(*OUTCOMES[finding.judgement])])
+
+
+def _shift(reviewed: ReviewedCycle, scale: Scale) -> float | None:
+    celsius = shift_celsius(reviewed)
+    return None if celsius is None else float(scale(celsius) - scale(0))
+
+
+def _cycle_row(view: View, reviewed: ReviewedCycle) -> list[Any]:
+    cycle = reviewed.cycle
+    status = [badge(STATUS_NAMES[reviewed.status], STATUS_TONES[reviewed.status])]
+    if reviewed.suggestions:
+        status.append(badge(count(len(reviewed.suggestions), "suggestion"), "warn"))
+    return [
+        link(day(cycle.start), cycle_link(view.user_id, cycle.start)),
+        cycle.length_days or "Open",
+        number(follicular_days(reviewed)),
+        number(luteal_days(reviewed)),
+        number(_shift(reviewed, view.scale), 2),
+        percent(reviewed.results.density),
+        _ovulation(reviewed),
+        ", ".join(FLAG_NAMES[flag] for flag in reviewed.flags) or UNKNOWN,
+        status,
     ]
-    rows = table([*headers, "Status"], map(row, reversed(cycles)), numeric=range(1, 6))
-    return html.Div(rows, className="her-cycles")
 
 
 def _ovulation(reviewed: ReviewedCycle) -> str:
+    estimate = reviewed.results.estimates.recommended
+    is_up_to_model = reviewed.label is Provenance.MODEL
     if reviewed.ovulation_date:
-        return f"{day(reviewed.ovulation_date, year=False)}, {LABEL_NAMES[reviewed.label]}"
-    if reviewed.anovulatory:
-        return "No rise seen" if reviewed.label is Provenance.MODEL else "None, confirmed"
-    reason = (
-        reviewed.results.estimates.recommended.reason if reviewed.label is Provenance.MODEL else ""
-    )
-    return f"Cannot tell: {reason}" if reason else "No day given"
-
-
-def _status(reviewed: ReviewedCycle) -> list[html.Span]:
-    waiting = (
-        [badge(count(len(reviewed.suggestions), "suggestion"), "warn")]
-        if reviewed.suggestions
-        else []
-    )
-    return [badge(STATUS_NAMES[reviewed.status], STATUS_TONES[reviewed.status]), *waiting]
+        dates = filter(None, (reviewed.ovulation_date, reviewed.rival_date))
+        when = " or ".join(day(date, year=False) for date in dates)
+        return f"{when}, {LABEL_NAMES[reviewed.label]}"
+    if reviewed.anovulatory and not is_up_to_model:
+        return "None, confirmed"
+    if estimate.anovulatory:
+        return "No rise seen"
+    return f"Cannot tell: {estimate.reason}" if is_up_to_model else "No day given"

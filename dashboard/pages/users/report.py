@@ -6,8 +6,9 @@ from dataclasses import replace
 from dash import html
 
 from core.review.summary import RECENT_CYCLES
-from core.store.database import Store
-from dashboard.components.basics import attributes, card, graph, page_header
+from core.services import Store
+from dashboard.components.basics import attributes, card, graph, link, page_header
+from dashboard.components.forms import button
 from dashboard.components.wording import day, user_link
 from dashboard.pages.users import parts
 from dashboard.pages.users.view import View, timeline_of, whole_record
@@ -16,22 +17,26 @@ CAUTION = (
     "It supports review and research, and is not a contraceptive or a certified medical device."
 )
 STILL = {"staticPlot": True}
+TIMELINE_HEIGHT_PX = 230
+PATTERN_HEIGHT_PX = 185
 
 
 def report(store: Store, view: View) -> html.Div:
+    """Her report, laid out for printing."""
     analysis = view.analysis
     actions = [
-        html.A("Back to her page", href=user_link(view.user_id), className="button"),
-        html.Button("Print", className="button primary", **attributes(data_prints="")),
+        link("Back to her page", user_link(view.user_id), className="button"),
+        button("Print", "primary", **attributes(data_prints="yes")),
     ]
-    footer = f"Made with Cyclescope on {day(dt.date.today())}. {CAUTION}"
+    footer = f"{view.user_id}. Made with Cyclescope on {day(dt.date.today())}. {CAUTION}"
     content = [
         page_header(f"Cycle report: {view.user_id}", parts.about(analysis), actions),
+        parts.today_section(store, analysis),
         parts.averages(view),
         parts.findings_card(analysis),
         _timeline_card(store, view),
-        parts.pattern_cards(view, 185, STILL),
-        *(_cycle_cards(store, view) if analysis.cycles else ()),
+        parts.pattern_cards(view, PATTERN_HEIGHT_PX, STILL),
+        _cycles_card(view) if analysis.cycles else None,
         html.P(footer, className="muted small"),
     ]
     return html.Div(content, className="page report")
@@ -43,16 +48,12 @@ def _timeline_card(store: Store, view: View) -> html.Section | None:
         return None
     if len(cycles) > RECENT_CYCLES:
         window = cycles[-RECENT_CYCLES].cycle.start, window[1]
-    figure = timeline_of(store, replace(view, window=window), height=250)
-    return card(
-        "Timeline",
-        graph(figure, "Her temperature over the cycles listed below.", STILL),
-        parts.legend(),
-    )
+    figure = timeline_of(store, replace(view, window=window), TIMELINE_HEIGHT_PX)
+    chart = graph(figure, "Her temperature over the cycles listed below.", STILL)
+    return card("Timeline", chart, parts.legend())
 
 
-def _cycle_cards(store: Store, view: View) -> list:
+def _cycles_card(view: View) -> html.Section:
     cycles = view.analysis.cycles
     note = f"The last {RECENT_CYCLES} of {len(cycles)}" if len(cycles) > RECENT_CYCLES else None
-    listed = parts.cycles_table(view, cycles[-RECENT_CYCLES:])
-    return [card("Cycles", listed, note=note), parts.forecast(store, view.analysis)]
+    return card("Cycles", parts.cycles_table(view, cycles[-RECENT_CYCLES:]), note=note)

@@ -7,23 +7,24 @@ import numpy as np
 
 from core.cycles import DateRange
 from core.review.analysis import Analysis
+from core.services import Store
 from core.services.analysis.users import readings_of
 from core.signal.nights import Nights
-from core.store.database import Store
 from core.types import DAY, Refusal
 from dashboard.figures.curves import Scale, Unit, scale_for, temperature_traces
 from dashboard.figures.timeline import overview_traces, timeline
 from dashboard.web.site import Query
 
-MAX_DRAWN_READINGS = (
-    120_000  # about 14 months from a logger; more are drawn from her daily summaries
-)
+# About 14 months from a logger. More are drawn from her daily summaries.
+MAX_DRAWN_READINGS = 120_000
 MAX_POINTS = 4000
 MARGIN = 7 * DAY  # read beyond the window, so that zooming does not change the smoothed curve
 
 
 @dataclass(frozen=True)
 class View:
+    """One user, with the source, unit and dates to show."""
+
     analysis: Analysis
     nights: Nights
     scale: Scale
@@ -31,14 +32,17 @@ class View:
 
     @property
     def user_id(self) -> str:
+        """Her id."""
         return self.analysis.record.user.user_id
 
     @property
     def choices(self) -> dict[str, str]:
+        """The query that gives this view again, over her whole record."""
         return {"user": self.user_id, "source": self.nights.source, "unit": self.scale.unit}
 
 
 def parse_date(text: str) -> dt.date:
+    """Reads an ISO date, or refuses."""
     try:
         return dt.date.fromisoformat(text)
     except ValueError:
@@ -46,28 +50,28 @@ def parse_date(text: str) -> dt.date:
 
 
 def whole_record(analysis: Analysis) -> DateRange | None:
-    """A reviewer may have put a start a little outside her readings."""
+    """Her first and last date, counting starts that a reviewer put outside her readings."""
     dates = [*(analysis.record.span or ()), *(cycle.start for cycle in analysis.record.cycles)]
     return (min(dates), max(dates)) if dates else None
 
 
 def view_of(analysis: Analysis, query: Query) -> View:
+    """The view that a query asks for: by default her fullest source, and her whole record."""
     sources = analysis.record.nights.values()
     nights = max(sources, key=lambda each: (each.source == query.get("source"), each.count))
-    scale = scale_for(
-        nights, Unit.FAHRENHEIT if query.get("unit") == Unit.FAHRENHEIT else Unit.CELSIUS
-    )
+    unit = Unit.FAHRENHEIT if query.get("unit") == Unit.FAHRENHEIT else Unit.CELSIUS
     window = whole = whole_record(analysis)
     if whole and query.get("from") and query.get("to"):
-        first, last = sorted(
-            min(max(parse_date(query[end]), whole[0]), whole[1]) for end in ("from", "to")
-        )
+        asked = [parse_date(query["from"]), parse_date(query["to"])]
+        first, last = sorted(min(max(date, whole[0]), whole[1]) for date in asked)
         window = first, last
-    return View(analysis, nights, scale, window)
+    return View(analysis, nights, scale_for(nights, unit), window)
 
 
 def timeline_of(store: Store, view: View, height: int = 330) -> dict:
-    assert view.window
+    """The timeline's figure for the view's dates."""
+    if not view.window:
+        raise Refusal("Nothing has been recorded for her.")
     days = view.window[0] - MARGIN, view.window[1] + MARGIN
     nights = view.nights.between(*days)
     if np.sum(nights.marked) > MAX_DRAWN_READINGS:
