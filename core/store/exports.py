@@ -11,7 +11,7 @@ from core.settings import ANOVULATORY_CHANCE
 from core.store.access import EXPORT_QUERY
 from core.store.database import Cursor
 from core.store.directory import CYCLES_WITH_MEDIAN
-from core.store.queue import CycleFilter
+from core.store.queue import OF_USER, CycleFilter
 from core.store.rows import among
 
 BATCH_ROWS = 250_000
@@ -82,6 +82,12 @@ def is_of_whole_users(chosen: CycleFilter) -> bool:
     """Whether the filter names no more than a user. Then rows outside any cycle are chosen too."""
     of_everyone = chosen.model_copy(update={"of_user": None, "order": CycleFilter().order})
     return of_everyone == CycleFilter()
+
+
+def keys_named(cursor: Cursor, typed: str) -> list[int]:
+    """The keys of the users that a typed id can mean, as the queue's filter reads it."""
+    found = cursor.execute(f"SELECT user_key FROM users WHERE {OF_USER}", [typed]).fetchall()
+    return [key for (key,) in found]
 
 
 def chosen_starts(cursor: Cursor, chosen: CycleFilter) -> dict[int, list[dt.date]]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dashboard.cli.arguments import CURL, check_target, pairs_of, query_of, write_whole
+from dashboard.cli.arguments import CURL, check_target, pairs_of, query_of
 from dashboard.cli.common import StoreOption, open_store, operator, progress_bar
 
 app = typer.Typer()
@@ -42,6 +42,7 @@ def export_command(
 ) -> None:
     """Write a table, whole or for some cycles."""
     from core.services.exports import CycleFilter, Export, export
+    from core.services.upkeep.drafts import write_whole
 
     if user is not None and not user.strip():
         raise typer.BadParameter(
@@ -60,9 +61,10 @@ def export_command(
     )
     instead = f"Export at {{url}}/data/export, or with\n  {CURL} -OJ '{{url}}{address}'"
     with open_store(store, instead=instead) as opened, progress_bar() as progress:
-        exported = export(opened, wanted, operator(), progress)
+        to = str(out.resolve()) if out else ""
+        exported = export(opened, wanted, operator(), progress, to)
         if out:
-            write_whole(out, exported.pieces)
+            write_whole(opened, out, exported.pieces)
         else:
             sys.stdout.buffer.writelines(exported.pieces)
     for failure in exported.left_out:

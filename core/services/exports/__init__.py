@@ -17,7 +17,7 @@ from core.store.database import Store
 from core.store.queue import CycleFilter
 from core.types import Progress, Refusal, User, no_progress
 
-__all__ = ["TABLES", "CycleFilter", "Export", "ExportFile", "export"]
+__all__ = ["TABLES", "CycleFilter", "Export", "ExportFile", "export", "named_user"]
 
 # What each table holds.
 TABLES = {
@@ -61,6 +61,11 @@ class Export:
         return f"{stem}.parquet" if self.parquet else f"{stem}.csv"
 
     @property
+    def media_type(self) -> str:
+        """The Content-Type of a download of it."""
+        return "application/vnd.apache.parquet" if self.parquet else "text/csv"
+
+    @property
     def is_analysed(self) -> bool:
         """Whether its rows are made from users' analyses, and not by a query."""
         return self.corrected or self.table in analysed.TABLES
@@ -82,12 +87,25 @@ class ExportFile:
         return self.pieces
 
 
+def named_user(store: Store, typed: str) -> User:
+    """The one user whose id this is, give or take case and stray spaces."""
+    found = records.users(store, sql.keys_named(store.read(), typed))
+    if not found:
+        raise Refusal("This store has no user with that id.")
+    if len(found) > 1:
+        raise Refusal("Several ids differ from that only in case. Type hers exactly.")
+    return found[0]
+
+
 def export(
-    store: Store, wanted: Export, account: str, progress: Progress = no_progress
+    store: Store, wanted: Export, account: str, progress: Progress = no_progress, to: str = ""
 ) -> ExportFile:
-    """Starts an export, and logs whose data it holds. Any refusal comes before the first piece."""
+    """Starts an export, and logs whose data it holds. Any refusal comes before the first piece.
+
+    `to` is where the file goes, if that is known, for the log.
+    """
     user_id = wanted.chosen.of_user
-    people = [records.find_user(store, user_id)] if user_id else records.users(store)
+    people = [named_user(store, user_id)] if user_id else records.users(store)
     left_out = _bring_up_to_date(store, wanted, people, progress)
     if user_id and left_out:
         raise AnalysisFailed(left_out[0].stage, left_out[0].cause)
@@ -100,6 +118,8 @@ def export(
     detail = f"{wanted.file_name}, users: {len(people)}"
     if left_out:
         detail += f", left out after a failure: {len(left_out)}"
+    if to:
+        detail += f", written to {to}"
     log_access(store, account, Event.EXPORT, detail, user_ids=[user.user_id for user in people])
     write = as_parquet if wanted.parquet else as_csv
     return ExportFile(write(_batches(store, wanted, people, starts, progress)), left_out)
