@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from core.types import Refusal
 from dashboard.cli.arguments import CURL, check_target, pairs_of, query_of
 from dashboard.cli.common import StoreOption, open_store, operator, progress_bar
 
@@ -44,15 +45,13 @@ def export_command(
     from core.services.exports import CycleFilter, Export, export
     from core.services.upkeep.drafts import write_whole
 
-    if user is not None and not user.strip():
-        raise typer.BadParameter(
-            "It is empty. Leave it out to export everyone.", param_hint="--user"
-        )
     named = {"of_user": user, "status": status, "funnel": "usable" if usable else None}
-    chosen = CycleFilter.parse(named | pairs_of(where, "--where", list(CycleFilter.model_fields)))
-    wanted = Export(
-        table, chosen, corrected, parquet=out is not None and out.suffix.lower() == ".parquet"
-    )
+    given = named | pairs_of(where, "--where", list(CycleFilter.model_fields))
+    if "" in given.values():
+        raise Refusal("A filter is empty. To export without it, leave it out.")
+    chosen = CycleFilter.parse(given)
+    is_parquet = out is not None and out.suffix.lower() == ".parquet"
+    wanted = Export(table, chosen, corrected, is_parquet)
     if out:
         check_target(out, store)
     address = f"/api/export/{table}.{'parquet' if wanted.parquet else 'csv'}"

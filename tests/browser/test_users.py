@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from core.services.analysis.refresh import refresh
 from core.store.database import Store
+from tests.current import add_current_user
 from tests.factories import add_user, menstruation, on, ring
 from tests.harness import assert_accessible
 
@@ -19,6 +20,7 @@ def server(serve, tmp_path_factory):
         add_user(store, "ward/7", ring((28,) * 14), menstruation(*range(1, 392, 28)))
         add_user(store, "no start", ring((28,)))
         add_user(store, "..", ring((33, 33)), menstruation(1, 34))
+        add_current_user(store, "current")
         refresh(store)
     return serve(path)
 
@@ -35,26 +37,57 @@ def click_timeline(page, share):
     page.mouse.click(*at(page, share), delay=100)
 
 
-def test_search_and_sort_survive_reload(server, visit):
+def test_search_filter_and_sort_survive_reload(server, visit):
     page = visit(server, "/users", role="viewer")
-    names = page.locator("tbody td:first-child")
+    names = page.locator("#user-list .ag-cell[col-id=user_id]")
+    expect(names).to_have_count(4)
     assert_accessible(page)
-    page.get_by_role("link", name="Cycles", exact=True).click()
-    expect(names).to_have_text(["ward/7", "..", "no start"])
+    page.get_by_text("Cycles", exact=True).click()
+    expect(names).to_have_text(["ward/7", "current", "..", "no start"])
+    page.wait_for_url(re.compile("sort=cycles&order=down"))
     page.get_by_label("Search users").fill("AR")
     page.keyboard.press("Enter")
     expect(names).to_have_text(["ward/7", "no start"])
     page.reload()
     expect(names).to_have_text(["ward/7", "no start"])
+    page.get_by_role("textbox", name="Status").click()
+    page.get_by_role("option", name="No cycle yet (1)").click()
+    expect(names).to_have_text(["no start"])
+    page.go_back()
     page.go_back()
     page.get_by_role("link", name="..", exact=True).click()
     expect(page.locator("h1")).to_have_text("..")
 
 
+def test_her_page_begins_with_today(server, visit):
+    page = visit(server, "/users/current", role="viewer")
+    today = page.locator(".today")
+    expect(today).to_contain_text("is cycle day 23")
+    expect(today).to_contain_text("Today is free: her temperature has risen")
+    expect(today).to_contain_text("Her next period is expected around")
+    expect(page.get_by_text("Brier score")).to_have_count(0)
+    page.get_by_text("How each model has done for her").click()
+    expect(page.get_by_text("Brier score")).to_be_visible()
+
+
+def test_the_typed_user_is_the_one_exported(server, visit):
+    page = visit(server, "/data/export")
+    assert_accessible(page)
+    page.get_by_label("Density from").fill("0,8")
+    page.get_by_role("button", name="Cycles as CSV").click()
+    expect(page.get_by_label("Density from")).to_have_accessible_description(re.compile("0.8"))
+    page.get_by_label("Density from").fill("")
+    page.get_by_label("User id").fill("Ward/7 ")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Cycles as CSV").click()
+    _, *lines = download.value.path().read_text().splitlines()
+    assert [line.split(",")[0] for line in lines] == ["ward/7"] * 14
+
+
 def test_her_page_zooms_changes_unit_and_opens_a_cycle(server, visit):
     page = visit(server, HER, role="admin")
     expect(page.locator(".her-cycles tbody tr")).to_have_count(14)
-    for text in "Regular cycles", "24-hour profile", "not a contraceptive", "Each model’s record":
+    for text in "Regular cycles", "24-hour profile", "not a contraceptive":
         expect(page.get_by_text(text).first).to_be_visible()
     assert_accessible(page)
 
@@ -73,7 +106,7 @@ def test_her_page_zooms_changes_unit_and_opens_a_cycle(server, visit):
     click_timeline(page, 70 / 392)
     page.wait_for_url(re.compile(f"/review.*start={on(57)}"))
     page.goto("/admin/access")
-    expect(page.locator("tbody")).to_contain_text("ward/7")
+    expect(page.get_by_text("ward/7").first).to_be_visible()
 
 
 def test_a_reviewer_adds_her_first_start(server, visit):
@@ -85,7 +118,7 @@ def test_a_reviewer_adds_her_first_start(server, visit):
     page.get_by_role("button", name="Add a start").click()
     page.get_by_label("First day of menstruation").fill("2020-01-01")
     page.get_by_role("button", name="Add start").click()
-    expect(page.locator("#alarm")).to_contain_text("outside her record")
+    expect(page.get_by_role("dialog")).to_contain_text("outside her record")
     page.reload()
     click_timeline(page, 2.5 / 28)
     expect(page.get_by_label("First day of menstruation")).to_have_value(str(on(3)))

@@ -1,22 +1,26 @@
 import base64
+from statistics import median
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 import pytest
 from dash import html
 
+from core.review.summary import counted_lengths
+from core.services.analysis.overview import listed_users
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analysis_of
 from core.simulate import simulate_users
 from core.store.cohort import cohort
 from core.store.database import Store
 from core.store.queue import CycleFilter, counts
-from dashboard.components.wording import user_link
+from dashboard.components.wording import link, user_link
 from dashboard.pages.cohort import cohort_page
 from dashboard.pages.users.view import timeline_of, view_of
 from dashboard.web.app import create_site
 from tests.factories import add_user, during, menstruation, on, ring, thermometer
-from tests.harness import client_for
+from tests.harness import act, client_for, page_text
+from tests.importing import rows
 
 ODD_IDS = ["a/b", "/a/b", "a//b/", "a/../b", "50% ?#&+", "Zoë 李", "two\nlines", "</script><b>"]
 
@@ -57,29 +61,27 @@ def curve(site, name, **query):
 
 @pytest.mark.parametrize("index", range(len(ODD_IDS)))
 def test_any_id_opens_her_own_page(client, index):
-    response = client.get(user_link(ODD_IDS[index]))
-    assert response.status_code == 200
-    assert f"{index + 2} Mar 2025" in response.text and "</script><b>" not in response.text
+    assert f"{index + 2} Mar 2025" in page_text(client, user_link(ODD_IDS[index]))
 
 
 @pytest.mark.parametrize("user_id", ["diary", "no start", "one reading", "empty"])
 @pytest.mark.parametrize("view", ["", "?view=report"])
 def test_thin_records_have_a_page_and_a_report(client, user_id, view):
-    assert client.get(user_link(user_id) + view).status_code == 200
+    assert "31 years" in page_text(client, user_link(user_id) + view)
 
 
 @pytest.mark.parametrize(
-    "path, status",
+    "path, shown",
     [
-        ("/users/nobody", 404),
-        ("/users/long?from=soon&to=later", 422),
-        ("/users/long?from=9999-12-31&to=0001-01-01&unit=K&source=x", 200),
-        ("/users?sort=password&page=99999999999999999999", 200),
-        ("/users?page=-1&search=%25", 200),
+        ("/users/nobody", "no such page"),
+        ("/users/long?from=soon&to=later", "Give the date"),
+        ("/users/long?from=9999-12-31&to=0001-01-01&unit=K&source=x", "Timeline"),
+        ("/users?sort=password&page=99999999999999999999", "user-list"),
+        ("/users?page=-1&search=%25", "1 of 21 users"),
     ],
 )
-def test_bad_links(client, path, status):
-    assert client.get(path).status_code == status
+def test_bad_links(client, path, shown):
+    assert shown.lower() in page_text(client, path).lower()
 
 
 def test_detail_returns_on_zoom_at_the_same_level(site):
@@ -119,12 +121,12 @@ def test_every_bar_and_step_opens_as_many_cycles_as_it_shows(site):
         part for part in cohort_page(cohort(site.store), 0)._traverse() if isinstance(part, html.A)
     ]
     shown = [
-        (link.href, link.title.split(": ")[1].split()[0])
-        for link in links
-        if getattr(link, "title", None)
+        (each.href, each.title.split(": ")[1].split()[0])
+        for each in links
+        if getattr(each, "title", None)
     ]
     shown += [
-        (link.href, link.children[2].children) for link in links if len(link.children or ()) == 4
+        (each.href, each.children[2].children) for each in links if len(each.children or ()) == 4
     ]
     assert len(shown) > 40
     for href, cycles in shown:
@@ -134,14 +136,43 @@ def test_every_bar_and_step_opens_as_many_cycles_as_it_shows(site):
 
 def test_the_cohort_says_when_it_is_not_current(store):
     client = client_for(create_site(store), "viewer")
-    assert "No users yet" in client.get("/cohort").text
+    assert "No users yet" in page_text(client, "/cohort")
     add_user(store, "new", ring(), menstruation(1, 29, 57))
-    assert (
-        "not current" in client.get("/cohort").text
-        and "Analysis pending" in client.get("/users").text
-    )
+    assert "not current" in page_text(client, "/cohort")
+    assert "Analysis pending (1)" in page_text(client, "/users")
     refresh(store, forecasts=False)
-    assert (
-        "not current" not in client.get("/cohort").text
-        and "Analysis pending" not in client.get("/users").text
-    )
+    assert "not current" not in page_text(client, "/cohort")
+    assert "Analysis pending (0)" in page_text(client, "/users")
+
+
+def test_her_median_is_one_figure_that_the_export_rebuilds(site):
+    exported = {}
+    for row in rows(site.store, "cycles", "in_median", "length_days", "user_id"):
+        if row.startswith("true"):
+            _, days, user_id = row.split(" ", 2)
+            exported.setdefault(user_id, []).append(int(days))
+    assert len(exported["long"]) == 12 and exported["diary"] == [28, 28]
+    for user in listed_users(site.store):
+        lengths = counted_lengths(analysis_of(site.store, user.user_id))
+        assert exported.get(user.user_id, []) == lengths
+        assert user.median_length == (median(lengths) if lengths else None)
+
+
+@pytest.mark.parametrize(
+    "field, typed",
+    [
+        ("min_density", "0,8"),
+        ("max_density", "80"),
+        ("min_length", "28.5"),
+        ("max_length", "9" * 5000),
+        ("of_user", "nobody"),
+        ("of_user", " "),
+        ("status", "lost"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_a_bad_export_filter_is_refused_beside_its_field(site, field, typed):
+    admin = client_for(site, "admin")
+    answer = act(admin, "export", table="cycles", format="csv", **{field: typed}).text
+    assert f'"field":"{field}"' in answer and "download" not in answer
+    assert "Which cycles" in page_text(admin, link("/data/export", **{field: typed}))

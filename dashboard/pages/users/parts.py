@@ -59,7 +59,9 @@ def about(analysis: Analysis) -> str:
     user, span = analysis.record.user, analysis.record.span
     known = []
     if analysis.cycles and is_pregnancy(analysis.cycles[-1]):
-        known.append(f"Flagged as pregnant in her cycle from {day(analysis.cycles[-1].cycle.start)}")
+        known.append(
+            f"Flagged as pregnant in her cycle from {day(analysis.cycles[-1].cycle.start)}"
+        )
     body = (completed_years(user.age), "years"), (user.height_cm, "cm"), (user.weight_kg, "kg")
     known += [f"{value:.0f} {unit}" for value, unit in body if value]
     known.append(f"Recorded {days(*span)}" if span else "Nothing recorded")

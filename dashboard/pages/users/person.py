@@ -45,7 +45,9 @@ def person(store: Store, view: View, may_review: bool) -> html.Div:
     analysis = view.analysis
     whole = whole_record(analysis)
     if not whole:
-        nothing = empty_state("Nothing to show yet", "No reading or entry has been imported for her.")
+        nothing = empty_state(
+            "Nothing to show yet", "No reading or entry has been imported for her."
+        )
         return page(page_header(view.user_id, parts.about(analysis)), nothing)
     actions = [add_start_button(analysis)] if may_review else []
     actions.append(button("Report", **attributes(data_choice="view", data_option="report")))

@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.cycles import effective_starts
-from core.entries import EntryKind
+from core.entries import Entry, EntryKind
 from core.record import build_record
 from core.review.corrected import corrected_entries
+from core.services.access import search_access
 from core.services.exports import TABLES
 from core.store.database import Store
 from core.types import Action, Decision, Flag, Source, User
@@ -175,3 +176,38 @@ def test_corrected_entries_are_exported(store):
         f"{on(day)} {'spotting' if day == 15 else 'menstruation'}" for day in (1, 2, 15, 29, 30, 31)
     ]
     assert rows(store, "entries", "date", "kind", corrected=True) == expected
+
+
+def test_corrected_entries_of_usable_cycles_import_to_those_cycles(store, tmp_path):
+    add_user(store, "A", ring((28, 30, 28, 27, 10)), menstruation(1, 29, 30, 59, 87, 114))
+    act(store, "A", Action.FLAG, on(29), subject=Flag.EXCLUDED)
+    columns = ("user_id", "cycle_start", "length_days")
+    with Store(tmp_path / "second.duckdb") as second:
+        entries = exported(store, "entries", corrected=True, funnel="usable")
+        load(second, entries, exported(store, "readings", funnel="usable"))
+        usable = [rows(each, "cycles", *columns, funnel="usable") for each in (store, second)]
+        assert usable[0] == usable[1] and len(usable[0]) == 3
+        assert rows(second, "cycles", *columns) == rows(store, "cycles", *columns)
+    assert str(on(30)) not in entries.decode()
+
+
+@pytest.mark.parametrize("corrected", [False, True])
+def test_entries_carry_their_values_and_reach_into_later_cycles(store, corrected):
+    drug = Entry(on(20), EntryKind.MEDICATION, "progestogen", end_date=on(33))
+    blood = Entry(on(50), EntryKind.PROGESTERONE, amount=12.5)
+    add_user(store, "A", entries=[*menstruation(1, 29), drug, blood])
+    act(store, "A", Action.APPROVE, on(29))
+    assert exported(store, "entries", corrected, status="approved").decode().splitlines() == [
+        "user_id,date,kind,value,unit,end_date",
+        f"A,{on(20)},medication,progestogen,,{on(33)}",
+        f"A,{on(29)},menstruation,,,",
+        f"A,{on(50)},progesterone,12.5,ng/mL,",
+    ]
+
+
+def test_the_access_log_names_the_users_of_an_export(store):
+    for user_id in ("anna", "bea"):
+        add_user(store, user_id, entries=menstruation(1))
+    exported(store, "entries", of_user=" Anna")
+    assert [each.event for each in search_access(store, "anna")] == ["export"]
+    assert search_access(store, "bea") == []

@@ -69,3 +69,13 @@ def test_once_a_day_readings_are_smoothed_and_keep_their_shift():
 @pytest.mark.parametrize("values", [[], [36.5]])
 def test_too_few_readings_give_no_curve(values):
     assert not len(curve(thermometer(values))[0])
+
+
+def test_the_curve_stays_among_readings_in_tenths():
+    random = np.random.default_rng(0)
+    for _ in range(300):
+        celsius = (np.repeat([36.3, 36.6], 14) + random.normal(0, 0.04, 28)).round(1)
+        fitted = curve(thermometer(celsius))[1]
+        assert (
+            celsius.min() - 1e-9 <= np.nanmin(fitted) <= np.nanmax(fitted) <= celsius.max() + 1e-9
+        )
