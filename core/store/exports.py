@@ -1,7 +1,7 @@
 """The tables that are exported just as the store holds them."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -11,8 +11,10 @@ from core.settings import ANOVULATORY_CHANCE
 from core.store.access import EXPORT_QUERY
 from core.store.database import Cursor
 from core.store.directory import CYCLES_WITH_MEDIAN
+from core.store.imported.history import replaced_query
 from core.store.queue import OF_USER, CycleFilter
 from core.store.rows import among
+from core.types import User
 
 BATCH_ROWS = 250_000
 
@@ -34,7 +36,7 @@ class _Query:
     """The SQL of one table. Its own rows go by the name `own`."""
 
     columns: str
-    source: str
+    source: str | Callable[[Sequence[int]], str]  # a table, or the query for some users' keys
     first_date: str  # a row is in each cycle that these two dates reach
     last_date: str
     order: str
@@ -56,6 +58,14 @@ QUERIES = {
         "date",
         "coalesce(end_date, date)",
         "own.user_key, date, kind, word",
+    ),
+    "versions": _Query(
+        """user_id, of_table, taken_at::TIMESTAMP_S AS "timestamp", subject, old_value, new_value,
+            import_id, replaced_by""",
+        replaced_query,
+        "taken_at::DATE",
+        "taken_at::DATE",
+        "own.user_key, taken_at, of_table, subject, import_id",
     ),
     "cycles": _Query(
         f"""user_id, cycle_start, length_days, density, status, flags, ovulation_date,
@@ -90,6 +100,12 @@ def keys_named(cursor: Cursor, typed: str) -> list[int]:
     return [key for (key,) in found]
 
 
+def former_users(cursor: Cursor) -> list[User]:
+    """Those whose imports were all taken back. Only their decisions are left."""
+    found = cursor.execute("SELECT user_id, user_key FROM former_users").fetchall()
+    return [User(user_id, key=key) for user_id, key in found]
+
+
 def chosen_starts(cursor: Cursor, chosen: CycleFilter) -> dict[int, list[dt.date]]:
     """The starts of the chosen cycles, by user key."""
     where, parameters = chosen.where()
@@ -110,8 +126,11 @@ def rows(
                 SELECT user_key AS key, cycle_start AS first, last_day AS last
                 FROM cycles WHERE {where}
             ) ON key = own.user_key AND {query.last_date} >= first AND {query.first_date} <= last"""
-    sql = f"""SELECT {query.columns} FROM (FROM {query.source} WHERE {among(keys)}) own
-        {within} JOIN users USING (user_key) ORDER BY {query.order}"""
+    own = (
+        query.source(keys) if callable(query.source) else f"FROM {query.source} WHERE {among(keys)}"
+    )
+    sql = f"""SELECT {query.columns} FROM ({own}) own
+        {within} JOIN all_users USING (user_key) ORDER BY {query.order}"""
     return _batches(cursor, sql, parameters)
 
 

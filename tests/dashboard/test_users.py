@@ -73,7 +73,7 @@ def test_thin_records_have_a_page_and_a_report(client, user_id, view):
 @pytest.mark.parametrize(
     "path, shown",
     [
-        ("/users/nobody", "no such page"),
+        ("/users/nobody", "Nothing"),
         ("/users/long?from=soon&to=later", "Give the date"),
         ("/users/long?from=9999-12-31&to=0001-01-01&unit=K&source=x", "Timeline"),
         ("/users?sort=password&page=99999999999999999999", "user-list"),

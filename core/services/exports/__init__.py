@@ -26,6 +26,7 @@ TABLES = {
     "readings": "Every temperature, as imported",
     "entries": "Menstruation, spotting, tests and the like, as logged",
     "users": "Age, height, weight and time zone",
+    "versions": "Each value that a later import replaced, and what replaced it",
     "estimates": "Each model's ovulation day, judged with the whole cycle in view",
     "forecasts": "What each model would have said on each morning",
     "suggestions": "The corrections that reviewers are shown",
@@ -106,6 +107,8 @@ def export(
     """
     user_id = wanted.chosen.of_user
     people = [named_user(store, user_id)] if user_id else records.users(store)
+    if wanted.table == "audit" and not user_id:
+        people += sql.former_users(store.read())
     left_out = _bring_up_to_date(store, wanted, people, progress)
     if user_id and left_out:
         raise AnalysisFailed(left_out[0].stage, left_out[0].cause)
@@ -145,7 +148,7 @@ def _batches(
     store: Store, wanted: Export, people: list[User], starts: analysed.Starts, progress: Progress
 ) -> Iterator[pa.RecordBatch]:
     # Only the long tables go a few users at a time, which keeps their sorting within memory.
-    is_long = wanted.is_analysed or wanted.table == "readings"
+    is_long = wanted.is_analysed or wanted.table in ("readings", "versions")
     groups = batches(people) if is_long and people else [people]
     with records.snapshot(store) as cursor:
         for done, group in enumerate(groups):

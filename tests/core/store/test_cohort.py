@@ -5,7 +5,7 @@ from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analysis_of
 from core.services.review.decisions import decide, undo
 from core.store.cohort import cohort
-from core.store.directory import PAGE_USERS, listed, matching
+from core.store.directory import listed_users
 from core.types import Action, Flag
 from tests.factories import act, add_user, menstruation, on, ring
 
@@ -54,27 +54,16 @@ def test_only_the_day_that_stands_counts_as_a_move(filled):
     assert cohort(filled).moved_days == {-1: 1}
 
 
-def test_the_list_sorts_with_unknowns_last(filled):
-    rows = listed(filled, "", "median_length", descending=True, page=1)
-    assert [(row.user_id, row.cycles, row.median_length, row.suggested) for row in rows] == [
-        ("clean", 4, 28, 0),
-        ("slipped", 4, 28, 2),
-        ("diary only", 2, None, 0),
+def test_the_list_has_each_users_figures_and_status(filled):
+    act(filled, "diary only", Action.SECOND_LOOK, on(1), reason="Why no readings?")
+    add_user(filled, "new")
+    rows = [
+        (row.user_id, row.status, row.cycles, row.median_length, row.suggested)
+        for row in listed_users(filled)
     ]
-
-
-def test_the_list_searches_for_plain_text_and_pages(store):
-    for number in range(PAGE_USERS + 2):
-        add_user(store, f"Ab_{number:02}")
-    add_user(store, "abc 100%")
-    assert [matching(store, text) for text in ("aB", "b_", "%", "' OR true --")] == [
-        PAGE_USERS + 3,
-        PAGE_USERS + 2,
-        1,
-        0,
-    ]
-    rows = listed(store, "b_", "user_id", descending=False, page=2)
-    assert [(row.user_id, row.unapproved, row.pending) for row in rows] == [
-        ("Ab_25", 0, True),
-        ("Ab_26", 0, True),
+    assert rows == [
+        ("clean", "to_review", 4, 28, 0),
+        ("diary only", "second_look", 2, 28, 0),
+        ("new", "pending", None, None, None),
+        ("slipped", "suggested", 4, 28, 2),
     ]
