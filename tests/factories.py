@@ -7,12 +7,14 @@ import numpy as np
 import pyarrow as pa
 
 from core.entries import Entry, EntryKind
+from core.importers.merging.users import ImportedUsers
 from core.record import build_record
 from core.review.analysis import analyse, find
 from core.review.decisions import seen_in
 from core.services.analysis.users import analysis_of
 from core.services.review.decisions import decide
 from core.signal.days import summarise
+from core.store.imported.users import new_keys, save_users
 from core.store.rows import append
 from core.types import DAY, Decision, Readings, Source, User
 
@@ -25,7 +27,7 @@ def on(day):
 
 
 def ring(lengths=(28, 28, 28), luteal_days=13, shift=0.35, noise=0.03, seed=0):
-    """Five-minute readings with a daily rhythm, and a rise that is half done two mornings after each ovulation."""
+    """Five-minute readings with a rhythm, and a rise half done two mornings after ovulation."""
     days = np.arange(sum(lengths) * 288) / 288
     celsius = (
         36.9
@@ -71,6 +73,17 @@ def menstruation(*days):
     return [Entry(on(day), EntryKind.MENSTRUATION) for day in days]
 
 
+def diary(periods=(1, 29, 57), days=84, warmer=0.0, **changed):
+    """CSV with a row for each morning. `day_12=(36.9, "x")` gives one its value and mark."""
+    lines = ["date,temperature,disturbed,menstruation"]
+    for day in range(1, days + 1):
+        usual = 36.4 + warmer + 0.4 * ((day - 1) % 28 >= 15) + day % 3 / 100
+        celsius, mark = changed.get(f"day_{day}", (None, ""))
+        bleeds = any(0 <= day - start < 4 for start in periods)
+        lines.append(f"{on(day)},{celsius or usual:.2f},{mark},{'yes' * bleeds}")
+    return "\n".join(lines)
+
+
 def record_of(*readings, entries):
     return build_record(User("U"), entries, [], {each.source: summarise(each) for each in readings})
 
@@ -81,47 +94,36 @@ def analysed(*readings, entries):
 
 
 def add_user(store, user_id, readings=None, entries=()):
-    """Stores rows as an import would, for a new user or a known one."""
+    """Stores rows as an import numbered 0 would, for a new user or a known one."""
+    find = "SELECT user_key FROM users WHERE user_id = ?"
     with store.long_write() as cursor:
-        if not cursor.execute("FROM users WHERE user_id = ?", [user_id]).fetchall():
-            cursor.execute(
-                "INSERT INTO users VALUES (nextval('user_keys'), ?, 31, 168, 62, NULL, 0)",
-                [user_id],
-            )
-            cursor.execute(
-                "INSERT INTO user_versions BY NAME FROM users SELECT * EXCLUDE user_id WHERE user_id = ?",
-                [user_id],
-            )
-        [(key,)] = cursor.execute(
-            "SELECT user_key FROM users WHERE user_id = ?", [user_id]
-        ).fetchall()
+        if not cursor.execute(find, [user_id]).fetchall():
+            details = {"age": 31, "height_cm": 168, "weight_kg": 62}
+            users = ImportedUsers([], (), lambda ids: set(), None)
+            users.add_details(users.numbers([user_id], [0])[0], User(user_id, **details))
+            save_users(cursor, users, new_keys(cursor, 1), import_id=0)
+        [(key,)] = cursor.execute(find, [user_id]).fetchall()
+        places = [
+            {"key": key, "date": each.date, "kind": each.kind, "import": 0} for each in entries
+        ]
         append(
             cursor,
             "entries",
-            [
-                {
-                    "key": key,
-                    "date": e.date,
-                    "kind": e.kind,
-                    "import": 0,
-                    "word": e.word,
-                    "amount": e.amount,
-                    "end": e.end_date,
-                }
-                for e in entries
-            ],
+            [place | vars(each) for place, each in zip(places, entries, strict=True)],
         )
         span = [None, None]
         if readings is not None:
             rows = len(readings)
-            columns = [
-                pa.repeat(key, rows),
-                readings.times,
-                readings.centi,
-                pa.repeat(readings.source.value, rows),
-            ]
-            columns += [readings.disturbed, pa.nulls(rows), pa.repeat(0, rows)]
-            append(cursor, "readings", pa.table(columns, names=list("abcdefg")))
+            columns = {
+                "user_key": pa.repeat(key, rows),
+                "taken_at": readings.times,
+                "centi": readings.centi,
+                "source": pa.repeat(readings.source.value, rows),
+                "disturbed": readings.disturbed,
+                "utc_offset_minutes": pa.nulls(rows),
+                "import_id": pa.repeat(0, rows),
+            }
+            append(cursor, "readings", pa.table(columns))
             span = readings.times[[0, -1]].tolist()
         cursor.execute(
             "INSERT INTO pending (user_key, first_at, last_at) VALUES (?, ?, ?)", [key, *span]

@@ -4,9 +4,9 @@ from playwright.sync_api import expect
 
 from core.store.database import Store
 from core.types import Action
-from tests.factories import act, on
+from tests.factories import act, diary, on
 from tests.harness import assert_accessible, click_twice
-from tests.importing import diary, load
+from tests.importing import load
 
 
 def test_the_dialog_names_a_decision_and_a_double_click_undoes_it_once(tmp_path, serve, visit):

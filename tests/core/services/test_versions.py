@@ -15,23 +15,12 @@ from core.services.imports.versions import replaced_values
 from core.store import records
 from core.store.database import Store
 from core.types import Action, Refusal, Source
-from tests.factories import act, on
+from tests.factories import act, diary, on
 from tests.importing import EXAMPLES, counted, load, readings, rows
 
 READINGS = "user_id,timestamp,temperature\n"
 ENTRIES = "user_id,date,kind,value,unit,end_date\n"
 numbers = itertools.count()
-
-
-def diary(periods=(1, 29, 57), days=84, warmer=0.0, **changed):
-    """A row for each morning. `day_12=(36.9, "x")` gives one its value and mark."""
-    lines = ["date,temperature,disturbed,menstruation"]
-    for day in range(1, days + 1):
-        usual = 36.4 + warmer + 0.4 * ((day - 1) % 28 >= 15) + day % 3 / 100
-        celsius, mark = changed.get(f"day_{day}", (None, ""))
-        bleeds = any(0 <= day - start < 4 for start in periods)
-        lines.append(f"{on(day)},{celsius or usual:.2f},{mark},{'yes' * bleeds}")
-    return "\n".join(lines)
 
 
 def statuses(store):
