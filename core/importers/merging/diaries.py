@@ -29,14 +29,15 @@ class Diaries:
     """Collects an import's diaries as its rows pass."""
 
     def __init__(self, report: ImportReport) -> None:
-        self._files: dict[str, list[int]] = defaultdict(list)  # by layout
+        # By layout, whether each table has it.
+        self._files: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(report.files), bool))
         self._with_column: set[str] = set()
         for file, table in enumerate(report.files):
             layout = " ".join([table.format, *sorted(table.fields)])
             if EntryKind.MENSTRUATION in table.fields:
                 self._with_column.add(layout)
             if layout in self._with_column or Field.KIND in table.fields:
-                self._files[layout].append(file)
+                self._files[layout][file] = True
         self._days: dict[tuple[int, str], set[int]] = defaultdict(set)  # by user and layout
         self._bleeding: dict[tuple[int, str], set[int]] = defaultdict(set)
 
@@ -44,7 +45,7 @@ class Diaries:
         """Takes one user's readings or entries."""
         has_kinds = rows.dtype == ENTRY
         for layout in self._files if has_kinds else self._with_column:
-            own = rows[np.isin(rows["file"], self._files[layout])]
+            own = rows[self._files[layout][rows["file"]]]
             if not len(own):
                 continue
             days = own["at"] // DAY_SECONDS

@@ -23,6 +23,9 @@ def merge_entries(
 ) -> Merged:
     """Sorts out her rows, and accounts for each in the report."""
     rows, keys = _without_doubles(rows, report)
+    if not (len(held.rows) or len(held.versioned_keys)):
+        report.count("entries", RowOutcome.NEW, len(rows))
+        return Merged(rows, keys[:0], rows[:0], keys[:0])
     stored_keys = entry_keys(held.rows)
     _, places, stored_places = np.intersect1d(keys, stored_keys, return_indices=True)
     is_new, is_version = np.ones(len(rows), bool), np.isin(keys, held.versioned_keys)

@@ -22,6 +22,8 @@ def match(both: np.ndarray, stored: int, zone: str | None) -> np.ndarray:
     """
     if not stored and _are_all_distinct(both):
         return np.full(len(both), NEW)
+    if len(both) == 2 * stored and _come_again(both[:stored], both[stored:]):
+        return np.arange(stored)
     key = _align_clocks(both) * len(SOURCES) + both["source"]
     order = np.argsort(key, kind="stable")
     firsts = np.flatnonzero(np.diff(key[order], prepend=-1))
@@ -45,6 +47,12 @@ def _are_all_distinct(rows: np.ndarray) -> bool:
     stated = offset != NO_OFFSET
     instants = at[stated].astype(np.int64) - offset[stated].astype(np.int64) * 60
     return bool((instants[1:] > instants[:-1]).all())
+
+
+def _come_again(stored: np.ndarray, rows: np.ndarray) -> bool:
+    """A quick test that a file passes when it is sent a second time."""
+    is_same = all((stored[name] == rows[name]).all() for name in ("at", "source", "offset"))
+    return is_same and _are_all_distinct(rows)
 
 
 def _align_clocks(both: np.ndarray) -> np.ndarray:

@@ -35,7 +35,7 @@ def merge_readings(
         rows, matches = _without_doubles(rows, matches, len(stored), report)
     is_new = matches == NEW
     displaced = stored[:0]
-    if len(stored):
+    if len(stored) and is_new.any():
         displaced = _report_other_sources(rows.compress(is_new), stored, report)
     report.count("readings", RowOutcome.NEW, np.count_nonzero(is_new) - len(displaced))
     report.implausible += _count_implausible(rows, is_new)

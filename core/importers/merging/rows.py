@@ -9,7 +9,7 @@ import numpy as np
 from core.entries import EntryKind
 from core.importers.options import Question
 from core.importers.report import MAX_PROBLEMS, ImportReport, RowOutcome
-from core.importers.years import mistyped_years
+from core.importers.years import APART_DAYS, mistyped_years
 
 # Keys are stored, so these never change. A day has room for 86,400 * 16 entries.
 KEYS_PER_SECOND = 16
@@ -53,7 +53,10 @@ def well_dated(rows: np.ndarray, table: str, report: ImportReport) -> np.ndarray
     at = rows["at"]
     if (at[1:] < at[:-1]).any():
         rows = rows.take(np.argsort(at, kind="stable"))
-    strays = mistyped_years(rows, dt.date.today())
+    today, first, last = dt.date.today(), time_of(rows[0]), time_of(rows[-1])
+    if last.date() <= today and (last - first).days < APART_DAYS:
+        return rows  # as most are, in a night's sync
+    strays = mistyped_years(rows, today)
     for row in rows[strays]:
         cause = f"{time_of(row).date()} seems to have a mistyped year"
         report.leave_out(table, RowOutcome.UNREADABLE, row["file"], row["line"], cause)

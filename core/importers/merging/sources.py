@@ -43,7 +43,7 @@ def _sources(
     rows: np.ndarray, stored: np.ndarray, has_only_core: Callable[[], bool]
 ) -> np.ndarray | int:
     at = rows["at"]
-    repeated = _repeated(rows, stored)
+    repeated = _repeated(rows, stored) if len(stored) else {}
     if _is_from_logger(at):
         usual = SKIN if _is_of_skin(rows["centi"]) else CORE
     elif repeated:
@@ -58,11 +58,11 @@ def _sources(
 
 def _is_from_logger(at: np.ndarray) -> bool:
     """Rows of one time count once, so that a file which is given twice is no logger's."""
-    steps = np.diff(at)
-    days = at[np.append(True, steps > 0)] // DAY_SECONDS
-    if mostly_busy(np.bincount(days - days[0])):
+    steps = at[1:] - at[:-1]
+    if np.count_nonzero(steps) > 1 and steps.max() <= MACHINE_SECONDS:
         return True
-    return len(days) > 2 and steps.max() <= MACHINE_SECONDS
+    days = at[np.append(True, steps > 0)] // DAY_SECONDS
+    return mostly_busy(np.bincount(days - days[0]))
 
 
 def _is_of_skin(centi: np.ndarray) -> bool:

@@ -43,7 +43,8 @@ def replaced_query(keys: Collection[int]) -> str:
                 coalesce({reading}, 'of another source'), centi / 100
             FROM reading_versions WHERE {among(keys)}
             UNION ALL
-            SELECT user_key, 'entries', date::TIMESTAMP_S, kind, {ENTRIES.key}, import_id, {entry}, NULL
+            SELECT user_key, 'entries', date::TIMESTAMP_S, kind, {ENTRIES.key}, import_id,
+                {entry}, NULL
             FROM entry_versions WHERE {among(keys)}
             UNION ALL {details}
         )
@@ -64,21 +65,24 @@ def replaced(cursor: Cursor, key: int, first: dt.date, last: dt.date) -> list[Re
 
 def revised_dates(cursor: Cursor, keys: Collection[int]) -> dict[int, tuple[dt.date, ...]]:
     """By key, the dates with a reading whose value or mark is not the one it first had."""
+    if not cursor.execute(f"SELECT 1 FROM reading_versions WHERE {among(keys)} LIMIT 1").fetchall():
+        return {}  # as for most users, and far quicker to find out
     query = f"""
         SELECT user_key, list(DISTINCT taken_at::DATE ORDER BY taken_at::DATE) FROM (
             SELECT user_key, taken_at FROM reading_versions WHERE {among(keys)}
             GROUP BY user_key, taken_at, source, twin
             HAVING arg_min(centi, import_id) != arg_max(centi, import_id)
-                OR coalesce(arg_min_null(disturbed, import_id), false) != arg_max(disturbed, import_id)
+                OR arg_max(disturbed, import_id)
+                    != coalesce(arg_min_null(disturbed, import_id), false)
         ) GROUP BY user_key"""
     return {key: tuple(dates) for key, dates in cursor.execute(query).fetchall()}
 
 
 def withdrawn_dates(cursor: Cursor, keys: Collection[int]) -> dict[int, tuple[dt.date, ...]]:
     """By key, the days of menstruation that a later file of the same layout no longer holds."""
-    query = f"""SELECT user_key, layout, first_date, last_date, is_daily, bleeding FROM diaries
-        WHERE {among(keys)} ORDER BY import_id, layout"""
+    query = f"""SELECT import_id, user_key, layout, first_date, last_date, is_daily, bleeding
+        FROM diaries WHERE {among(keys)}"""
     diaries = defaultdict(list)
-    for key, *values in cursor.execute(query).fetchall():
+    for _, key, *values in sorted(cursor.execute(query).fetchall()):
         diaries[key].append(Diary(*values))
     return {key: withdrawn_bleeding(own) for key, own in diaries.items()}

@@ -81,7 +81,7 @@ def test_an_old_verdict_lapses_when_a_mark_changes(imported):
 
 
 def test_a_user_who_outlived_her_import_is_only_in_the_audit(imported):
-    assert rows(imported, "users", "user_id") == ["A", "B", "C"]
+    assert rows(imported, "users", "user_id") == ["A", "C", "B"]
     assert rows(imported, "audit", "user_id", "action")[0] == "ghost move_start"
 
 
@@ -95,7 +95,7 @@ def test_its_imports_can_be_taken_back(imported):
         f"{on(54)} intercourse",
         f"{on(57)} menstruation",
     ]
-    assert details() == ["A 31 60 ", "B   ", "C 25  "]
+    assert details() == ["A 31 60 ", "C 25  ", "B   "]
     take_back(imported, 3, "test")
     assert details() == ["A 31  "]
     take_back(imported, 2, "test")
