@@ -18,6 +18,8 @@ Model = TypeVar("Model", bound=BaseModel)
 LISTED_PROBLEMS = 1000
 # Left empty, these would widen an export or turn a dry run into a real one.
 NEVER_EMPTY = ("user", "of_user", "usable", "corrected", "dry_run")
+HINT = re.compile(r"\(--[a-z].*?\)(?=[.,]|$)")
+OPTION = re.compile(r"--(?P<name>[a-z-]+)(?: '(?P<quoted>[^']*)'| (?P<bare>[^ )]+))?")
 
 ColumnPair = Annotated[str, StringConstraints(pattern=f"^({'|'.join(options.Field)})=")]
 
@@ -132,13 +134,13 @@ def parse(model: type[Model], values: MultiDict[str, str]) -> Model:
 
 def in_api_words(message: str) -> str:
     """Turns the importer's hints, such as (--date-order dmy or mdy), into the API's parameters."""
+    return HINT.sub(lambda hint: OPTION.sub(_as_parameter, hint[0]), message)
 
-    def as_parameter(hint: re.Match[str]) -> str:
-        name, value = hint["name"].replace("-", "_"), hint["value"]
-        field = ImportParameters.model_fields.get(name)
-        if field is None:
-            return hint[0]
-        value = "true" if field.annotation is bool else value
-        return f"({name}={value})" if value else f"(the parameter {name})"
 
-    return re.sub(r"\(--(?P<name>[a-z-]+) ?(?P<value>[^)]*)\)", as_parameter, message)
+def _as_parameter(option: re.Match[str]) -> str:
+    name = option["name"].replace("-", "_")
+    field = ImportParameters.model_fields.get(name)
+    if field is None:
+        return option[0]
+    value = "true" if field.annotation is bool else option["quoted"] or option["bare"]
+    return f"{name}={value}" if value else f"the parameter {name}"

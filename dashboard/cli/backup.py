@@ -17,9 +17,12 @@ app = typer.Typer()
 BACKUP_INSTEAD = """Or back up at {url}/admin/backups, or with an admin token:
   curl --fail -X POST -H "Authorization: Bearer $TOKEN" -o backup.duckdb {url}/api/backup"""
 
-CANNOT_KNOW = """Nothing at this path tells what happened to the store after this copy was made, so
-Cyclescope cannot know who was erased since, which accounts were disabled or changed, or which
-tokens were revoked. All of those are back as they were. Erase, disable and revoke them again."""
+CANNOT_KNOW = (
+    "Nothing at this path tells all that happened to the store after this copy was made. So "
+    "Cyclescope cannot know who was erased since, which accounts were disabled or changed, or "
+    "which tokens were revoked. Any that are not named above are back as they were: erase, "
+    "disable and revoke them again."
+)
 
 
 @app.command()

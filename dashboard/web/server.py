@@ -51,7 +51,7 @@ SLOW_IMPORTS = (
 class _Gateway(wsgi.Gateway_10):
     """Passes one request from Cheroot to the app."""
 
-    def get_environ(self) -> WSGIEnvironment:
+    def get_environ(self) -> WSGIEnvironment:  # type: ignore[override]
         environ = super().get_environ()
         # Cheroot leaves %2F as it is, and a user's id may hold a slash or a per cent sign.
         environ["PATH_INFO"] = unquote(environ["REQUEST_URI"].partition("?")[0], "latin-1")

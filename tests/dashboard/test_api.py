@@ -8,6 +8,7 @@ from core.store import damage
 from core.store.database import Store
 from core.store.records import users
 from core.types import Role
+from dashboard.api.parameters import in_api_words
 from dashboard.web.app import create_site
 from tests.factories import add_user, menstruation
 from tests.harness import add_accounts
@@ -120,3 +121,19 @@ def test_a_bad_block_met_by_the_server_is_named_and_stops_its_writing(tmp_path, 
         ):
             assert f"{store.path} is damaged" in answer.json["error"]
     assert store.path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("hint", "for_the_api"),
+    [
+        ("(--overrule)", "(overrule=true)"),
+        ("(--user)", "(the parameter user)"),
+        ("(--date-order dmy or mdy)", "(date_order=dmy or mdy)"),
+        (
+            "(--column 'time=Time (h)' or --column date=A)",
+            "(column=time=Time (h) or column=date=A)",
+        ),
+    ],
+)
+def test_a_hint_names_parameters_and_not_options(hint, for_the_api):
+    assert in_api_words(f"a--user.csv: Say so {hint}.") == f"a--user.csv: Say so {for_the_api}."
