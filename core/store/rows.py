@@ -14,20 +14,21 @@ def among(keys: Iterable[int]) -> str:
     numbers = sorted(int(key) for key in keys)
     if len(numbers) < 2:
         return f"user_key = {numbers[0]}" if numbers else "false"
-    return f"user_key BETWEEN {numbers[0]} AND {numbers[-1]} AND user_key IN ({', '.join(map(str, numbers))})"
+    listed = ", ".join(map(str, numbers))
+    return f"user_key BETWEEN {numbers[0]} AND {numbers[-1]} AND user_key IN ({listed})"
 
 
 def append(cursor: Cursor, table: str, rows: pa.Table | Sequence[Mapping]) -> None:
+    """Inserts rows whose columns are in the table's order. Their names do not matter."""
     if len(rows):
-        cursor.from_arrow(
-            rows if isinstance(rows, pa.Table) else pa.Table.from_pylist(rows)
-        ).insert_into(table)
+        batch = rows if isinstance(rows, pa.Table) else pa.Table.from_pylist(rows)
+        cursor.from_arrow(batch).insert_into(table)
 
 
 def groups(keys: np.ndarray) -> Iterator[tuple[int, slice]]:
-    """Each value in a sorted array, with where it stands."""
-    edges = (
-        np.r_[0, np.flatnonzero(keys[1:] != keys[:-1]) + 1, len(keys)].tolist() if len(keys) else []
-    )
-    for first, after in pairwise(edges):
+    """Yields each value in a sorted array, with where it stands."""
+    if not len(keys):
+        return
+    changes = np.flatnonzero(keys[1:] != keys[:-1]) + 1
+    for first, after in pairwise([0, *changes.tolist(), len(keys)]):
         yield int(keys[first]), slice(first, after)

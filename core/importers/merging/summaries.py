@@ -10,6 +10,7 @@ from core.importers.report import UserSummary
 from core.signal.quality import DAY_SECONDS
 
 SUMMARISED_USERS = 50
+CURVE_READINGS_PER_DAY = 24  # enough for a day's median in a small picture
 
 
 @dataclass
@@ -25,7 +26,9 @@ class UserTally:
     def add_readings(self, rows: np.ndarray) -> None:
         """Takes her readings, in order of time. The curve is of their commonest source."""
         self.readings = len(rows)
-        self.days += (rows["at"][[0, -1]] // DAY_SECONDS).tolist()
+        first, last = (rows["at"][[0, -1]] // DAY_SECONDS).tolist()
+        self.days += [first, last]
+        rows = rows[:: 1 + len(rows) // (CURVE_READINGS_PER_DAY * (last - first + 1))]
         is_drawn = rows["source"] == np.bincount(rows["source"]).argmax()
         days, centi = rows["at"][is_drawn] // DAY_SECONDS, rows["centi"][is_drawn]
         self.curve_days, firsts, counts = np.unique(days, return_index=True, return_counts=True)

@@ -46,7 +46,8 @@ def add_readings(
             "twin", [twins]
         )
         columns = f"""user_key, taken_at, nullif(centi, {NO_VALUE}), source,
-            if(can_mark OR disturbed, disturbed, NULL), {OFFSET}, {import_id}, {WRITTEN_OFFSET}, twin"""
+            if(can_mark OR disturbed, disturbed, NULL), {OFFSET}, {import_id},
+            {WRITTEN_OFFSET}, twin"""
         cursor.from_arrow(rows).project(columns).insert_into("reading_versions")
         settle(cursor, READINGS)
 

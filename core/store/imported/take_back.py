@@ -64,7 +64,8 @@ def _remove_rows(
     own = f"import_id = {import_id:d}"
     clear_keys(cursor, "unsettled")
     cursor.execute(f"""
-        INSERT INTO unsettled SELECT DISTINCT user_key, {table.key} FROM {table.versions} WHERE {own};
+        INSERT INTO unsettled SELECT DISTINCT user_key, {table.key}
+        FROM {table.versions} WHERE {own};
         DELETE FROM {table.versions} WHERE {own}""")
     query = f"""
         SELECT import_id, count(*)

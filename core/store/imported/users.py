@@ -96,7 +96,8 @@ def settle_details(cursor: Cursor, keys: Collection[int]) -> DetailChanges:
     cursor.execute(f"""
         CREATE OR REPLACE TEMP TABLE details AS
         SELECT new.*, new.timezone IS DISTINCT FROM old.timezone AS has_other_zone
-        FROM ({COUNTING_DETAILS.format(users=among(keys))}) AS new JOIN users AS old USING (user_key)
+        FROM ({COUNTING_DETAILS.format(users=among(keys))}) AS new
+        JOIN users AS old USING (user_key)
         WHERE (new.age, new.height_cm, new.weight_kg, new.timezone)
             IS DISTINCT FROM (old.age, old.height_cm, old.weight_kg, old.timezone);
         UPDATE users SET age = details.age, height_cm = details.height_cm,
