@@ -27,30 +27,24 @@ TIME_BITS = 40  # enough for any time in seconds
 # A user and a source as one number.
 SERIES = f"(user_key * {len(SOURCES)} + enum_code(source))"
 
-Days = tuple[
-    np.datetime64 | dt.date, np.datetime64 | dt.date
-]  # noon-to-noon days, by their mornings; inclusive
+# The first and last of some noon-to-noon days, by their mornings.
+Days = tuple[np.datetime64 | dt.date, np.datetime64 | dt.date]
 
 
 def find_user(store: Store, user_id: str) -> User:
-    row = (
-        store.read()
-        .execute(f"SELECT {USER_COLUMNS} FROM users WHERE user_id = ?", [user_id])
-        .fetchone()
-    )
-    if row is None:
+    """The user with exactly this id. Refuses if there is none."""
+    query = f"SELECT {USER_COLUMNS} FROM users WHERE user_id = ?"
+    rows = store.read().execute(query, [user_id]).fetchall()
+    if not rows:
         raise Refusal("This store has no user with that id.")
-    return User(*row)
+    return User(*rows[0])
 
 
 def users(store: Store, keys: Sequence[int] | None = None) -> list[User]:
+    """All users, or those with these keys, in order of key."""
     which = "true" if keys is None else among(keys)
-    rows = (
-        store.read()
-        .execute(f"SELECT {USER_COLUMNS} FROM users WHERE {which} ORDER BY user_key")
-        .fetchall()
-    )
-    return [User(*row) for row in rows]
+    query = f"SELECT {USER_COLUMNS} FROM users WHERE {which} ORDER BY user_key"
+    return [User(*row) for row in store.read().execute(query).fetchall()]
 
 
 def readings(cursor: Cursor, days_by_user: Mapping[int, Days]) -> dict[int, list[Readings]]:
@@ -64,9 +58,8 @@ def readings(cursor: Cursor, days_by_user: Mapping[int, Days]) -> dict[int, list
         WHERE {among(days_by_user)} AND taken_at > '{after}' AND taken_at <= '{until}'"""
     columns = [np.asarray(column) for column in cursor.execute(query).fetchnumpy().values()]
     place = columns[0].astype(np.int64) * 2**TIME_BITS + columns[1].view(np.int64)
-    if np.any(
-        place[1:] < place[:-1]
-    ):  # most often they come in order, and sorting in SQL would cost far more
+    # Most often they come in order, and sorting in SQL would cost far more.
+    if np.any(place[1:] < place[:-1]):
         order = np.argsort(place, kind="stable")
         columns = [column[order] for column in columns]
     for series, rows in groups(columns[0]):
@@ -78,8 +71,10 @@ def readings(cursor: Cursor, days_by_user: Mapping[int, Days]) -> dict[int, list
 
 
 def decisions(cursor: Cursor, keys: Sequence[int], after_id: int = 0) -> dict[int, list[Decision]]:
+    """For each user key, her decisions after the given one, oldest first."""
     result: dict[int, list[Decision]] = defaultdict(list)
-    query = f"SELECT user_key, {DECISION_COLUMNS} FROM decisions WHERE {among(keys)} AND id > {after_id:d}"
+    query = f"""SELECT user_key, {DECISION_COLUMNS} FROM decisions
+        WHERE {among(keys)} AND id > {after_id:d}"""
     for key, *values in cursor.execute(query).fetchall():
         raw = Decision(*values)
         kind = SuggestionKind(raw.suggestion) if raw.suggestion else None
@@ -97,13 +92,13 @@ def snapshot(store: Store) -> Iterator[Cursor]:
 
 
 def caches_are_of_this_version(cursor: Cursor) -> bool:
-    return cursor.execute(
-        f"SELECT value FROM meta WHERE name = '{ANALYSIS_VERSION}'"
-    ).fetchall() == [(VERSION,)]
+    """Whether the caches were made by the analysis as it is now."""
+    query = f"SELECT value FROM meta WHERE name = '{ANALYSIS_VERSION}'"
+    return cursor.execute(query).fetchall() == [(VERSION,)]
 
 
 def stored_users(cursor: Cursor, people: Sequence[User]) -> list[StoredUser]:
-    """`cursor` is a snapshot."""
+    """All that the analysis of these users needs from the store. `cursor` is a snapshot."""
     result = {user.key: StoredUser(user) for user in people}
     query = f"SELECT user_key, {ENTRY_COLUMNS} FROM entries WHERE {among(result)}"
     for key, date, kind, *value in cursor.execute(query).fetchall():
@@ -126,25 +121,21 @@ def stored_users(cursor: Cursor, people: Sequence[User]) -> list[StoredUser]:
 
 
 def _add_caches(cursor: Cursor, into: Mapping[int, StoredUser]) -> None:
-    series, blobs = (
-        cursor.execute(f"SELECT {SERIES}, summary FROM days WHERE {among(into)}")
-        .fetchnumpy()
-        .values()
-    )
+    query = f"SELECT {SERIES}, summary FROM days WHERE {among(into)}"
+    series, blobs = cursor.execute(query).fetchnumpy().values()
     summaries = np.frombuffer(b"".join(blobs), SUMMARY)
     order = np.lexsort((summaries["day"], series))
     for number, rows in groups(np.asarray(series)[order]):
         key, source = divmod(number, len(SOURCES))
         into[key].summaries[SOURCES[source]] = summaries[order[rows]]
-    cycles = cursor.execute(
-        f"SELECT user_key, cycle_start, findings FROM cycles WHERE {among(into)}"
-    ).fetchall()
-    for key, _, findings in sorted(cycles):
-        into[key].results.append(findings)
+    query = f"SELECT user_key, cycle_start, findings FROM cycles WHERE {among(into)}"
+    for key, _, results in sorted(cursor.execute(query).fetchall()):
+        into[key].results.append(results)
 
 
 def _changes(cursor: Cursor, keys: Sequence[int]) -> dict[int, Change]:
-    query = f"SELECT user_key, max(id), min(first_at), max(last_at) FROM pending WHERE {among(keys)} GROUP BY 1"
+    query = f"""SELECT user_key, max(id), min(first_at), max(last_at) FROM pending
+        WHERE {among(keys)} GROUP BY user_key"""
     return {
         key: Change(last_id, tuple(mornings(np.array([first, last], "M8[s]"))) if first else None)
         for key, last_id, first, last in cursor.execute(query).fetchall()
