@@ -15,6 +15,7 @@ from core.review.loading import analysis_from
 from core.services.analysis.failures import failures
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analysis_of, stored_users_of
+from core.services.background.jobs import JobKind
 from core.services.exports import TABLES
 from core.services.imports.taking_back import preview_take_back, take_back
 from core.services.review.decisions import decide_together, undo, undo_line
@@ -195,9 +196,15 @@ class Reviewing(RuleBasedStateMachine):
             text = exported(self.store, table).decode()
             assert not any(user_id in text for user_id in self.erased)
         assert not failures(self.store)
-        client = client_for(create_site(self.store), "admin")
+        site = create_site(self.store)
+        client = client_for(site, "admin")
         for address in *PAGES, *(f"/users/{user.user_id}" for user in records.users(self.store)):
-            assert "page-failed" not in page_text(client, address)
+            text = page_text(client, address)
+            assert "screen" in text
+            assert "Back to the review queue" not in text  # as every page of an error says
+        for job in filter(None, map(site.jobs.latest, JobKind)):
+            job.wait()
+            assert not job.error
 
     def check_against_a_store_with_only_the_imports_in_force(self):
         with Store(self.store.path.with_name("other.duckdb")) as other:
