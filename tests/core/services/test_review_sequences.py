@@ -15,7 +15,6 @@ from core.review.loading import analysis_from
 from core.services.analysis.failures import failures
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analysis_of, stored_users_of
-from core.services.background.jobs import JobKind
 from core.services.exports import TABLES
 from core.services.imports.taking_back import preview_take_back, take_back
 from core.services.review.decisions import decide_together, undo, undo_line
@@ -202,7 +201,7 @@ class Reviewing(RuleBasedStateMachine):
             text = page_text(client, address)
             assert "screen" in text
             assert "Back to the review queue" not in text  # as every page of an error says
-        for job in filter(None, map(site.jobs.latest, JobKind)):
+        for job in site.jobs.recent():
             job.wait()
             assert not job.error
 
