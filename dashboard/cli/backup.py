@@ -17,11 +17,14 @@ app = typer.Typer()
 BACKUP_INSTEAD = """Or back up at {url}/admin/backups, or with an admin token:
   curl --fail -X POST -H "Authorization: Bearer $TOKEN" -o backup.duckdb {url}/api/backup"""
 
+KNOWS_THIS_PATH = (
+    "Erasures and losses of rights that were made at this path still hold. "
+    "Repeat any that were made in a copy of the store elsewhere."
+)
 CANNOT_KNOW = (
-    "Nothing at this path tells all that happened to the store after this copy was made. So "
+    "Nothing at this path tells what happened to the store after this copy was made. So "
     "Cyclescope cannot know who was erased since, which accounts were disabled or changed, or "
-    "which tokens were revoked. Any that are not named above are back as they were: erase, "
-    "disable and revoke them again."
+    "which tokens were revoked. They are back as they were: erase, disable and revoke them again."
 )
 
 
@@ -77,8 +80,7 @@ def _describe(restored: restoring.Restored) -> None:
         say(f"The store that was there is now {restored.set_aside}.")
     for change in restored.withdrawn_again:
         say(f"Kept from later: {change}")
-    if not restored.knows_withdrawals:
-        say(CANNOT_KNOW)
+    say(KNOWS_THIS_PATH if restored.knows_withdrawals else CANNOT_KNOW)
     if not restored.has_admin:
         say("It has no admin. Make one with `cyclescope account add NAME --role admin`.")
 

@@ -15,9 +15,9 @@ from core.services.access.accounts import has_admin
 from core.services.access.withdrawals import withdraw_again
 from core.store import erasure
 from core.store.access import Event, add_later_rows, last_logged_at, log_access, whole_log
-from core.store.commits import CommitCount, Condition
+from core.store.commits import CommitCount
 from core.store.copies import copy_store
-from core.store.damage import DamagedStore, LostCommits, examine, facts_of, read_facts
+from core.store.damage import DamagedStore, LostCommits, examine, read_facts
 from core.store.database import Store
 from core.store.files import StoreFiles, StoreHeld, publish
 from core.store.migrations import current_format
@@ -167,29 +167,18 @@ def _install(
     with Store(copy.path) as store:
         last_event_at = last_logged_at(store)
         known = withdrawals_beside(files).get(store.store_id)
-        knows_all = known is not None and not _is_newer(store, files)
         if replaced.log is not None and replaced.store_id == store.store_id:
             add_later_rows(store, replaced.log)
         log_access(store, by, Event.RESTORE, detail)
         withdrawn_again = withdraw_again(store, known or [], by)
         copy_store(store, draft, progress, _erase_again(store, replaced.erased_ids))
         is_administered = has_admin(store)
-        count = CommitCount(store.store_id, facts_of(store.read()).commits, Condition.CLOSED)
     set_aside = files.new_backup("replaced") if files.holds_anything() else None
     if set_aside:
         files.transfer(set_aside, Path.replace)
     files.commits.unlink(missing_ok=True)
     publish(draft, files.path)
-    count.write(files.commits)
-    return Restored(set_aside, last_event_at, withdrawn_again, knows_all, is_administered)
-
-
-def _is_newer(store: Store, files: StoreFiles) -> bool:
-    """Whether a backup is ahead of the store that it replaces, and so was made elsewhere."""
-    count = CommitCount.read(files.commits)
-    if count is None or count.store_id != store.store_id:
-        return False
-    return facts_of(store.read()).commits > count.commits
+    return Restored(set_aside, last_event_at, withdrawn_again, known is not None, is_administered)
 
 
 def _erase_again(store: Store, by_replaced_store: erasure.Erasures) -> list[int]:

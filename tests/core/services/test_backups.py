@@ -167,8 +167,7 @@ def test_a_newer_backup_overtakes_what_an_older_store_withdrew(clinic, tmp_path)
     standby = tmp_path / "standby.duckdb"
     for disabled in (True, False):
         set_disabled(clinic, "viewer", disabled, "ada")
-        backup = back_up(clinic, tmp_path / str(disabled), "ada")
-        assert not restore(backup, standby, "ada", replace=True).knows_withdrawals
+        restore(back_up(clinic, tmp_path / str(disabled), "ada"), standby, "ada", replace=True)
         with Store(standby) as restored:
             assert find_account(restored, "viewer").disabled is disabled
 
