@@ -94,6 +94,7 @@
   function listChanged(columns, paging) {
     const form = document.querySelector('form[data-filters="/users"]');
     if (!columns || !paging?.rowCount || !(form instanceof HTMLElement)) return;
+    if (form.closest('#page[aria-busy="true"]')) return; // the address is already the next page's
     const sorted = columns.find((column) => column.sort);
     const order = { sort: sorted?.colId ?? "", order: sorted?.sort === "desc" ? "down" : "" };
     form.dataset.values = JSON.stringify(order);

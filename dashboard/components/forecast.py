@@ -83,15 +83,15 @@ def _ovulation(forecast: TodaysForecast) -> str:
         return ""
     when = f"on {day(date)}"
     if interval[0] != interval[1]:
-        when = f"around {day(date, year=False)} (probably {days(*interval)})"
+        when = f"around {day(date, year=False)} (likely range {days(*interval)})"
     opens, closes = date - FERTILE_DAYS_BEFORE * DAY, date + FERTILE_DAYS_AFTER * DAY
     if forecast.as_of < opens:
-        return f"Ovulation is expected {when}, and her fertile window from {day(opens, False)}."
+        return f"Ovulation is expected {when}, and her fertile window from {day(opens)}."
     if forecast.as_of <= date:
-        return f"Ovulation is expected {when}, and her fertile window until {day(closes, False)}."
+        return f"Ovulation is expected {when}, and her fertile window until {day(closes)}."
     if forecast.last_data and date <= forecast.last_data:
-        return f"Ovulation is put {when}."
-    return f"Ovulation was then expected {when}."
+        return f"Ovulation was probably {when}."
+    return f"At that time, ovulation was expected {when}."
 
 
 def _period(forecast: TodaysForecast) -> str:

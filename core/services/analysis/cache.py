@@ -1,4 +1,7 @@
-"""Recent results, kept in memory beside each open store. An import or an erasure makes all of them unreachable."""
+"""Recent results, kept in memory beside each open store.
+
+An import or an erasure makes all of them unreachable.
+"""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -18,6 +21,7 @@ _lock = threading.Lock()
 
 
 def cached(store: Store, key: Hashable, make: Callable[[], T]) -> T:
+    """The result kept under this key, or else a new one from `make`."""
     key = (store.generation, key)
     with _lock:
         cache = _caches.setdefault(store, LRUCache(KEPT_RESULTS))

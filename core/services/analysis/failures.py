@@ -17,7 +17,7 @@ __all__ = ["AnalysisFailed", "Failed", "Failure", "Stage", "attempt", "failures"
 T = TypeVar("T")
 
 # These are about the store or the machine, so they would strike any user, and they stop the work.
-NOT_HERS = (Refusal, duckdb.Error, OSError, MemoryError)
+NOT_HERS = (duckdb.Error, OSError, MemoryError)
 
 
 class AnalysisFailed(Refusal):

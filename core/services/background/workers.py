@@ -1,4 +1,4 @@
-"""Pure, heavy work in other processes, where it holds neither the store nor the interpreter's lock."""
+"""Pure, heavy work in other processes, where it holds neither the store nor Python's lock."""
 
 import multiprocessing
 import os
@@ -13,13 +13,14 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 MAX_WORKERS = 4
+NICENESS = 15  # of 19: reviewers come first
 FEW_TASKS = 4  # done sooner than workers would start
 
 
 def work_through(
     function: Callable[[Task], Result], tasks: Iterable[Task], count: int
 ) -> Iterator[Result]:
-    """Like `map`. Tasks are drawn only as workers need them, so few are in memory at once."""
+    """Maps `count` tasks in order. They are drawn as workers need them, to spare memory."""
     if count <= FEW_TASKS:
         yield from map(function, tasks)
         return
@@ -37,7 +38,7 @@ def _become_worker() -> None:
     os.environ["OMP_NUM_THREADS"] = "1"  # read when torch loads
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
-        os.nice(15)  # reviewers come first
+        os.nice(NICENESS)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

@@ -1,4 +1,4 @@
-"""Batches of rows as the bytes of a file. There is always a first batch, which gives the columns."""
+"""Batches of rows as the bytes of a file. The first, which is always there, gives the columns."""
 
 import io
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from core.importers.report import Report
 
 
 def as_csv(batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
+    """The pieces of a CSV file in which no text can be taken for a formula."""
     for number, batch in enumerate(batches):
         safe = pa.record_batch(list(map(_as_text_only, batch.columns)), names=batch.schema.names)
         try:
@@ -22,6 +23,7 @@ def as_csv(batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
 
 
 def as_parquet(batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
+    """The pieces of a Parquet file."""
     first, sink = next(batches), _Drain()
     with parquet.ParquetWriter(sink, first.schema, compression="zstd") as writer:
         for batch in filter(len, chain([first], batches)):
@@ -31,7 +33,7 @@ def as_parquet(batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
 
 
 def problems_as_csv(report: Report) -> Iterator[bytes]:
-    """The rows that an import left out."""
+    """The rows that an import left out, as the pieces of a CSV file."""
     schema = pa.schema(
         {"file": pa.string(), "line": pa.int64(), "outcome": pa.string(), "cause": pa.string()}
     )
@@ -49,7 +51,7 @@ def _csv(batch: pa.RecordBatch, header: bool, quoting: str) -> bytes:
 
 
 def _as_text_only(column: pa.Array) -> pa.Array:
-    """An apostrophe keeps a spreadsheet from running text as a formula. Numbers are not text, so -0.2 stays."""
+    """An apostrophe keeps a spreadsheet from running text. Numbers are not text: -0.2 stays."""
     if not pa.types.is_string(column.type):
         return column
     texts = column.dictionary_encode()

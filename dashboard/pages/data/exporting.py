@@ -121,19 +121,23 @@ def _filters_card(store: Store, query: Query) -> html.Section:
         note = _how_many(store, _filter_from(store, query))
     except FieldRefusal as refusal:
         errors[refusal.field_name] = str(refusal)
-    fields: list[Any] = [
+    choices = [
         FORM.select(name, label, options, query.get(name, ""), error=errors.get(name))
         for name, (label, options) in CHOICES.items()
     ]
-    fields += [
+    user, *bounds = (
         FORM.text(name, label, query.get(name, ""), error=errors.get(name))
         for name, label in {"of_user": "User id", **BOUNDS}.items()
-    ]
+    )
     # It is the form's first button, so Enter counts and does not download.
     actions: list[Any] = [submit_button("Count the cycles", "plain")]
     if query:
         actions.insert(0, basics.link("Clear the filters", EXPORT, className="button quiet"))
-    content = [html.Div(fields, className="export-fields"), *_notices(store)]
+    content = [
+        html.Div([user, *choices], className="export-fields"),
+        html.Div(bounds, className="export-fields bounds"),
+        *_notices(store),
+    ]
     return card("Which cycles", *content, note=note, actions=actions)
 
 
@@ -154,7 +158,7 @@ def _notices(store: Store) -> list[html.P]:
         named = [f"{each.user_id} ({each.stage})" for each in failed[:NAMED_FAILURES]]
         if len(failed) > NAMED_FAILURES:
             named.append(f"and {len(failed) - NAMED_FAILURES:,} more")
-        text = "Tables that need it leave out users whose analysis or forecast failed: "
+        text = "Left out of the tables that need her analysis or forecast, since it failed: "
         notices.append(notice(f"{text}{', '.join(named)}.", "warn"))
     return notices
 
@@ -165,7 +169,8 @@ def _tables() -> html.Div:
         rows.append(_table_row(TITLES.get(name, name.capitalize()), holds, table=name))
         if name == "entries":
             rows.append(_table_row("Corrected entries", CORRECTED, table=name, corrected="1"))
-    return table(["Table", "Holds", "Download"], rows, numeric=[2])
+    listed = table(["Table", "Holds", "Download"], rows, numeric=[2])
+    return html.Div(listed, className="stacks-rows")
 
 
 def _table_row(title: str, holds: str, **values: str) -> list[Any]:

@@ -73,10 +73,10 @@ def averages(view: View) -> html.Div:
     lengths, cycles = counted_lengths(view.analysis), counted(view.analysis)
     shifts = [_shift(reviewed, view.scale) for reviewed in cycles]
     tiles = [
-        stat("Cycles", number(len(view.analysis.cycles)), f"{len(lengths)} in her median length"),
+        stat("Cycles", number(len(view.analysis.cycles)), f"{len(lengths)} in her median"),
         _median_tile("Median length", lengths, "{} days"),
         _median_tile("Median ovulation", map(follicular_days, cycles), "Day {}"),
-        _median_tile("Median luteal phase", map(luteal_days, cycles), "{} days"),
+        _median_tile("Median luteal", map(luteal_days, cycles), "{} days"),
         _median_tile("Median shift", shifts, f"{{}} °{view.scale.unit}", ".2f"),
     ]
     return html.Div(tiles, className="stats")
@@ -141,8 +141,10 @@ def _median_tile(label: str, values: Iterable[float | None], form: str, digits: 
     if not known:
         return stat(label, UNKNOWN, "No cycle to go by")
     spread = f"From {min(known):{digits}} to {max(known):{digits}}"
+    if min(known) == max(known):
+        spread = f"In {count(len(known), 'cycle')}"
     middle = form.format(format(median(known), digits))
-    return stat(label, middle, spread if len(known) > 1 else "From one cycle")
+    return stat(label, middle, spread)
 
 
 def _finding(finding: Finding) -> html.Li:

@@ -28,7 +28,7 @@ def report(store: Store, view: View) -> html.Div:
         link("Back to her page", user_link(view.user_id), className="button"),
         button("Print", "primary", **attributes(data_prints="yes")),
     ]
-    footer = f"{view.user_id}. Made with Cyclescope on {day(dt.date.today())}. {CAUTION}"
+    footer = f"Report on {view.user_id}, made with Cyclescope on {day(dt.date.today())}. {CAUTION}"
     content = [
         page_header(f"Cycle report: {view.user_id}", parts.about(analysis), actions),
         parts.today_section(store, analysis),
