@@ -70,7 +70,7 @@ class Unusable(StrEnum):
     EXCLUDED = "excluded"
 
 
-FUNNEL_LABELS = {
+FUNNEL_LABELS: dict[str, str] = {
     Unusable.INCOMPLETE: "Incomplete",
     Unusable.HARDWARE_FAULT: "Hardware fault",
     Unusable.PREGNANT: "Pregnant",

@@ -118,7 +118,8 @@ def rows(
 ) -> Iterator[pa.RecordBatch]:
     """The rows of these users that lie in their chosen cycles."""
     query = QUERIES[table]
-    within, parameters = "", []
+    within = ""
+    parameters: list = []
     if not is_of_whole_users(chosen):
         where, parameters = chosen.where()
         within = f"""

@@ -25,7 +25,7 @@ def today_card(forecast: TodaysForecast | None) -> html.Section:
         verdict = badge("Free day", "info")
     sentences = [_what_is_known(forecast), _ovulation(forecast), _period(forecast)]
     chances = _chances(forecast)
-    caution = [html.Strong(forecast.warning), f" {forecast.training_note}"]
+    caution: list = [html.Strong(forecast.warning), f" {forecast.training_note}"]
     title = html.H2(f"Today, {day(forecast.as_of)}, is cycle day {forecast.cycle_day}")
     content = [
         html.Div([title, verdict], className="row"),

@@ -103,7 +103,8 @@ def _forecast_each(
         return made, {}
     if len(wanted) == 1:
         return [], {wanted[0].stored.user.key: made}
-    rows, failed = [], {}
+    rows: list[ForecastRow] = []
+    failed: dict[int, Failed] = {}
     for one in wanted:
         her_rows, her_failure = _forecast_each(ensemble, [one])
         rows += her_rows

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from pyarrow import csv, parquet
 
 from core.importers.cells import FORMULA
-from core.importers.report import Report
+from core.importers.report import ImportReport
 
 
 def as_csv(batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
@@ -32,7 +32,7 @@ def as_parquet(batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
     yield sink.drain()
 
 
-def problems_as_csv(report: Report) -> Iterator[bytes]:
+def problems_as_csv(report: ImportReport) -> Iterator[bytes]:
     """The rows that an import left out, as the pieces of a CSV file."""
     schema = pa.schema(
         {"file": pa.string(), "line": pa.int64(), "outcome": pa.string(), "cause": pa.string()}

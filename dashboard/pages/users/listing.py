@@ -37,7 +37,10 @@ STATUSES: dict[str, tuple[str, Tone]] = {
     UserStatus.APPROVED: ("All approved", "good"),
 }
 # Its functions are in assets/users.js.
-AS_DAY = {"valueFormatter": {"function": "isoDay(params.value)"}, "cellDataType": False}
+AS_DAY: dict[str, Any] = {
+    "valueFormatter": {"function": "isoDay(params.value)"},
+    "cellDataType": False,
+}
 LARGEST_FIRST: dict[str, Any] = {"numeric": True, "sortingOrder": ["desc", "asc"]}
 COLUMNS = [
     link_column("user_id", "User", "href", minWidth=140, cellDataType=False),

@@ -26,7 +26,8 @@ REQUIRED = {
     "users": "user_id,age,height_cm,weight_kg,timezone",
     "cycles": "user_id,cycle_start,length_days,density,status,flags,ovulation_date,p_anovulatory",
     "estimates": "user_id,cycle_start,model,ovulation_date",
-    "forecasts": "user_id,cycle_start,as_of,model,recommended,ovulation_date,p_fertile,fertile_avoid,fertile_conceive",
+    "forecasts": "user_id,cycle_start,as_of,model,recommended,ovulation_date,"
+    "p_fertile,fertile_avoid,fertile_conceive",
     "suggestions": "user_id,kind,date,new_date,end_date,confidence,reason",
 }
 
