@@ -1,10 +1,12 @@
-"""Simulating users, and training, choosing and scoring models."""
+"""Simulating users, and training and choosing versions of the networks."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from core.types import Refusal
 from dashboard.cli.common import StoreOption, open_store, operator, progress_bar, say
 
 app = typer.Typer()
@@ -46,6 +48,14 @@ def train(
     epochs: Annotated[
         int, typer.Option(min=1, max=200, help="The most passes over a store's cycles.")
     ] = 8,
+    labels: Annotated[
+        str | None,
+        typer.Option(
+            help="The scorer to learn from.",
+            show_default="reviewers, else the estimates",
+            metavar="NAME",
+        ),
+    ] = None,
     simulated: Annotated[
         Path | None,
         typer.Option(
@@ -57,59 +67,57 @@ def train(
     """Fit a new version of the networks, and compare it with the active one."""
     from core.models.training.run import train_on_simulator
     from core.services.models import training
-    from dashboard.components.scores import comparison_text
+    from core.services.models.versions import find_ensemble
+    from dashboard.cli.score_tables import print_trial
 
     if simulated:
+        if labels:
+            raise Refusal("The simulator has its own true days. Leave out --labels.")
         with progress_bar() as progress:
             train_on_simulator(simulated, progress, seed=seed)
-        return say(f"Wrote {simulated}.")
+        say(f"Wrote {simulated}.")
+        return
     with open_store(store, instead=ON_THE_PAGE) as opened, progress_bar() as progress:
-        metadata = training.train(opened, operator(), progress, seed, epochs)
-    print(comparison_text(metadata))
-    return say(
-        f"{metadata.rival} stays active. To change that: cyclescope model activate {metadata.version}"
-    )
-
-
-@app.command()
-def evaluate(
-    truth: Annotated[
-        Path | None, typer.Option(help="CSV: user_id, cycle_start, ovulation_date.")
-    ] = None,
-    store: StoreOption = None,
-) -> None:
-    """Score every model against a truth file, or else against reviewers and the algorithm."""
-    from core.services.models.references import read_truth
-    from core.services.models.scoring import evaluate
-    from dashboard.components.scores import report_text
-
-    known = read_truth(truth) if truth else None
-    with open_store(store, instead=ON_THE_PAGE) as opened, progress_bar() as progress:
-        report = evaluate(opened, known, progress)
-    print(report_text(report))
+        trial = training.train(opened, operator(), progress, seed, epochs, labels)
+        note = find_ensemble(opened, trial.version).training_note()
+    print(f"Version {trial.version}. {note}")
+    print_trial(trial)
+    say(f"{trial.active} stays active. To change that: cyclescope model activate {trial.version}")
 
 
 @model.command("list")
 def list_versions(store: StoreOption = None) -> None:
-    """List the versions."""
+    """List the versions, one a line, with tabs between the name, the state and the origin."""
     from core.services.models.versions import active_ensemble, ensembles
 
     with open_store(store, instead=ON_THE_PAGE) as opened:
         active = active_ensemble(opened)
         for ensemble in ensembles(opened):
-            print(
-                ensemble.metadata.version,
-                "active" if ensemble == active else "idle",
-                ensemble.training_note(),
-                sep="\t",
-            )
+            state = "active" if ensemble == active else "idle"
+            print(ensemble.metadata.version, state, ensemble.training_note(), sep="\t")
 
 
 @model.command()
-def activate(version: str, store: StoreOption = None) -> None:
-    """Make a version the one that forecasts."""
-    from core.services.models import versions as models
+def activate(
+    version: str,
+    yes: Annotated[bool, typer.Option("--yes", help="Accept what it loses, unasked.")] = False,
+    store: StoreOption = None,
+) -> None:
+    """Make a version the one that forecasts. If it does worse than the active one, ask first."""
+    from core.services.models import activation
+    from core.services.models.versions import active_ensemble
+    from dashboard.cli.score_tables import print_trial
 
     with open_store(store, instead=ON_THE_PAGE) as opened:
-        models.activate(opened, version, operator())
+        if version == active_ensemble(opened).metadata.version:
+            say(f"{version} is active already.")
+            return
+        with progress_bar() as progress:
+            trial = activation.try_version(opened, version, progress)
+        print_trial(trial)
+        if trial.needs_consent and not yes:
+            if not sys.stdin.isatty():
+                raise Refusal(f"{trial.active} stays active. Pass --yes to accept these losses.")
+            typer.confirm(f"Make {version} active all the same?", abort=True, err=True)
+        activation.activate(opened, version, operator(), accept_losses=trial.needs_consent)
     say(f"{version} is now active.")

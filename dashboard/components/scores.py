@@ -1,65 +1,90 @@
 """Scores in words, the same on the page and on the command line."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from core.models.estimates import ESTIMATORS
+from core.entries import EntryKind
+from core.models.agreement.resampling import MIN_USERS_FOR_INTERVAL
 from core.models.forecast import NOT_A_CONTRACEPTIVE
-from core.models.networks.metadata import Metadata
-from core.models.scoring import EVERYONE, LEADS, SPECIFICITY, GroupScores, Measure
-from core.services.models.references import Reference
-from core.services.models.scoring import ScoreReport
-from dashboard.components.wording import count, number, percent
+from core.models.scoring import EVERYONE, RANKED_BY, SPECIFICITY, GroupScores, Measure
+from core.services.models.activation import Change, Trial
+from core.services.models.comparison import Comparison
+from core.services.models.reference import ENOUGH_CYCLES
+from core.services.models.scorers import scorer_title
+from core.services.models.scoring import Result, ScoreReport, can_rank
+from dashboard.components.wording import UNKNOWN, count, number, percent
 
 
 @dataclass(frozen=True)
-class Column:
+class MeasureFormat:
+    """How one measure is named, written and explained."""
+
     measure: str
     title: str
     write: Callable[[float | None], str]
     meaning: str
 
     def interval(self, measure: Measure) -> str:
-        low, high = (self.write(bound) for bound in measure[1:])
+        """The 95% interval, or nothing where it is unknown or has no width."""
+        low, high = self.write(measure.low), self.write(measure.high)
         joint = " to " if "−" in low else "–"
         return "" if low == high else f"{low.removesuffix('%')}{joint}{high}"
 
     def with_interval(self, measure: Measure) -> str:
+        """The value, with its interval in brackets."""
         interval = self.interval(measure)
-        return self.write(measure[0]) + (f" ({interval})" if interval else "")
+        return self.write(measure.value) + (f" ({interval})" if interval else "")
 
 
-_days, _share = partial(number, decimals=2), partial(percent, decimals=1)
+_days = partial(number, decimals=2)
+_share = partial(percent, decimals=1)
+_rare_share = partial(percent, decimals=2)
 
+BRIER = MeasureFormat(
+    "brier", "Brier score", partial(number, decimals=3), "Squared error; lower is better"
+)
+FREE = MeasureFormat("free", "Free days", _share, "To avoid: days called free")
+WRONGLY_FREE = MeasureFormat(
+    "wrongly_free", "Wrongly free", _rare_share, "To avoid: free days that were fertile"
+)
+ERROR = MeasureFormat("error_days", "Error, days", _days, "Mean absolute error over dated cycles")
 FORECAST_COLUMNS = (
-    Column(
+    MeasureFormat(
         "sensitivity", "Sensitivity", _share, f"Fertile days found at {SPECIFICITY:.0%} specificity"
     ),
-    Column(
-        "brier",
-        "Brier score",
-        partial(number, decimals=3),
-        "Squared error of the chance; lower is better",
+    BRIER,
+    FREE,
+    WRONGLY_FREE,
+    MeasureFormat(
+        "named_right", "Named rightly", _share, "To conceive: named days that were fertile"
     ),
-    Column("free", "Free days", _share, "To avoid: days called free"),
-    Column(
-        "wrongly_free",
-        "Wrongly free",
-        partial(percent, decimals=2),
-        "To avoid: free days that were fertile",
+    MeasureFormat(
+        "cycles_hit", "Cycles hit", _share, "To conceive: cycles with a rightly named day"
     ),
-    Column("named_right", "Named rightly", _share, "To conceive: named days that were fertile"),
-    Column("cycles_hit", "Cycles hit", _share, "To conceive: cycles with a rightly named day"),
-    Column("answered", "Answered", _share, "Days with a chance given"),
+    MeasureFormat("answered", "Answered", _share, "Days with a chance given"),
 )
 ESTIMATE_COLUMNS = (
-    Column("error_days", "Error, days", _days, "Mean absolute error over the dated cycles"),
-    Column("dated", "Dated", _share, "Ovulatory cycles given a day"),
-    Column("bias_days", "Late by, days", _days, "Mean signed error"),
-    Column("anovulation_found", "Anovulation found", _share, "Anovulatory cycles called so"),
-    Column("false_anovulation", "False alarms", _share, "Ovulatory cycles called anovulatory"),
+    ERROR,
+    MeasureFormat("dated", "Dated", _share, "Ovulatory cycles given a day"),
+    MeasureFormat("bias_days", "Late by, days", _days, "Mean signed error"),
+    MeasureFormat("anovulation_found", "Anovulation found", _share, "Anovulatory cycles called so"),
+    MeasureFormat(
+        "false_anovulation", "False alarms", _share, "Ovulatory cycles called anovulatory"
+    ),
 )
+AGREEMENT_ROWS = (
+    MeasureFormat("mae_days", "Days apart", _days, "Mean absolute difference"),
+    MeasureFormat("same_day", "Same day", _share, "Of the cycles that both date"),
+    MeasureFormat("within_1", "Within 1 day", _share, "Of the cycles that both date"),
+    MeasureFormat("within_2", "Within 2 days", _share, "Of the cycles that both date"),
+    MeasureFormat("bias_days", "Later by, days", _days, "The first minus the second, on average"),
+    MeasureFormat("kappa_anovulatory", "Kappa", _days, "On anovulation: 1 is full, 0 is by chance"),
+)
+FORMATS = {each.measure: each for each in FORECAST_COLUMNS}
+# Models differ in the fourth decimal, where their scores look the same.
+BRIER_GAP = MeasureFormat("brier", BRIER.title, partial(number, decimals=4), BRIER.meaning)
+
 GROUP_NAMES = {
     EVERYONE: "All cycles",
     "regular": "Regular users",
@@ -68,114 +93,175 @@ GROUP_NAMES = {
     "short-history": "1–2 earlier cycles",
     "long-history": "3 or more earlier",
 }
-AGAINST = {
-    Reference.TRUTH: "the truth file",
-    Reference.REVIEWERS: "the days that reviewers set themselves",
-    Reference.ALGORITHM: "the algorithm’s own estimates",
-}
 AGREEMENT_ONLY = (
-    "This shows agreement with the Bayesian estimate, not accuracy. The Bayesian model and the combination that "
-    "includes it are left out, since no model is scored against its own output."
+    "This shows agreement with a model, not accuracy. That model and any that shares its output "
+    "are left out, since none is scored against what it can read."
 )
-SHOWN_LEADS = (-10, -7, -5, -3, -1, 0, 1, 3, 5)
+UNKNOWN_COST = "No held-out user has a known ovulation day, so what it loses is unknown."
 
 
 def small_print(trained_on: str) -> str:
+    """What a reader must know of any forecast's scores."""
     return (
-        f"The networks were trained on {trained_on}. {NOT_A_CONTRACEPTIVE} "
-        "It uses readings up to noon of its day, and its one piece of hindsight is the corrected cycle starts."
+        f"The networks were trained on {trained_on}. {NOT_A_CONTRACEPTIVE} It uses readings up "
+        "to noon of its day, and its one piece of hindsight is the corrected cycle starts."
     )
+
+
+def forecasters(group: GroupScores) -> list[str]:
+    """The models and scorers that gave a chance for any day."""
+    return [name for name, measures in group.measures.items() if measures["answered"].value > 0]
 
 
 def estimators(group: GroupScores) -> list[str]:
-    return [each.name for each in ESTIMATORS if each.name in group.measures]
+    """The models and scorers that dated any cycle, or found any to be anovulatory."""
+    return [
+        name
+        for name, measures in group.measures.items()
+        if measures["dated"].value > 0 or measures["anovulation_found"].value > 0
+    ]
 
 
 def extent(group: GroupScores) -> str:
-    cycles = (
-        f"{count(group.cycles, 'ovulatory cycle')} and {group.anovulatory_cycles:,} anovulatory"
+    """How many cycles and users were scored."""
+    ovulatory = count(group.cycles, "ovulatory cycle")
+    anovulatory = f"{group.anovulatory_cycles:,} anovulatory"
+    return f"{ovulatory} and {anovulatory}, of {count(group.users, 'user')}"
+
+
+def too_few(group: GroupScores) -> str:
+    """Why no model is called best, or nothing if one can be."""
+    if can_rank(group):
+        return ""
+    enough = f"{ENOUGH_CYCLES} ovulatory cycles of {MIN_USERS_FOR_INTERVAL} users"
+    return f"Too few to rank the models: that takes {enough}."
+
+
+def ranking_sentences(group: GroupScores, gap: MeasureFormat) -> list[str]:
+    """Which is best by one measure, by how much, and how sure that is."""
+    ranking = group.rankings.get(gap.measure)
+    if ranking is None or not can_rank(group):
+        return []
+    best, score = scorer_title(ranking.best), group.measures[ranking.best][gap.measure]
+    if gap is ERROR:
+        unit = " days"
+        sentences = [f"{best} dates ovulation best, {gap.with_interval(score)} days off."]
+    else:
+        unit = ""
+        sentences = [f"{best} forecasts best, with a Brier score of {BRIER.with_interval(score)}."]
+    for name, behind in list(ranking.behind.items())[:1]:
+        sentences.append(f"{scorer_title(name)} is next, {gap.with_interval(behind)}{unit} behind.")
+    close = [scorer_title(name) for name, each in ranking.behind.items() if not each.excludes_zero]
+    if close:
+        sentences.append(f"The lead over {_listed(close)} could be chance.")
+    elif ranking.behind:
+        sentences.append("The lead over each of the others is clear.")
+    coverage, least = RANKED_BY[gap.measure]
+    unranked = [
+        scorer_title(name)
+        for name, measures in group.measures.items()
+        if 0 < measures[coverage].value < least
+    ]
+    if unranked:
+        sentences.append(f"Not ranked, having {coverage} under {least:.0%}: {_listed(unranked)}.")
+    return sentences
+
+
+def result_notes(report: ScoreReport, result: Result) -> list[str]:
+    """What was left out of a scoring, and what was withheld from the models."""
+    reference = result.reference
+    notes = [
+        "" if reference.independent else AGREEMENT_ONLY,
+        *_reading_notes(reference.withheld, reference.signs_read),
+        _unused_note(result.unused_labels),
+    ]
+    if report.skipped_users:
+        users = count(report.skipped_users, "user")
+        notes.append(f"Left out: {users} that a version of the networks learned from.")
+    return [note for note in notes if note]
+
+
+def comparison_notes(comparison: Comparison) -> list[str]:
+    """What two scorers were compared on, and what was left out or withheld."""
+    agreement = comparison.agreement
+    notes = [
+        f"Both label {count(agreement.cycles, 'cycle')} of {count(agreement.users, 'user')}, "
+        f"and both date {agreement.cycles_dated:,} of those.",
+        *_reading_notes(comparison.withheld, comparison.signs_read),
+        _unused_note(comparison.unused_labels),
+    ]
+    return [note for note in notes if note]
+
+
+def trial_rows(trial: Trial) -> dict[str, list[Change | None]]:
+    """By model, its change under each of the columns that `trial_columns` gives."""
+    changes = {(change.model, change.measure): change for change in trial.changes}
+    return {
+        model: [changes.get((model, column.measure)) for column in trial_columns(trial)]
+        for model, _ in changes
+    }
+
+
+def trial_columns(trial: Trial) -> list[MeasureFormat]:
+    """The measures by which two versions were compared."""
+    measured = {change.measure for change in trial.changes}
+    return [column for column in FORECAST_COLUMNS if column.measure in measured]
+
+
+def change_text(change: Change | None) -> str:
+    """A measure under the active version, and then under the other."""
+    if change is None:
+        return UNKNOWN
+    write = FORMATS[change.measure].write
+    return f"{write(change.before)} → {write(change.after)}"
+
+
+def trial_note(trial: Trial) -> str:
+    """What two versions were compared on."""
+    if trial.reference is None:
+        return UNKNOWN_COST
+    note = (
+        f"From {trial.active} to {trial.version}, on the same {count(trial.cycles, 'cycle')} of "
+        f"{count(trial.users, 'user')} that neither saw, against {trial.reference.scorer.meaning}."
     )
-    return f"{cycles}, of {count(group.users, 'user')}"
+    if not trial.reference.independent:
+        note += " That shows agreement, not accuracy: errors of the estimates stay hidden."
+    return " ".join([note, *_reading_notes(trial.reference.withheld, ())])
 
 
-def left_out(report: ScoreReport) -> str:
-    users = count(report.skipped_users, "user")
-    return (
-        f"Left out: {users} that the active networks learned from." if report.skipped_users else ""
-    )
+def loss_sentences(trial: Trial) -> list[str]:
+    """Each thing that users would lose if the version became active."""
+    if trial.reference is None:
+        return [UNKNOWN_COST]
+    return [
+        f"{FORMATS[loss.measure].title} of {scorer_title(loss.model)}: {change_text(loss)}."
+        for loss in trial.losses
+    ]
 
 
-def report_text(report: ScoreReport) -> str:
-    return "\n\n".join(filter(None, _report_parts(report)))
-
-
-def comparison(card: Metadata) -> Iterator[tuple[str, list[tuple[str, str]]]]:
-    """For each network, the version's figure and its rival's under each of FORECAST_COLUMNS."""
-    for model, new in card.scores.items():
-        old = card.rival_scores.get(model, {})
-        yield (
-            model,
-            [
-                (each.write(new.get(each.measure)), each.write(old.get(each.measure)))
-                for each in FORECAST_COLUMNS
-            ],
+def _reading_notes(withheld: Collection[EntryKind], read: Collection[EntryKind]) -> list[str]:
+    notes = []
+    if withheld:
+        notes.append(
+            f"Withheld from the models, as the reference rests on them: {_kinds(withheld)} entries."
         )
+    if read:
+        notes.append(
+            f"The models read {_kinds(read)} entries. If the reference rests on those, they look "
+            "better than they are: score them with evaluate --withhold KIND."
+        )
+    return notes
 
 
-def comparison_text(card: Metadata) -> str:
-    rows = [[model, *(f"{new} ({old})" for new, old in cells)] for model, cells in comparison(card)]
-    table = _aligned(["Model", *(column.title for column in FORECAST_COLUMNS)], rows)
-    return (
-        f"Version {card.version}, trained on {card.trained_on}.\n{comparison_note(card)}\n\n{table}"
-    )
+def _unused_note(unused: Mapping[str, int]) -> str:
+    reasons = [f"{count(times, 'label')} {why}" for why, times in unused.items()]
+    return f"Not used: {'; '.join(reasons)}." if reasons else ""
 
 
-def comparison_note(card: Metadata) -> str:
-    return (
-        f"On {count(card.tested_users, 'user')} that neither saw, with {card.rival} in brackets. "
-        "Scored against reviewers’ days where there are any, else the algorithm’s."
-    )
+def _kinds(kinds: Collection[EntryKind]) -> str:
+    return _listed(sorted(kinds))
 
 
-def _report_parts(report: ScoreReport) -> Iterator[str]:
-    for reference, result in report.results.items():
-        everyone = result.groups[EVERYONE]
-        yield f"Scored against {AGAINST[reference]}: {extent(everyone)}. In brackets: 95% intervals over users."
-        yield AGREEMENT_ONLY if reference is Reference.ALGORITHM else ""
-        yield _table("Estimates", estimators(everyone), everyone.measures, ESTIMATE_COLUMNS)
-        yield _lead_table(everyone)
-        for name, title in GROUP_NAMES.items():
-            if (group := result.groups.get(name)) and group.cycles:
-                heading = f"Forecasts: {title.lower()} ({extent(group)})"
-                yield _table(heading, list(group.measures), group.measures, FORECAST_COLUMNS)
-    yield "\n".join(f"{column.title}: {column.meaning}." for column in FORECAST_COLUMNS)
-    yield left_out(report)
-    yield small_print(report.trained_on)
-
-
-def _table(
-    title: str,
-    models: Sequence[str],
-    measures: Mapping[str, Mapping[str, Measure]],
-    columns: Sequence[Column],
-) -> str:
-    rows = [
-        [model, *(each.with_interval(measures[model][each.measure]) for each in columns)]
-        for model in models
-    ]
-    return f"{title}\n{_aligned(['Model', *(column.title for column in columns)], rows)}"
-
-
-def _lead_table(group: GroupScores) -> str:
-    rows = [
-        [model, *(_days(curves["error_by_lead"][lead - LEADS[0]]) for lead in SHOWN_LEADS)]
-        for model, curves in group.curves.items()
-    ]
-    table = _aligned(["Model", *map(number, SHOWN_LEADS)], rows)
-    return f"Error of the forecast ovulation day in days, by days from ovulation\n{table}"
-
-
-def _aligned(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(headers, *rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in (headers, *rows))
-    return "\n".join(lines)
+def _listed(names: list[str]) -> str:
+    *first, last = names
+    return f"{', '.join(first)} and {last}" if first else last

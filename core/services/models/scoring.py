@@ -1,163 +1,248 @@
-"""Scoring every model on a store, and keeping the result."""
+"""Scoring every model and scorer on a store, and keeping the result."""
 
 import datetime as dt
 import heapq
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from pydantic import ConfigDict, TypeAdapter
+from pydantic import TypeAdapter
 
+from core.entries import EntryKind
+from core.labels import Mismatch
+from core.models.agreement.tallies import Tally
 from core.models.ensemble import Ensemble
-from core.models.scoring import Case, GroupScores, Scorer, Tally
+from core.models.scoring import EVERYONE, Case, Evaluation, GroupScores
 from core.review.analysis import Analysis
-from core.review.summary import Judgement, counted, findings
-from core.services.analysis.forecasts import forecasts_of
+from core.review.findings import Judgement, regularity
+from core.services.analysis.failures import AnalysisFailed
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analyses
-from core.services.models.references import Labels, Reference, Truth, kept_truth, labels
-from core.services.models.versions import active_ensemble
-from core.store import records
+from core.services.models.cases import cases_of
+from core.services.models.label_sets import read_label_set
+from core.services.models.reference import Reference, is_enough, preferred
+from core.services.models.scorers import TRUTH_FILE, ScorerKind, Scorers
+from core.services.models.versions import active_ensemble, held_out_users, scoring_inputs
 from core.store.database import Store, utc_now
-from core.store.models import contents_mark
-from core.types import Progress, Refusal, no_progress
+from core.store.models import Miss, replace_worst_cycles, user_count, worst_cycles
+from core.types import Progress, Refusal, User, no_progress
 
-KEPT_REPORT = "model_scores"
+__all__ = ["Miss", "Result", "ScoreReport", "evaluate", "kept_report", "worst_cycles"]
+
+KEPT_REPORT = "scores"  # a setting
 WORST_CYCLES = 10
-
-
-@dataclass(frozen=True, order=True)
-class Miss:
-    """One model on one cycle. The worse it did, the later it sorts."""
-
-    wrongly_free_days: int
-    brier: float
-    user_key: int
-    start: dt.date
-    ovulation_day: int
+SCORED_UNASKED_USERS = 300  # up to here scoring takes seconds
+# Why a label that has a cycle is not scored on. Each completes "3 labels …", as a Mismatch does.
+NOT_HELD_OUT = "of users that a version of the networks learned from"
+NOT_COUNTED = "in excluded, faulty or unusable cycles, or with no sure day"
+NOT_FORECAST = "of users whose forecasts failed"
 
 
 @dataclass(frozen=True)
 class Result:
+    """The scores against one reference."""
+
+    reference: Reference
     groups: dict[str, GroupScores]
-    worst: dict[str, list[Miss]]  # by model, worst first
+    unused_labels: dict[str, int]  # the reference's, counted by why
+
+    @property
+    def everyone(self) -> GroupScores:
+        """The scores over all cycles."""
+        return self.groups[EVERYONE]
 
 
 @dataclass(frozen=True)
 class ScoreReport:
-    __pydantic_config__ = ConfigDict(ser_json_inf_nan="constants")
+    """The scores against each reference that labels any cycle. It names no user."""
 
     made_at: dt.datetime
-    inputs: str
+    inputs: str  # changes when the scores would
     trained_on: str
-    skipped_users: int  # whom the active version learned from
-    results: dict[Reference, Result]  # only those that label any cycle
+    skipped_users: int  # whom a version of the networks learned from
+    results: dict[str, Result]  # by the reference's name, most independent first
+
+    @property
+    def preferred(self) -> Result:
+        """The result against the most independent reference that has enough cycles."""
+        extents = {
+            name: (result.everyone.cycles, result.everyone.users)
+            for name, result in self.results.items()
+        }
+        return self.results[preferred(extents)]
 
 
 REPORT = TypeAdapter(ScoreReport)
 
 
-@dataclass
-class _Running:
-    scorer: Scorer
-    worst: dict[str, list[Miss]] = field(default_factory=dict)
-
-    def add(self, analysis: Analysis, cases: dict[int, Case]) -> None:
-        tallies = self.scorer.add(list(cases.values()), _regular(analysis))
-        for number, model in enumerate(self.scorer.models):
-            misses = [
-                _miss(analysis, index, case, sums, number)
-                for (index, case), sums in zip(cases.items(), tallies, strict=True)
-                if case.ovulation_day
-            ]
-            self.worst[model] = heapq.nlargest(WORST_CYCLES, self.worst.get(model, []) + misses)
+def can_rank(group: GroupScores) -> bool:
+    """Whether a group has enough cycles and users to call a model best."""
+    return is_enough(group.cycles, group.users)
 
 
-def score(
-    store: Store, truth: Truth, references: Sequence[Reference], progress: Progress = no_progress
+def evaluate(
+    store: Store,
+    truth: Path | None = None,
+    against: str | None = None,
+    withhold: Collection[EntryKind] = (),
+    all_users: bool = False,
+    progress: Progress = no_progress,
 ) -> ScoreReport:
-    inputs, ensemble, everyone = _inputs(store), active_ensemble(store), records.users(store)
-    unseen = [user for user in everyone if not ensemble.metadata.saw(user.user_id)]
-    running = {reference: _Running(Scorer(reference.models)) for reference in references}
-    for done, analysis in enumerate(analyses(store, unseen)):
-        progress("Scoring", done, len(unseen))
-        for reference, each in running.items():
-            if known := labels(analysis, reference, truth):
-                each.add(analysis, cases_of(store, analysis, known, ensemble))
-    results = {
-        name: Result(each.scorer.result(), each.worst)
-        for name, each in running.items()
-        if each.worst
-    }
-    return ScoreReport(
-        utc_now(), inputs, ensemble.metadata.trained_on, len(everyone) - len(unseen), results
-    )
+    """Scores against a truth file, or one scorer, or else every reference that the store has.
 
-
-def evaluate(store: Store, truth: Truth | None, progress: Progress = no_progress) -> ScoreReport:
-    """Against the truth if there is one, else against all that the store knows."""
+    `all_users` leaves out only those whom the active version learned from.
+    """
+    if truth and against:
+        raise Refusal("Score against either a truth file or a scorer, not both.")
+    scorers, unknown_users = Scorers.of(store), 0
+    chosen = [scorers.find(against)] if against else scorers.references
+    if truth:
+        labels = read_label_set(store, [truth])
+        scorers, chosen = scorers.with_truth_file(labels.by_user), [TRUTH_FILE]
+        unknown_users = len(labels.of_unknown_users)
     refresh(store, progress)
-    report = (
-        score_and_keep(store, progress)
-        if truth is None
-        else score(store, truth, [Reference.TRUTH], progress)
-    )
+    runs = [_Run(scorers, Reference.of(scorers, each, withhold)) for each in chosen]
+    runs[0].unused[Mismatch.UNKNOWN_USER] += unknown_users
+    people = held_out_users(store, [active_ensemble(store)], alone=all_users)
+    report = _score(scorers, runs, people, progress)
+    if not (truth or against or withhold or all_users):
+        _keep(store, report, runs)
     if not report.results:
-        cause = (
-            "has a known day of ovulation"
-            if truth is None
-            else "has a user_id and cycle_start in the truth file"
-        )
-        unseen = (
-            ", of the users that the active networks did not learn from,"
-            if report.skipped_users
-            else ""
-        )
-        raise Refusal(f"There is nothing to score: no cycle{unseen} {cause}.")
+        raise Refusal(_nothing_to_score(runs))
     return report
 
 
 def score_and_keep(store: Store, progress: Progress = no_progress) -> ScoreReport:
-    report = score(store, kept_truth(store), list(Reference), progress)
-    store.set_setting(KEPT_REPORT, REPORT.dump_json(report).decode())
+    """Scores against every reference, for /models to show."""
+    scorers = Scorers.of(store)
+    runs = [_Run(scorers, Reference.of(scorers, each)) for each in scorers.references]
+    report = _score(scorers, runs, held_out_users(store, [active_ensemble(store)]), progress)
+    _keep(store, report, runs)
     return report
 
 
 def kept_report(store: Store) -> ScoreReport | None:
+    """The last scores against every reference, which may be out of date."""
     text = store.setting(KEPT_REPORT)
     return REPORT.validate_json(text) if text else None
 
 
-def is_current(store: Store, report: ScoreReport) -> bool:
-    return report.inputs == _inputs(store)
+def is_quick_to_score(store: Store) -> bool:
+    """Whether the store is small enough to be scored without anyone asking."""
+    return user_count(store) <= SCORED_UNASKED_USERS
 
 
-def cases_of(
-    store: Store, analysis: Analysis, known: Labels, ensemble: Ensemble
-) -> dict[int, Case]:
-    forecasts = forecasts_of(store, analysis, list(known), ensemble)
-    return {
-        index: Case(day, index, analysis.cycles[index].results.estimates.by_model, said)
-        for (index, day), said in zip(known.items(), forecasts, strict=True)
-    }
+@dataclass
+class _Run:
+    """The scoring against one reference, while users stream by."""
+
+    scorers: Scorers
+    reference: Reference
+    unused: Counter[str] = field(default_factory=Counter)
+    worst: dict[str, list[Miss]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        scored = [each for each in self.scorers.all if self.reference.can_score(each)]
+        models = [each.name for each in scored if each.kind is ScorerKind.MODEL]
+        self.others = [each.name for each in scored if each.kind is not ScorerKind.MODEL]
+        self.evaluation = Evaluation([*models, *self.others])
+
+    def skip_all_but(self, people: Sequence[User]) -> None:
+        if self.reference.scorer.kind is ScorerKind.IMPORTED:
+            scored = {user.key for user in people}
+            for key, hers in self.scorers.dated_labels(self.reference.scorer).items():
+                self.unused[NOT_HELD_OUT] += 0 if key in scored else len(hers)
+
+    def add(self, analysis: Analysis, ensemble: Ensemble) -> None:
+        known = self._known(analysis)
+        if not known:
+            return
+        others = {name: self.scorers.labels(analysis, name) for name in self.others}
+        blinded = self.reference.blinded(analysis)
+        try:
+            cases = cases_of(self.scorers.store, blinded, known, ensemble, others)
+        except AnalysisFailed:
+            self.unused[NOT_FORECAST] += len(known)
+            return
+        tallies = self.evaluation.add(list(cases.values()), _regular(analysis))
+        for (index, case), sums in zip(cases.items(), tallies, strict=True):
+            if case.ovulation_day:
+                self._note_misses(analysis, index, case, sums)
+
+    def result(self) -> Result:
+        return Result(self.reference, self.evaluation.result(), dict(+self.unused))
+
+    def _known(self, analysis: Analysis) -> dict[int, int]:
+        scorer = self.reference.scorer
+        if scorer.kind is ScorerKind.IMPORTED:
+            matching = self.scorers.matching(analysis, scorer)
+            self.unused.update(why for _, why in matching.unmatched)
+            labels = matching.labels
+        else:
+            labels = self.scorers.labels(analysis, scorer.name)
+        known = self.reference.known(analysis, labels)
+        self.unused[NOT_COUNTED] += len(labels) - len(known)
+        return known
+
+    def _note_misses(self, analysis: Analysis, index: int, case: Case, sums: Tally) -> None:
+        for row, model in enumerate(self.evaluation.models):
+            if model not in case.forecasts.models:
+                continue
+            miss = Miss(
+                user_key=analysis.record.user.key,
+                reference=self.reference.scorer.name,
+                model=model,
+                cycle_start=analysis.cycles[index].cycle.start,
+                ovulation_day=case.ovulation_day,
+                wrongly_free_days=int(sums["wrongly_free"][row]),
+                brier=float(sums["squared_error"][row] / sums["days"][row]),
+            )
+            misses = [*self.worst.get(model, ()), miss]
+            self.worst[model] = heapq.nlargest(WORST_CYCLES, misses, key=_badness)
 
 
-def _inputs(store: Store) -> str:
-    return f"{active_ensemble(store).version} {contents_mark(store)}"
+def _score(
+    scorers: Scorers, runs: Sequence[_Run], people: Sequence[User], progress: Progress
+) -> ScoreReport:
+    store = scorers.store
+    inputs, ensemble = scoring_inputs(store), active_ensemble(store)
+    for run in runs:
+        run.skip_all_but(people)
+    for done, analysis in enumerate(analyses(store, people)):
+        progress("Scoring", done, len(people))
+        for run in runs:
+            run.add(analysis, ensemble)
+    results = {run.reference.scorer.name: run.result() for run in runs}
+    return ScoreReport(
+        made_at=utc_now(),
+        inputs=inputs,
+        trained_on=ensemble.metadata.trained_on,
+        skipped_users=user_count(store) - len(people),
+        results={name: result for name, result in results.items() if result.groups},
+    )
+
+
+def _keep(store: Store, report: ScoreReport, runs: Sequence[_Run]) -> None:
+    misses = [miss for run in runs for worst in run.worst.values() for miss in worst]
+    with store.write():
+        store.set_setting(KEPT_REPORT, REPORT.dump_json(report).decode())
+        replace_worst_cycles(store, misses)
+
+
+def _nothing_to_score(runs: Sequence[_Run]) -> str:
+    unused = sum((run.unused for run in runs), Counter())
+    if not unused:
+        return "There is nothing to score: no cycle has a known day of ovulation."
+    reasons = "; ".join(f"{times:,} {why}" for why, times in unused.items())
+    return f"There is nothing to score. Labels not used: {reasons}."
+
+
+def _badness(miss: Miss) -> tuple[int, float]:
+    return miss.wrongly_free_days, miss.brier
 
 
 def _regular(analysis: Analysis) -> bool | None:
-    """As her own page says."""
-    _, regularity, *_ = findings(counted(analysis), analysis.record.user.age)
-    return (
-        None
-        if regularity.judgement is Judgement.CANNOT_TELL
-        else regularity.judgement is Judgement.USUAL
-    )
-
-
-def _miss(analysis: Analysis, index: int, case: Case, sums: Tally, model: int) -> Miss:
-    brier = round(float(sums["squared_error"][model] / sums["days"][model]), 4)
-    start = analysis.cycles[index].cycle.start
-    return Miss(
-        int(sums["wrongly_free"][model]), brier, analysis.record.user.key, start, case.ovulation_day
-    )
+    """Whether her cycles are regular, as her own page says."""
+    judgement = regularity(analysis).judgement
+    return None if judgement is Judgement.CANNOT_TELL else judgement is Judgement.USUAL

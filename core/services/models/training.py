@@ -1,27 +1,72 @@
-"""Training a new version on a store's cycles. It is compared with the active one, and waits for an admin."""
+"""Training a new version on a store's cycles. It is tried against the active one, and waits."""
 
 import secrets
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from core.models.ensemble import Ensemble
-from core.models.networks.metadata import NETWORKS, Metadata, rewrite_metadata, user_hash
+from core.models.estimates import digest
+from core.models.networks.metadata import Metadata, rewrite_metadata, user_hash
 from core.models.training.examples import Example
-from core.models.training.run import Training, split_users
+from core.models.training.run import Split, Training, split_users
+from core.review.analysis import Analysis
 from core.services.analysis.forecasts import views_for_forecast
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analyses, readings_of
-from core.services.models.references import training_labels
-from core.services.models.versions import active_ensemble
+from core.services.models.activation import Trial, try_version
+from core.services.models.reference import Reference
+from core.services.models.scorers import ALGORITHM, Scorers, shown_label
+from core.services.models.versions import shipped_ensemble
+from core.store import records
 from core.store.access import Event, log_access
 from core.store.database import Store, utc_now
-from core.store.models import add_weights, usable_cycles
-from core.store.records import users
+from core.store.models import add_weights
 from core.types import Progress, no_progress
 
 EPOCHS = 8
+# Thresholds aim at 2 wrongly free days in 1,000, and a cycle has about 14 free days. This many
+# cycles allow 14 such errors; a few dozen allow none, and then no day would be free.
+MIN_CALIBRATION_CYCLES = 500
+TESTING_SEED = 0  # the same for every run, so that all versions are tried on the same users
+
+
+@dataclass(frozen=True)
+class TrainingLabels:
+    """The days to learn from: one scorer's, or else a reviewer's day or the estimate."""
+
+    scorers: Scorers
+    reference: Reference
+    named: bool
+
+    def days(self, analysis: Analysis) -> dict[int, int]:
+        """The ovulation day of each of one user's usable cycles, by index. 0 is anovulatory."""
+        if self.named:
+            labels = self.scorers.labels(analysis, self.reference.scorer.name)
+        else:
+            shown = enumerate(map(shown_label, analysis.cycles))
+            labels = {index: label for index, label in shown if label}
+        known = self.reference.known(analysis, labels)
+        return {index: day for index, day in known.items() if not analysis.cycles[index].unusable}
+
+    def examples(self, user_ids: Sequence[str]) -> Iterator[list[Example]]:
+        """Each of these users' labelled cycles, without the entries that the labels rest on."""
+        store, wanted = self.scorers.store, set(user_ids)
+        people = [user for user in records.users(store) if user.user_id in wanted]
+        for analysis in analyses(store, people):
+            readings = readings_of(store, analysis.record.user)
+            blinded = self.reference.blinded(analysis)
+            yield [
+                Example(views_for_forecast(blinded, index, readings), day)
+                for index, day in self.days(analysis).items()
+            ]
+
+
+def training_labels(store: Store, scorer: str | None = None) -> TrainingLabels:
+    """The labels of the scorer with this name, or else those that screens show."""
+    scorers = Scorers.of(store)
+    reference = Reference.of(scorers, scorers.find(scorer) if scorer else ALGORITHM)
+    return TrainingLabels(scorers, reference, named=bool(scorer))
 
 
 def train(
@@ -30,57 +75,74 @@ def train(
     progress: Progress = no_progress,
     seed: int = 0,
     epochs: int = EPOCHS,
-) -> Metadata:
-    """Starts from the shipped weights, so that a version has seen no real user but those on its own metadata."""
+    scorer: str | None = None,
+) -> Trial:
+    """Stores a new version, and returns how it does against the active one.
+
+    It starts from the shipped weights, so it has seen no real user but those in its own metadata.
+    """
+    labels = training_labels(store, scorer)
     refresh(store, progress, forecasts=False)
-    counts, shipped, active = usable_cycles(store), Ensemble.load(), active_ensemble(store)
-    split = split_users(list(counts), seed)
-    version = f"{utc_now():%Y%m%d}-{secrets.token_hex(2)}"
-    cycles, origin = (
-        sum(counts[user_id] for user_id in split.fitting),
-        "the demo" if store.is_demo else "this store",
-    )
-    metadata = Metadata(
-        version,
-        f"simulated cycles, then {cycles:,} usable cycles of {len(split.fitting):,} users of {origin}",
-        shipped.metadata.config,
-        seed,
-        fitted_users=len(split.fitting),
-        users=frozenset(user_hash(version, user_id) for user_id in (*split.fitting, *split.tuning)),
-    )
-    training = Training(
-        lambda user_ids: _examples(store, user_ids), split, epochs, progress, shipped.path
-    )
+    days = _days_by_user(labels, progress)
+    split = _split(list(days), seed)
+    tuning_cycles = sum(day > 0 for user_id in split.tuning for day in days[user_id])
+    # Labels from a model hide its errors, so thresholds set on them would be too bold.
+    calibrate = labels.reference.independent and tuning_cycles >= MIN_CALIBRATION_CYCLES
+    metadata = _metadata(labels, split, days, seed, calibrate)
+    training = Training(labels.examples, split, epochs, progress, shipped_ensemble().path)
     with TemporaryDirectory(dir=store.temp_dir) as scratch:
-        ensemble = training.run(metadata, Path(scratch) / "weights.safetensors")
-        metadata = _compared(training, ensemble, active)
-        rewrite_metadata(ensemble.path, metadata)
+        path = Path(scratch) / "weights.safetensors"
+        calibrated = training.run(metadata, path)
+        rewrite_metadata(path, calibrated.metadata if calibrate else metadata)
+        learned_from = [*split.fitting, *split.tuning]
         with store.write():
-            add_weights(store, version, ensemble.path.read_bytes())
-            log_access(store, account, Event.MODEL_CHANGE, f"Trained {version}")
-    return metadata
+            add_weights(store, metadata.version, path.read_bytes())
+            detail = f"Trained {metadata.version}"
+            log_access(store, account, Event.MODEL_CHANGE, detail, user_ids=learned_from)
+    return try_version(store, metadata.version, progress)
 
 
-def _compared(training: Training, new: Ensemble, active: Ensemble) -> Metadata:
-    """The networks alone: most labels are the Bayesian model's own, and it is part of the combination."""
-    unseen = [user_id for user_id in training.split.testing if not active.metadata.saw(user_id)]
-    scores, rival_scores = (
-        training.scores(ensemble, unseen, NETWORKS) for ensemble in (new, active)
+def _days_by_user(labels: TrainingLabels, progress: Progress) -> dict[str, list[int]]:
+    """The labelled days of each user who has a dated cycle."""
+    people, result = labels.scorers.users_of(labels.reference.scorer), {}
+    for done, analysis in enumerate(analyses(labels.scorers.store, people)):
+        progress("Finding labelled cycles", done, len(people))
+        days = list(labels.days(analysis).values())
+        if any(days):
+            result[analysis.record.user.user_id] = days
+    return result
+
+
+def _split(user_ids: Sequence[str], seed: int) -> Split:
+    fixed = split_users(user_ids, TESTING_SEED)
+    rest = sorted([*fixed.tuning, *fixed.fitting], key=lambda user_id: digest(seed, user_id))
+    tuned = len(fixed.tuning)
+    return replace(fixed, tuning=rest[:tuned], fitting=rest[tuned:])
+
+
+def _metadata(
+    labels: TrainingLabels, split: Split, days: Mapping[str, list[int]], seed: int, calibrate: bool
+) -> Metadata:
+    version = f"{utc_now():%Y%m%d}-{secrets.token_hex(2)}"
+    shipped = shipped_ensemble().metadata
+    cycles = sum(len(days[user_id]) for user_id in split.fitting)
+    origin = "the demo" if labels.scorers.store.is_demo else "this store"
+    trained_on = (
+        f"simulated cycles, then {cycles:,} usable cycles "
+        f"of {len(split.fitting):,} users of {origin}"
     )
-    return replace(
-        new.metadata,
-        tested_users=len(unseen),
-        scores=scores,
-        rival=active.metadata.version,
-        rival_scores=rival_scores,
+    if labels.named:
+        trained_on += f", labelled by {labels.reference.scorer.name}"
+    if not calibrate:
+        trained_on += ", keeping the shipped thresholds"
+    return Metadata(
+        version=version,
+        trained_on=trained_on,
+        config=shipped.config,
+        seed=seed,
+        fitted_users=len(split.fitting),
+        tested_users=len(split.testing),
+        shares=shipped.shares,
+        thresholds=shipped.thresholds,
+        users=frozenset(user_hash(version, each) for each in (*split.fitting, *split.tuning)),
     )
-
-
-def _examples(store: Store, user_ids: Sequence[str]) -> Iterator[list[Example]]:
-    wanted = set(user_ids)
-    for analysis in analyses(store, [user for user in users(store) if user.user_id in wanted]):
-        readings = readings_of(store, analysis.record.user)
-        yield [
-            Example(views_for_forecast(analysis, index, readings), day)
-            for index, day in training_labels(analysis).items()
-        ]

@@ -1,70 +1,174 @@
-"""The versions of the networks: training one, and choosing which forecasts."""
+"""The versions of the networks: training one, trying it, and choosing which forecasts."""
 
-from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from dash import html
 
 from core.models.ensemble import Ensemble
-from core.models.networks.metadata import Metadata
 from core.models.registry import model_label
-from core.services.background.jobs import Job
+from core.services.background.jobs import Job, JobKind, State
+from core.services.models.activation import Change, Trial, activate, kept_trial, try_version
+from core.services.models.scorers import Scorers
+from core.services.models.versions import (
+    active_ensemble,
+    ensembles,
+    find_ensemble,
+    shipped_ensemble,
+)
+from core.types import Progress, Role
 from dashboard.components import scores
 from dashboard.components.basics import badge, card, job_progress, notice, table
-from dashboard.components.wording import link
+from dashboard.components.forms import Form, submit_button
+from dashboard.components.wording import moment
+from dashboard.pages.models.waiting import await_analysis, under_way
+from dashboard.web.actions import Ask, Done, Values
+from dashboard.web.site import Site, current_account
+
+TRAIN = Form("train")
+STOP = Form("stop-training")
+TRY = Form("try-version")
+ACTIVATE = Form("activate")
+SHOWN_LABELS = "(shown)"  # no scorer's name begins with a bracket
 
 
-def post_button(label: str, action: str, look: str = "") -> html.Form:
-    return html.Form(
-        html.Button(label, type="submit", className=f"button {look}"), action=action, method="POST"
+def register_versions(site: Site) -> None:
+    """Adds the actions on versions."""
+    store = site.store
+
+    @site.action(TRAIN, Role.ADMIN)
+    def start_training(values: Values) -> Done:
+        if under_way(site, JobKind.TRAINING):
+            return Done("Training is already under way.")
+        scorer = None if values["labels"] == SHOWN_LABELS else values["labels"]
+        work = partial(_train, site, current_account().name, scorer)
+        site.jobs.start(JobKind.TRAINING, work)
+        return Done()
+
+    @site.action(STOP, Role.ADMIN)
+    def stop_training(_values: Values) -> Done:
+        if job := under_way(site, JobKind.TRAINING):
+            job.cancel()
+        return Done()
+
+    @site.action(TRY, Role.ADMIN)
+    def start_trial(values: Values) -> Done:
+        if not under_way(site, JobKind.TRIAL):
+            site.jobs.start(JobKind.TRIAL, partial(try_version, store, values["version"]))
+        return Done()
+
+    @site.action(ACTIVATE, Role.ADMIN)
+    def make_active(values: Values) -> Done | Ask:
+        version, active = values["version"], active_ensemble(store).metadata.version
+        if version == active:
+            return Done(f"{version} is active already.")
+        trial = kept_trial(store, version)
+        if trial is None and find_ensemble(store, version) != shipped_ensemble():
+            return start_trial(values)
+        # Consent was given to the losses against one version, and a colleague may have changed it.
+        consented = values.confirmed and values["in_place_of"] == active
+        if trial and scores.loss_sentences(trial) and not consented:
+            body = [_losses(trial), html.P(scores.trial_note(trial), className="muted")]
+            title = f"Make {version} active, despite what it loses?"
+            return Ask(title, body, "Accept and make active", values={"in_place_of": active})
+        activate(store, version, current_account().name, accept_losses=consented)
+        site.refresh()
+        return Done(f"{version} is now active.")
+
+
+def training_form(site: Site) -> html.Form:
+    """The choice of labels, and the button that starts a training."""
+    scorers = Scorers.of(site.store)
+    labels = {SHOWN_LABELS: "Reviewers, else estimates"}
+    labels |= {scorer.name: scorer.title for scorer in scorers.references}
+    return TRAIN.layout(
+        TRAIN.select("labels", "Learn from", labels),
+        submit_button("Train on this store", "plain"),
+        row=True,
     )
 
 
-def versions_card(
-    panels: Sequence[Ensemble], active: Ensemble, training: Job | None, is_admin: bool
-) -> html.Div:
-    running = training if training and not training.finished else None
-    button = (
-        post_button("Stop training", "/models/cancel", "danger")
-        if running
-        else post_button("Train on this store", "/models/train")
-    )
-    return html.Div(
-        card(
-            "Versions of the networks",
-            job_progress(running) if running else None,
-            notice(f"Training stopped. {training.error}", "danger")
-            if training and training.error
-            else None,
-            *(_version(ensemble, ensemble == active, is_admin) for ensemble in reversed(panels)),
-            note="Training learns from the usable cycles. A new version forecasts only once an admin makes it active",
-            actions=[button] if is_admin else (),
-        ),
-        id="versions",
-    )
+def training_state(site: Site, is_admin: bool) -> Any:
+    """The progress or the outcome of the last training, for the top of the page."""
+    job = site.jobs.latest(JobKind.TRAINING)
+    if job is None:
+        return None
+    if not job.finished:
+        stop = [STOP.button("Stop training", "danger")] if is_admin else []
+        return card("Training", job_progress(job, redraw=True), actions=stop)
+    if job.error:
+        return notice(f"Training stopped. {job.error}", "danger")
+    if (
+        job.state is State.DONE
+        and job.result.active == active_ensemble(site.store).metadata.version
+    ):
+        waiting = f"Version {job.result.version} is trained, and waits to be made active. "
+        return notice([waiting, html.A("See how it does", href="#versions")], "info")
+    return None
 
 
-def _version(ensemble: Ensemble, is_active: bool, is_admin: bool) -> html.Div:
-    version = ensemble.metadata.version
-    activation = post_button("Make active", link("/models/activate", version=version), "small")
+def versions_section(site: Site, is_admin: bool) -> html.Div:
+    """The part of /models that lists the versions, newest first."""
+    active = active_ensemble(site.store)
+    versions = [_version(site, each, active, is_admin) for each in reversed(ensembles(site.store))]
+    section = card(
+        "Versions of the networks",
+        _trial_state(site.jobs.latest(JobKind.TRIAL)),
+        *versions,
+        note="A new version forecasts only once an admin makes it active",
+    )
+    return html.Div(section, id="versions")
+
+
+def _train(site: Site, account: str, scorer: str | None, progress: Progress) -> Trial:
+    from core.services.models.training import train  # PyTorch takes over a second to load
+
+    await_analysis(site, progress)
+    return train(site.store, account, progress, scorer=scorer)
+
+
+def _trial_state(job: Job | None) -> Any:
+    if job and not job.finished:
+        return job_progress(job, redraw=True)
+    return notice(job.error, "danger") if job and job.error else None
+
+
+def _version(site: Site, ensemble: Ensemble, active: Ensemble, is_admin: bool) -> html.Div:
+    version, is_active = ensemble.metadata.version, ensemble == active
+    trial = None if is_active else kept_trial(site.store, version)
     heading = [
         html.H3(version.capitalize()),
         badge("Active", "good") if is_active else None,
         html.Span(ensemble.training_note(), className="muted spacer"),
-        activation if is_admin and not is_active else None,
     ]
-    details = _against_rival(ensemble.metadata) if ensemble.metadata.rival else []
+    if is_admin and not is_active:
+        heading.append(TRY.button("Compare with the active one", small=True, version=version))
+        if trial or ensemble == shipped_ensemble():
+            heading.append(ACTIVATE.button("Make active", small=True, version=version))
+    details = _trial(trial) if trial else []
     return html.Div([html.Div(heading, className="row"), *details], className="stack version")
 
 
-def _against_rival(made: Metadata) -> list[Any]:
+def _trial(trial: Trial) -> list[Any]:
+    if trial.reference is None:
+        return [_losses(trial)]
+    headings = ["Model", *(column.title for column in scores.trial_columns(trial))]
     rows = [
-        [
-            model_label(model),
-            *([new, html.Span(f"({old})", className="interval")] for new, old in cells),
-        ]
-        for model, cells in scores.comparison(made)
+        [model_label(model), *map(_change, changes)]
+        for model, changes in scores.trial_rows(trial).items()
     ]
-    headers = ["Network", *(column.title for column in scores.FORECAST_COLUMNS)]
-    note = html.P(scores.comparison_note(made), className="muted small")
-    return [note, html.Div(table(headers, rows), className="scores")]
+    note = f"{scores.trial_note(trial)} Compared on {moment(trial.made_at)}."
+    return [
+        _losses(trial) if trial.losses else notice("No loss was found.", "good"),
+        html.P(note, className="muted small"),
+        html.Div(table(headings, rows), className="scores"),
+    ]
+
+
+def _change(change: Change | None) -> Any:
+    text = scores.change_text(change)
+    return badge(f"{text}, worse", "danger") if change and change.is_loss else text
+
+
+def _losses(trial: Trial) -> html.P:
+    return notice(" ".join(["What would be lost:", *scores.loss_sentences(trial)]), "warn")

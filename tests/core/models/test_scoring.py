@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from core.models.agreement.tallies import TRADE_THRESHOLDS
 from core.models.forecast import MORNING, Forecasts
 from core.models.interface import Estimate
-from core.models.scoring import EVERYONE, LEADS, Case, Scorer, fertile_days
+from core.models.scoring import EVERYONE, LEADS, Case, Evaluation, fertile_days
 from core.models.training.calibration import choose_thresholds
 
 
@@ -20,10 +21,10 @@ def case(chances, ovulation_day=15, estimate=None, earlier_cycles=0):
 
 
 def scored(*users):
-    scorer = Scorer(["model"])
+    evaluation = Evaluation(["model"])
     for cases in users:
-        scorer.add(cases)
-    return scorer.result()
+        evaluation.add(cases)
+    return evaluation.result()
 
 
 def values(group):
@@ -109,3 +110,29 @@ def test_the_avoid_threshold_keeps_wrongly_free_days_rare_and_is_cautious_on_few
         <= choose_thresholds(mornings, rng.random(days) < mornings["p_fertile"]).avoid
         <= highest
     )
+
+
+def test_the_trade_curve_counts_free_days_under_each_threshold():
+    chances = np.r_[np.full(9, 0.004), np.full(7, 0.04), np.full(16, 0.0)]  # days 10–16 are fertile
+    curves = scored([case(chances)])[EVERYONE].curves["model"]
+    points = dict(
+        zip(TRADE_THRESHOLDS, zip(curves["free"], curves["wrongly_free"], strict=True), strict=True)
+    )
+    assert points[0.001] == (16 / 32, 0)
+    assert points[0.01] == (25 / 32, 0)
+    assert points[0.05] == (1, 7 / 32)
+
+
+def test_models_are_ranked_by_paired_differences_and_only_if_they_answer():
+    evaluation = Evaluation(["blunt", "sharp", "shy"])
+    for sureness in np.linspace(0.3, 0.9, 12):  # users differ far more than the two models do
+        truth = fertile_days(15, 32)
+        shy = np.where(np.arange(32) < 3, 0.0, np.nan)
+        said = [case(each) for each in (truth * (sureness - 0.02), truth * sureness, shy)]
+        mornings = np.vstack([each.forecasts.mornings for each in said])
+        evaluation.add([Case(15, 0, {}, Forecasts(("blunt", "sharp", "shy"), mornings))])
+    group = evaluation.result()[EVERYONE]
+    ranking = group.rankings["brier"]
+    assert (ranking.best, list(ranking.behind)) == ("sharp", ["blunt"])
+    assert ranking.behind["blunt"].excludes_zero
+    assert group.measures["blunt"]["brier"].low < group.measures["sharp"]["brier"].high

@@ -1,0 +1,1 @@
+"""Holding scorers against each other: clinical references, agreement, and intervals over users."""

@@ -1,0 +1,109 @@
+"""Scoring the models, and comparing any two scorers."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from core.entries import EntryKind
+from core.types import Refusal
+from dashboard.cli.arguments import check_target, write_whole
+from dashboard.cli.common import StoreOption, open_store, progress_bar, say
+from dashboard.cli.models import ON_THE_PAGE
+
+if TYPE_CHECKING:
+    from core.services.models.scoring import Result
+
+app = typer.Typer()
+
+MEASURE_HEADINGS = ("measure", "value", "low", "high")
+Row = Sequence[str | float]
+
+
+@app.command()
+def evaluate(
+    truth: Annotated[
+        Path | None, typer.Option(help="CSV: user_id, cycle_start, ovulation_date.")
+    ] = None,
+    against: Annotated[
+        str | None, typer.Option(help="The scorer to take as the reference.", metavar="NAME")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Also write the scores over all cycles to this CSV file.")
+    ] = None,
+    withhold: Annotated[
+        list[EntryKind] | None,
+        typer.Option(help="A kind of entry that the models must not read.", metavar="KIND"),
+    ] = None,
+    all_users: Annotated[
+        bool,
+        typer.Option("--all-users", help="Leave out only users that the active version saw."),
+    ] = False,
+    store: StoreOption = None,
+) -> None:
+    """Score every model against a truth file, one scorer, or each reference in the store."""
+    from core.services.models import scoring
+    from dashboard.cli.score_tables import print_report
+
+    if out:
+        check_target(out, store, *filter(None, [truth]))
+        if out.suffix.lower() == ".parquet":
+            raise Refusal(f"Scores are written as CSV: give {out} a name that ends in .csv.")
+    with open_store(store, instead=ON_THE_PAGE) as opened, progress_bar() as progress:
+        report = scoring.evaluate(opened, truth, against, withhold or (), all_users, progress)
+    print_report(report)
+    if out:
+        result = report.preferred
+        table = _as_csv(("model", *MEASURE_HEADINGS), _score_rows(result))
+        write_whole(out, [table.encode()])
+        say(f"Wrote the scores against {result.reference.scorer.meaning} to {out}.")
+
+
+@app.command()
+def compare(first: str, second: str, store: StoreOption = None) -> None:
+    """Print how well two scorers agree, as CSV with 95% intervals over users."""
+    from core.services.analysis.refresh import refresh
+    from core.services.models import comparison
+    from dashboard.components.scores import comparison_notes
+
+    with open_store(store, instead=ON_THE_PAGE) as opened, progress_bar() as progress:
+        refresh(opened, progress, forecasts=False)
+        compared = comparison.compare(opened, first, second, progress)
+    agreement = compared.agreement
+    rows: list[Row] = [
+        ("cycles", agreement.cycles, "", ""),
+        *((name, *measure) for name, measure in agreement.measures.items()),
+        ("cycles_dated", agreement.cycles_dated, "", ""),
+        ("users", agreement.users, "", ""),
+    ]
+    print(_as_csv(MEASURE_HEADINGS, rows), end="")
+    say("\n".join(comparison_notes(compared)))
+
+
+def _score_rows(result: "Result") -> Iterator[Row]:
+    from dashboard.components import scores
+
+    group = result.everyone
+    for models, columns in (
+        (scores.forecasters(group), scores.FORECAST_COLUMNS),
+        (scores.estimators(group), scores.ESTIMATE_COLUMNS),
+    ):
+        for model in models:
+            for column in columns:
+                yield model, column.measure, *group.measures[model][column.measure]
+
+
+def _as_csv(headings: Row, rows: Iterable[Row]) -> str:
+    """An unknown number is an empty cell."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(headings)
+    for row in rows:
+        writer.writerow(
+            "" if isinstance(cell, float) and math.isnan(cell) else cell for cell in row
+        )
+    return text.getvalue()

@@ -1,0 +1,20 @@
+"""How the jobs of /models wait for others."""
+
+from core.services.background.jobs import Job, JobKind
+from core.types import Progress
+from dashboard.web.site import Site
+
+POLL_SECONDS = 0.2
+
+
+def under_way(site: Site, kind: JobKind) -> Job | None:
+    """The unfinished job of a kind, if there is one."""
+    job = site.jobs.latest(kind)
+    return job if job and not job.finished else None
+
+
+def await_analysis(site: Site, progress: Progress) -> None:
+    """Returns once estimates and forecasts are up to date, and reports their progress meanwhile."""
+    analysis = site.refresh()
+    while not analysis.wait(POLL_SECONDS):
+        progress(analysis.stage, analysis.done, analysis.total)
