@@ -25,15 +25,15 @@ NEEDS_ZONE = (
 def wall_clock(
     written: np.ndarray, offset: np.ndarray, user: np.ndarray, zones: Sequence[str | None]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Times that were written with an offset, moved to each user's zone, with their offsets there."""
+    """Times that were written with an offset, moved to each user's zone, and their offsets."""
     stated = offset != NO_OFFSET
     at, offset = written.copy(), offset.copy()
     for zone in set(zones):
         rows = stated & np.array([hers == zone for hers in zones])[user]
         if zone is None:
-            if (
-                (np.bincount(user[rows]) > 0) & (np.bincount(user[rows], offset[rows] != 0) == 0)
-            ).any():
+            has_rows = np.bincount(user[rows]) > 0
+            has_only_utc = np.bincount(user[rows], offset[rows] != 0) == 0
+            if (has_rows & has_only_utc).any():
                 raise Question(NEEDS_ZONE, "timezone")
             continue
         instant = written[rows] - offset[rows].astype(np.int64) * 60
@@ -47,7 +47,7 @@ def wall_clock(
 
 
 def lived_twice(at: np.ndarray, zone: str | None) -> np.ndarray:
-    """Which wall-clock times fall in the repeated autumn hour of this zone or, with none, of any usual zone."""
+    """Which wall-clock times fall in the repeated autumn hour of this zone, or of a usual one."""
     if not len(at):
         return np.zeros(0, bool)
     first, last = np.array([at.min(), at.max()], np.int64).astype("M8[s]").astype("M8[Y]")

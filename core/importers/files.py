@@ -16,22 +16,36 @@ MAX_UNPACKED_BYTES = 40 * GIGABYTE
 MAX_FILES = 50_000
 MAX_ROWS = 1_000_000_000
 
-SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet", ".xml"}
+SUFFIXES = {
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".parquet",
+    ".xml",
+    ".json",
+    ".cluedata",
+}
 
 
 @dataclass(frozen=True)
 class File:
+    """One file of an import."""
+
     name: str  # for the report alone: it is often a person's name, so it is never stored
     path: Path
     inside: Path | None = None  # its folder or zip
 
     def head(self, size: int) -> bytes:
+        """Its first bytes."""
         with self.path.open("rb") as stream:
             return stream.read(size)
 
 
 def gather(paths: Sequence[Path], scratch: Path) -> tuple[list[File], list[str]]:
-    """The files to look at, unpacked into `scratch` where need be, and the names of those passed over."""
+    """The files to look at, unpacked into `scratch` if need be, and the names of the others."""
     found = [file for path in paths for file in _listed(path)]
     check_limit(sum(file.path.stat().st_size for file in found), MAX_BYTES, "bytes")
     zips = {file: members for file in found if (members := _members(file)) is not None}
@@ -58,9 +72,11 @@ def gather(paths: Sequence[Path], scratch: Path) -> tuple[list[File], list[str]]
 
 
 def check_limit(amount: int, limit: int, what: str) -> None:
+    """Refuses an import that has more of something than the manual allows."""
     if amount > limit:
         raise Refusal(
-            f"One import takes at most {limit:,} {what}, and this has {amount:,}. Import it in parts."
+            f"One import takes at most {limit:,} {what}, and this has {amount:,}. "
+            "Import it in parts."
         )
 
 
@@ -82,6 +98,7 @@ def _is_wanted(name: str) -> bool:
 
 
 def is_zip(file: File) -> bool:
+    """Whether a file is a zip, which a workbook is too."""
     return file.head(4) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
@@ -111,5 +128,6 @@ def _unpacked(file: File, members: list[zipfile.ZipInfo], scratch: Path) -> Iter
                 yield File(member.filename, Path(target.name), file.path)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise Refusal(
-            f"{file.name} cannot be unpacked: it is damaged or has a password."
+            f"{file.name} cannot be unpacked: it is damaged or has a password. "
+            "Unpack it yourself, and import the folder."
         ) from error

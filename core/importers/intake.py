@@ -1,113 +1,157 @@
-"""The first half of an import: all its files read and checked, and their rows staged by user."""
+"""The first half of an import: all its tables read and checked, and their rows staged by user."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
+from core.entries import EntryKind
 from core.importers import reading
+from core.importers.converting import Converted
 from core.importers.files import MAX_ROWS, check_limit
 from core.importers.formats import apple_health
-from core.importers.options import Field, Options, Question
-from core.importers.report import Outcome, Report
-from core.importers.roster import LEFT_OUT, Roster
-from core.importers.staging import Staging
-from core.importers.tables import ENTRY, READING, Tables
-from core.types import Progress, Refusal, User
+from core.importers.merging.staging import Staging
+from core.importers.merging.users import LEFT_OUT, ImportedUsers
+from core.importers.options import AnyField, Field, Options, Question, UnknownWord
+from core.importers.report import ImportReport, RowOutcome
+from core.importers.tables import ENTRY, READING, FoundTable, Precedence, quoted
+from core.importers.unknown_words import MAX_WORDS, WordCount, advice_on, check_words
+from core.signal.quality import DAY_SECONDS
+from core.types import Progress, User
 
 EARLY_VERDICT_ROWS = 100_000  # a long file that begins this badly is refused without reading on
+PROGRESS_STEPS = 1000  # for each table
 
 
 class Intake:
-    def __init__(self, report: Report, roster: Roster, scratch: Path) -> None:
-        self.report, self.roster = report, roster
-        self.readings, self.entries = (
-            Staging(scratch / "readings", READING),
-            Staging(scratch / "entries", ENTRY),
-        )
+    """Reads the tables of a report, and accounts in it for every row that is left out."""
+
+    def __init__(self, report: ImportReport, users: ImportedUsers, scratch: Path) -> None:
+        self.report, self.users = report, users
+        self.readings = Staging(scratch / "readings", READING)
+        self.entries = Staging(scratch / "entries", ENTRY)
+        gap_fillers = [each for each in report.files if each.precedence is Precedence.FILLS_GAPS]
+        # By format, the dates that its tables have had readings for.
+        self._covered: dict[str, set[int]] = {each.format: set() for each in gap_fillers}
 
     def read_all(self, options: Options, progress: Progress) -> None:
-        for file, understood in enumerate(self.report.files):
-            with reading.naming(understood.name):
-                self._read(file, options, progress)
+        """Stages every good row, or refuses."""
+        for file, table in enumerate(self.report.files):
+            try:
+                with reading.naming(table.name):
+                    self._read(file, table, options, progress)
+            except Question as question:
+                question.top = table.top
+                raise
         if not (self.readings.size or self.entries.size) and self.report.is_empty:
-            raise Refusal(
-                f"{self.report.files[0].name}: It has a header, but no readings, entries or users below it."
-            )
-        if others := self.roster.settle_zones():
-            self.report.notes.append(
-                f"Users who already have another time zone keep it ({others:,})."
-            )
+            cause = "It has a header, but no readings, entries or users below it."
+            message = " ".join([f"{self.report.files[0].name}: {cause}", *self.report.notes])
+            raise Question(message, "", self.report.unknown_words)
+        if others := self.users.settle_zones():
+            note = f"Users who already have another time zone keep it ({others:,})."
+            self.report.notes.append(note)
         self._note_assumptions(options)
 
     def _note_assumptions(self, options: Options) -> None:
-        without_ids = sum(Field.USER not in each.fields for each in self.report.files)
+        notes, tables = self.report.notes, self.report.files
+        without_ids = sum(Field.USER not in each.fields for each in tables)
         if options.user and not without_ids:
-            self.report.notes.append(
-                "The files have their own user ids, so the id that was given is not used."
-            )
+            notes.append("The files have their own user ids, so the id that was given is not used.")
         if without_ids > 1:
-            self.report.notes.append(
+            notes.append(
                 f"All {without_ids:,} tables with no ids are taken to be of {options.user}."
             )
-        if any(
-            each.format == apple_health.FORMAT for each in self.report.files
-        ) and not self.roster.zone_of(options.user or ""):
-            self.report.notes.append(apple_health.WITHOUT_ZONE)
+        has_apple = any(each.format == apple_health.FORMAT for each in tables)
+        if has_apple and not self.users.zone_of(options.user or ""):
+            notes.append(apple_health.WITHOUT_ZONE)
 
-    def _read(self, file: int, options: Options, progress: Progress) -> None:
+    def _read(self, file: int, table: FoundTable, options: Options, progress: Progress) -> None:
         good, bad, first_cause = 0, 0, ""
-        for tables, share in reading.read(self.report.files[file], options, self.roster.zone_of):
-            causes = sorted(item for lines in tables.unreadable.values() for item in lines.items())
-            first_cause = first_cause or next(
-                (f"On line {line}, {cause}." for line, cause in causes), ""
-            )
-            good, bad = good + self._take(file, tables), bad + len(causes)
+        counts: dict[AnyField, WordCount] = defaultdict(WordCount)
+        unread_types: set[str] = set()
+        for rows, share in reading.read(table, options, self.users.zone_of):
+            causes = rows.main_causes
+            first_cause = first_cause or next((f"On line {at}, {why}." for at, why in causes), "")
+            good, bad = good + self._take(file, table, rows), bad + len(causes)
+            for field, count in rows.word_counts.items():
+                counts[field].add(count)
+            unread_types.update(rows.unread_types)
             check_limit(self.readings.size + self.entries.size, MAX_ROWS, "rows")
-            progress("Reading", round((file + share) * 1000), len(self.report.files) * 1000)
+            steps = len(self.report.files) * PROGRESS_STEPS
+            progress("Reading", round((file + share) * PROGRESS_STEPS), steps)
             if bad > max(good, EARLY_VERDICT_ROWS):
                 break
+        unknown = [word for count in counts.values() for word in count.commonest]
+        check_words(table, counts)
+        advice = advice_on(unknown) if unknown else ""
         if bad > good:
             message = f"Most of it cannot be read ({bad:,} of {good + bad:,} rows). {first_cause}"
-            raise Question(message, "", self.report.files[file].headings)
+            raise Question(f"{message} {advice}".strip(), "", unknown)
+        if unknown:
+            self.report.notes.append(f"{table.name}: {advice}")
+            self.report.unknown_words += unknown
+        if unread_types:
+            self._note_unread_types(table, sorted(unread_types))
 
-    def _take(self, file: int, tables: Tables) -> int:
-        """Says how many rows were good."""
-        for table, causes in tables.unreadable.items():
+    def _note_unread_types(self, table: FoundTable, types: list[str]) -> None:
+        self.report.notes.append(
+            f"{table.name}: Rows of the types {quoted(types)} are not read. "
+            "A type can be said to be a kind of entry (--word kind:TYPE=menstruation)."
+        )
+        choices = (*map(str, EntryKind), str(Field.TEMPERATURE))
+        words = [UnknownWord(Field.KIND, each, choices) for each in types[:MAX_WORDS]]
+        self.report.unknown_words += words
+
+    def _take(self, file: int, table: FoundTable, converted: Converted) -> int:
+        """Stages a chunk's rows, and returns how many were good."""
+        for name, causes in converted.unreadable.items():
             for line, cause in causes.items():
-                self.report.leave_out(table, Outcome.UNREADABLE, file, line, cause)
-        self.report.count("readings", Outcome.BLANK, tables.blank_readings)
-        for line, user in tables.users.items():
-            self._take_user(
-                file, line, user, is_counted=line not in tables.unreadable.get("users", [line])
-            )
-        for table, rows, staging in (
-            ("readings", tables.readings, self.readings),
-            ("entries", tables.entries, self.entries),
-        ):
-            numbers = self.roster.numbers(
-                tables.user_ids, np.flatnonzero(np.bincount(rows["user"])).tolist()
-            )
-            rows["user"], rows["file"] = numbers[rows["user"]], file
-            is_erased = rows["user"] == LEFT_OUT
-            self.report.count(table, Outcome.ERASED, np.count_nonzero(is_erased))
-            staging.add(rows.compress(~is_erased) if is_erased.any() else rows)
-        return (
-            len(tables.readings)
-            + len(tables.entries)
-            + len(tables.users.keys() - tables.unreadable.get("users", {}))
-        )
+                self.report.leave_out(name, RowOutcome.UNREADABLE, file, line, cause)
+        self.report.count("readings", RowOutcome.BLANK, converted.blank_readings)
+        bad_users = converted.unreadable.get("users", {})
+        for line, user in converted.users.items():
+            self._take_user(file, line, user, table.is_dated, is_counted=line not in bad_users)
+        readings = self._uncovered(table, converted.readings)
+        self._stage("readings", readings, self.readings, converted.user_ids, file)
+        self._stage("entries", converted.entries, self.entries, converted.user_ids, file)
+        good_users = converted.users.keys() - bad_users
+        return len(converted.readings) + len(converted.entries) + len(good_users)
 
-    def _take_user(self, file: int, line: int, user: User, is_counted: bool) -> None:
-        known = len(self.roster.users)
-        (number,) = self.roster.numbers([user.user_id], [0])
-        filled, conflicts = (
-            (False, []) if number == LEFT_OUT else self.roster.add_details(number, user)
-        )
-        if conflicts:
-            self.report.leave_out("users", Outcome.CONFLICTING, file, line, "; ".join(conflicts))
+    def _uncovered(self, table: FoundTable, readings: np.ndarray) -> np.ndarray:
+        """Of a table that only fills gaps, the readings for the nights that are still missing."""
+        if table.format not in self._covered:
+            return readings
+        days = readings["at"] // DAY_SECONDS
+        if table.precedence is Precedence.MAIN:
+            self._covered[table.format].update(days.tolist())
+            return readings
+        is_covered = np.isin(days, list(self._covered[table.format]))
+        self.report.count("readings", RowOutcome.KNOWN, np.count_nonzero(is_covered))
+        return readings[~is_covered]
+
+    def _stage(
+        self, name: str, rows: np.ndarray, staging: Staging, user_ids: list[str], file: int
+    ) -> None:
+        used = np.flatnonzero(np.bincount(rows["user"])).tolist()
+        rows["user"], rows["file"] = self.users.numbers(user_ids, used)[rows["user"]], file
+        is_erased = rows["user"] == LEFT_OUT
+        self.report.count(name, RowOutcome.ERASED, np.count_nonzero(is_erased))
+        staging.add(rows.compress(~is_erased) if is_erased.any() else rows)
+
+    def _take_user(
+        self, file: int, line: int, user: User, is_dated: bool, is_counted: bool
+    ) -> None:
+        """A dated table gives only a zone, and that counts only for a user who has none."""
+        (number,) = self.users.numbers([user.user_id], [0]).tolist()
+        if is_dated:
+            if number != LEFT_OUT:
+                self.users.offer_zone(number, user.timezone)
+            return
+        if number == LEFT_OUT:
+            outcome, cause = RowOutcome.ERASED, ""
+        else:
+            outcome, cause = self.users.add_details(number, user)
+        if cause:
+            self.report.leave_out("users", outcome, file, line, cause)
         elif is_counted:
-            is_new = filled or number >= known
-            self.report.count(
-                "users",
-                Outcome.ERASED if number == LEFT_OUT else Outcome.NEW if is_new else Outcome.KNOWN,
-            )
+            self.report.count("users", outcome)

@@ -1,142 +1,97 @@
-"""From files to the three tables: which format each is in, and what holds for all its rows."""
+"""From files to converted rows: which tables they hold, and what holds for all rows of each."""
 
 import csv
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from python_calamine import CalamineError
 
-from core.importers.cells import dates, tidy
-from core.importers.cells.arrays import split_stamps
-from core.importers.columns import candidates
-from core.importers.convert import Context, convert
+from core.importers.cells import sequences
+from core.importers.cells.stamps import split_stamps
+from core.importers.converting import Converted, convert
+from core.importers.converting.places import Context, ZoneOf
+from core.importers.device_folders import why_left_aside
 from core.importers.files import File
-from core.importers.formats import apple_health, drip, fitbit, ibutton, natural_cycles, oura, table
+from core.importers.formats import FORMATS, apple_health
 from core.importers.grids import open_grids
 from core.importers.grids.grid import Grid
-from core.importers.options import DateOrder, Field, NotATable, Options, Question
-from core.importers.tables import Tables, Understood
+from core.importers.options import (
+    EVERY_FIELD,
+    ColumnNames,
+    DateOrder,
+    Field,
+    NotATable,
+    Options,
+    Question,
+    SavedMapping,
+    words_of,
+)
+from core.importers.plain import table as plain
+from core.importers.plain.headings import Fit, candidates, date_order_in
+from core.importers.tables import DATE_FIELDS, FoundTable, quoted
+from core.importers.words import tidy
 from core.types import Refusal
 
 T = TypeVar("T")
 
-NAMED_FORMATS = (drip, natural_cycles, oura, fitbit, ibutton)
-# These come among many other tables, which say "temperature" of other things.
-WHOLE_EXPORTS = {"Apple Health", "Oura", "Fitbit"}
+DAMAGE = (pa.ArrowException, CalamineError, zipfile.BadZipFile, csv.Error, UnicodeError)
+SHOWN_CHARACTERS = 200  # of a library's own message
 
 
 @contextmanager
 def naming(name: str) -> Iterator[None]:
-    """Says which file a refusal is about, and makes one of what the libraries raise for a damaged file."""
+    """Says which file a refusal is about, and makes one of a library's error for a damaged file."""
     try:
         yield
     except Refusal as refusal:
         refusal.args = (f"{name}: {refusal}",)
         raise
-    except (pa.ArrowException, CalamineError, zipfile.BadZipFile, csv.Error, UnicodeError) as error:
-        raise Refusal(f"{name}: It is damaged, or is no table ({str(error)[:200]}).") from error
+    except DAMAGE as error:
+        detail = str(error)[:SHOWN_CHARACTERS]
+        raise Refusal(f"{name}: It is damaged, or is no table ({detail}).") from error
 
 
-def understand(
+def find_tables(
     files: list[File], options: Options, zone: str | None
-) -> tuple[list[Understood], list[str]]:
-    """The tables to import, those of users first since they hold the zones, and why the rest were passed over."""
-    found: list[tuple[File, Understood]] = []
+) -> tuple[list[FoundTable], list[NotATable]]:
+    """The tables to import, in the order in which to read them, and why others are passed over."""
+    found: list[tuple[File, FoundTable]] = []
     unknown: list[NotATable] = []
     for file in files:
-        tables, failures = _tables(file, options, zone)
+        tables, failures = _tables_in(file, options, zone)
         if not tables and not file.inside:
-            raise failures[0]
-        found += [(file, each) for each in tables]
+            raise _most_telling(failures)
+        found += [(file, table) for table in tables]
         unknown += failures
     if not found:
-        raise next(
-            (each for each in unknown if isinstance(each, Question)),
-            Refusal("There is no table to import."),
-        )
-    headings = {tidy(heading) for _, each in found for heading in each.headings}
-    if missing := [
-        name for name in options.columns.values() if name and tidy(name) not in headings
-    ]:
-        raise Question(f"No table has a column “{missing[0]}”.", "columns", found[0][1].headings)
-    exports = {file.inside for file, each in found if file.inside and each.format in WHOLE_EXPORTS}
-    beside = [each for file, each in found if file.inside in exports and _is_foreign(each)]
-    notes = [
-        *map(str, unknown),
-        *(f"{each.name}: It is another part of a device's export." for each in beside),
-    ]
-    kept = [each for file, each in found if not (file.inside in exports and _is_foreign(each))]
-    return sorted(kept, key=lambda each: each.date_field is not None), notes
+        raise _most_telling([NotATable("There is no table to import."), *unknown])
+    _check_mapped_headings([table for _, table in found], options)
+    kept = []
+    for (_, table), reason in zip(found, why_left_aside(found), strict=True):
+        if reason:
+            unknown.append(NotATable(f"{table.name}: {reason}"))
+        else:
+            kept.append(table)
+    # Tables of users come first, since they hold the time zones.
+    return sorted(kept, key=lambda table: (table.is_dated, table.precedence)), unknown
 
 
-def _is_foreign(understood: Understood) -> bool:
-    return understood.format == table.FORMAT and understood.columns.get(Field.USER) != Field.USER
-
-
-def _tables(
-    file: File, options: Options, zone: str | None
-) -> tuple[list[Understood], list[NotATable]]:
-    try:
-        with naming(file.name):
-            if export := apple_health.understand(file, zone):
-                return [export], []
-            sheets = open_grids(file)
-    except NotATable as failure:
-        return [], [failure]
-    tables, failures = [], []
-    for sheet in sheets:
-        try:
-            with naming(sheet.name):
-                tables.append(_named_format(sheet, options) or table.understand(sheet, options))
-        except NotATable as failure:
-            failures.append(failure)
-    return tables, failures
-
-
-def _named_format(sheet: Grid, options: Options) -> Understood | None:
-    """No app's export holds several users, so a table with ids is a study's, whatever its other headings."""
-    has_ids = any(
-        Field.USER in candidates(heading) for heading in sheet.header if heading.lower() != "id"
-    )
-    if has_ids or {tidy(heading) for heading in sheet.header if heading} & set(
-        map(tidy, options.columns.values())
-    ):
-        return None
-    return next(filter(None, (format.understand(sheet) for format in NAMED_FORMATS)), None)
-
-
-def read(
-    understood: Understood, options: Options, zone_of: Callable[[str, str | None], str | None]
-) -> Iterator[tuple[Tables, float]]:
-    """The three tables, a chunk at a time, each with the share of the file that has been read by then."""
-    if Field.USER not in understood.fields and not options.user:
+def read(table: FoundTable, options: Options, zone_of: ZoneOf) -> Iterator[tuple[Converted, float]]:
+    """A table's rows a chunk at a time, each with the share of the file that is read by then."""
+    if Field.USER not in table.fields and not options.user:
         message = (
             "It has no column of user ids. Give her id, which should not be her name (--user)."
         )
-        raise Question(message, "user", understood.headings)
-    order = cache(partial(_date_order, understood, options))
-    source = options.source or understood.source
-    context = Context(options.user, zone_of, order, source, understood.unit, understood.in_utc)
-    return ahead(
-        (convert(chunk, context), chunk.share_read) for chunk in ahead(understood.chunks())
-    )
-
-
-def _date_order(understood: Understood, options: Options) -> DateOrder:
-    if stated := understood.date_order or options.date_order:
-        return stated
-    texts: set[str] = set()
-    for chunk in understood.chunks():
-        texts.update(
-            pc.unique(split_stamps(chunk.cells[understood.date_field or Field.DATE])[0]).to_pylist()
-        )
-    return dates.settle_order(texts)
+        raise Question(message, "user")
+    order = cache(partial(_date_order, table, options))
+    context = Context(table, options.user, options.source or table.source, zone_of, order)
+    return ahead((convert(chunk, context), chunk.share_read) for chunk in ahead(table.chunks()))
 
 
 def ahead(items: Iterator[T]) -> Iterator[T]:
@@ -146,3 +101,105 @@ def ahead(items: Iterator[T]) -> Iterator[T]:
         while (item := coming.result()) is not None:
             coming = pool.submit(next, items, None)
             yield item
+
+
+def _most_telling(failures: list[NotATable]) -> NotATable:
+    """The first that the person can answer, or else the first."""
+    questions = [each for each in failures if isinstance(each, Question)]
+    return questions[0] if questions else failures[0]
+
+
+def _check_mapped_headings(tables: list[FoundTable], options: Options) -> None:
+    tops = [table.top for table in tables if table.top]
+    headings = [heading for top in tops for heading in top.header]
+    for name in options.columns.values():
+        if name and tidy(name) not in map(tidy, headings):
+            message = f"No table has a column “{name}”. The headings are {quoted(headings)}."
+            question = Question(plain.with_encoding_advice(message, headings), "columns")
+            question.top = tops[0] if tops else None
+            raise question
+
+
+def _tables_in(
+    file: File, options: Options, zone: str | None
+) -> tuple[list[FoundTable], list[NotATable]]:
+    try:
+        with naming(file.name):
+            if export := apple_health.understand(file, zone):
+                return [export], []
+            grids = _grids_in(file, options)
+    except NotATable as failure:
+        return [], [failure]
+    tables, failures = [], []
+    for grid in grids:
+        try:
+            with naming(grid.name):
+                tables.append(_understand(grid, options))
+        except NotATable as failure:
+            failures.append(failure)
+    return tables, failures
+
+
+def _grids_in(file: File, options: Options) -> list[Grid]:
+    """Opens a file as a saved mapping says, if that shows its headings, or else as told now."""
+    for saved in options.saved_mappings or ():
+        if saved.encoding or saved.header_row:
+            with suppress(NotATable):
+                encoding = options.encoding or saved.encoding
+                grids = open_grids(file, encoding, options.header_row or saved.header_row)
+                if any(saved.fits(grid.header) for grid in grids):
+                    return grids
+    return open_grids(file, options.encoding, options.header_row)
+
+
+def _understand(grid: Grid, options: Options) -> FoundTable:
+    """Reads a grid as an app's export, or else as a plain table."""
+    headings = {tidy(heading) for heading in grid.header} | {""}
+    given = {field: name for field, name in options.columns.items() if tidy(name) in headings}
+    mapping = _mapping(grid, given, options)
+    format = next((each for each in FORMATS if each.matches(grid)), None)
+    if format and not any(given.values()) and not _has_ids(grid):
+        table = format.table(grid, words_of(mapping.words, EVERY_FIELD))
+        mapping = replace(mapping, columns={}, headings=grid.header)
+        return replace(table, mapping=mapping if mapping.words else None)
+    table = plain.understand(grid, replace(options, columns=mapping.columns, words=mapping.words))
+    # Words apply to the column that they were given for, be it mapped or recognised.
+    needed = [heading for field, heading in table.columns.items() if field in mapping.words]
+    if not any(mapping.columns.values()):
+        needed = list(table.columns.values())
+    return replace(table, mapping=replace(mapping, headings=needed))
+
+
+def _mapping(grid: Grid, given: ColumnNames, options: Options) -> SavedMapping:
+    """What the person says now, over the fullest saved mapping that fits."""
+    fitting = [each for each in options.saved_mappings or () if each.fits(grid.header)]
+    saved = max(reversed(fitting), key=lambda each: len(each.columns), default=SavedMapping(""))
+    taken = set(map(tidy, given.values())) - {""}
+    kept = {field: name for field, name in saved.columns.items() if tidy(name) not in taken}
+    words = {
+        field: {**saved.words.get(field, {}), **options.words.get(field, {})}
+        for field in (*saved.words, *options.words)
+    }
+    encoding, row = options.encoding or saved.encoding, options.header_row or saved.header_row
+    return SavedMapping(saved.name, {**kept, **given}, words, encoding, row)
+
+
+def _has_ids(grid: Grid) -> bool:
+    """No app's export holds several users, so a table with ids is a study's."""
+    return any(candidates(each).get(Field.USER, Fit.VAGUE) < Fit.VAGUE for each in grid.header)
+
+
+def _date_order(table: FoundTable, options: Options) -> DateOrder:
+    """The format's, else the person's, else as the dates show, else as a heading says."""
+    if stated := table.date_order or options.date_order:
+        return stated
+    texts: set[str] = set()
+    for chunk in table.chunks():
+        for field in chunk.cells.keys() & DATE_FIELDS:
+            texts.update(split_stamps(chunk.cells[field])[0].unique().to_pylist())
+    try:
+        return sequences.settle_order(texts)
+    except Question:
+        if in_heading := date_order_in(" ".join(table.columns.values())):
+            return in_heading
+        raise

@@ -1,22 +1,30 @@
-"""The three tables that every importer yields, a chunk of a file at a time."""
+"""What passes between the steps of an import: found tables, chunks of cells, and typed rows."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 import pyarrow as pa
 
 from core.entries import EntryKind
-from core.importers.options import ColumnNames, DateOrder, Field
-from core.types import Source, User
+from core.importers.options import (
+    AnyField,
+    ColumnNames,
+    DateOrder,
+    Field,
+    SavedMapping,
+    TableTop,
+    Words,
+)
+from core.types import Source
 
 SOURCES = tuple(Source)
-KINDS = tuple(EntryKind)
+KINDS = tuple(sorted(EntryKind, key=lambda kind: kind.traits.code))
 NO_SOURCE = len(SOURCES)
-VARIETIES = 16  # above the number of sources, and of kinds
 NO_OFFSET = np.iinfo(np.int16).min
 
-# `at` is in seconds since 1970 on her wall clock, `offset` in minutes east of UTC.
+# `at` is in seconds since 1970 on her wall clock, and offsets are in minutes east of UTC.
 _PLACE = [("user", "<i4"), ("at", "<u4"), ("line", "<u4"), ("file", "<u2")]
 READING = np.dtype(
     [
@@ -27,7 +35,8 @@ READING = np.dtype(
         ("source", "u1"),
         ("disturbed", "?"),
         ("can_mark", "?"),  # its file has a way to say that a reading is disturbed
-    ]
+    ],
+    align=True,
 )
 ENTRY = np.dtype(
     [
@@ -39,72 +48,89 @@ ENTRY = np.dtype(
     ]
 )
 
+# A user's details. Each is named as in User, and has a reader in `converting.users`.
 DETAILS = (Field.AGE, Field.HEIGHT, Field.WEIGHT, Field.TIMEZONE)
+DATE_FIELDS = (Field.TIMESTAMP, Field.DATE, Field.CYCLE_START, Field.END_DATE)
+
+# Turns the times that a format writes into the times that it means, all in seconds since 1970.
+Retime = Callable[[np.ndarray], np.ndarray]
 
 
-def row_keys(rows: np.ndarray) -> np.ndarray:
-    """A number for each of one user's readings or entries, from its time and its source or kind."""
-    return (
-        rows["at"].astype(np.int64) * VARIETIES + rows["kind" if rows.dtype == ENTRY else "source"]
-    )
+class Precedence(IntEnum):
+    """Which table counts where a device's export has the same nights in several."""
+
+    MAIN = 0
+    FILLS_GAPS = 1  # gives the nights that the tables before it lack
+    LAST_RESORT = 2  # is read only if no other table of the device has temperatures
 
 
 @dataclass(frozen=True)
 class Chunk:
-    """Consecutive rows of a file, as written."""
+    """Consecutive rows of a table as they are written, with a column for each field."""
 
     lines: np.ndarray
-    cells: dict[Field, pa.Array]
+    cells: dict[AnyField, pa.Array]
     broken: dict[int, str]  # by line, why it is not among the rows
     share_read: float  # of the file, by the end of this chunk
+    unread_types: Collection[str] = ()  # in a log, the types of the rows that were passed over
 
 
 @dataclass(frozen=True)
-class Understood:
+class FoundTable:
     """A table in a file, and how it will be read."""
 
     name: str
     format: str
-    fields: Collection[Field]
+    fields: Collection[AnyField]
     chunks: Callable[[], Iterator[Chunk]]  # from the top each time
-    headings: Sequence[str] = ()  # these two only where the person may map the columns herself
-    columns: ColumnNames = field(default_factory=dict)
+    top: TableTop | None = None
+    layout: str = ""  # where it is not a row for each date or user
     source: Source | None = None
-    unit: str | None = None
     date_order: DateOrder | None = None
-    in_utc: bool = False
+    retime: Retime | None = None
+    precedence: Precedence = Precedence.MAIN
+    mapping: SavedMapping | None = None  # all that the person said of it; named if it was saved
+    unread_headings: Collection[str] = ()
+
+    @property
+    def columns(self) -> ColumnNames:
+        """The heading of each field, in a table whose columns the person can map."""
+        return self.top.columns if self.top else {}
+
+    @property
+    def words(self) -> Words:
+        """What the person says that its own words stand for."""
+        return self.mapping.words if self.mapping else {}
+
+    @property
+    def chosen_fields(self) -> list[AnyField]:
+        """The fields whose columns the person mapped herself."""
+        columns = self.mapping.columns if self.mapping else {}
+        return [field for field, heading in columns.items() if heading]
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether it holds readings or entries, rather than users."""
+        return any(field in self.fields for field in DATE_FIELDS)
 
     @property
     def description(self) -> str:
         """Its format and, for a plain table, which columns are read and which are not."""
-        read = ", ".join(
+        text = f"{self.format} ({self.layout})" if self.layout else self.format
+        read = [
             str(field) if heading == field else f"“{heading}” as {field}"
             for field, heading in self.columns.items()
-        )
-        unused = ", ".join(f"“{heading}”" for heading in self.unused_headings)
-        return self.format + f" with {read}" * bool(read) + f"; not read: {unused}" * bool(unused)
-
-    @property
-    def unused_headings(self) -> list[str]:
-        return [
-            heading for heading in self.headings if heading and heading not in self.columns.values()
         ]
+        if read:
+            text += f" with {', '.join(read)}"
+        if self.mapping and self.mapping.name:
+            text += f", by the saved mapping “{self.mapping.name}”"
+        if self.unread_headings:
+            text += f"; not read: {quoted(self.unread_headings)}"
+        return text
 
-    @property
-    def date_field(self) -> Field | None:
-        """None in a table of users."""
-        return next(
-            (field for field in (Field.TIMESTAMP, Field.DATE) if field in self.fields), None
-        )
 
-
-@dataclass(frozen=True)
-class Tables:
-    """What a Chunk says. In `readings` and `entries`, `user` is a position in `user_ids`."""
-
-    user_ids: list[str]
-    readings: np.ndarray
-    entries: np.ndarray
-    users: dict[int, User]  # by line
-    unreadable: dict[str, dict[int, str]]  # by table and line, the cause
-    blank_readings: int = 0  # dated rows with no temperature
+def quoted(texts: Collection[str], most: int = 12, characters: int = 40) -> str:
+    """A file's own words as a short list in quotation marks."""
+    shown = ", ".join(f"“{text[:characters]}”" for text in list(texts)[:most])
+    return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"

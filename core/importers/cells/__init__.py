@@ -1,125 +1,33 @@
-"""What one cell means, in English or German. A ValueError says why it cannot be read."""
+"""What one cell holds. A ValueError says why it cannot be read, in words that follow the cell."""
 
 import math
 import re
-import unicodedata
 import zoneinfo
-from collections.abc import Mapping
 from functools import cache
-from typing import TypeVar
 
-from core.entries import EntryKind
-from core.types import Source
-
-T = TypeVar("T")
+from core.entries import Quantity
+from core.importers.words import tidy
 
 MAX_ID_LENGTH = 100
-# A spreadsheet runs text that starts like this. Exports put an apostrophe in front, and imports take it off.
+MAX_CYCLE_DAY = 999
+# A spreadsheet runs text that starts like this. Exports put an apostrophe in front of it.
 FORMULA = r"'*[=+\-@\t\r]"
+BLANK = frozenset(
+    ["", *r"- -- – — . / ? \n na n/a #n/a #nv #n/d k.a. nan nat null none".split()]  # noqa: SIM905
+)
+IS_FAHRENHEIT = {"c": False, "celsius": False, "f": True, "fahrenheit": True}
 
-
-def _each(words: str, meaning: T) -> dict[str, T]:
-    return dict.fromkeys(words.split(), meaning)
-
-
-BLANK = {
-    "",
-    "-",
-    "--",
-    "–",
-    "—",
-    ".",
-    "/",
-    "?",
-    "na",
-    "n/a",
-    "#n/a",
-    "#nv",
-    "nan",
-    "nat",
-    "null",
-    "none",
-    "\\n",
-    "k.a.",
-}
-YES_OR_NO = {
-    **_each("1 true t yes y x ja j wahr ✓ ✔ + positive pos positiv", True),
-    **_each("0 false f no n nein falsch kein keine negative neg negativ", False),
-}
-FLOW = {
-    **{word: EntryKind.MENSTRUATION if yes else None for word, yes in YES_OR_NO.items()},
-    **_each(
-        "2 3 4 5 6 7 8 9 xx xxx ++ +++ light medium moderate normal heavy verylight veryheavy",
-        EntryKind.MENSTRUATION,
-    ),
-    **_each(
-        "leicht schwach wenig mittel stark sehrleicht sehrschwach sehrstark start",
-        EntryKind.MENSTRUATION,
-    ),
-    **_each("menstruation menses period bleeding periode blutung regel", EntryKind.MENSTRUATION),
-    **{
-        f"{day}{number}": EntryKind.MENSTRUATION
-        for day in ("day", "tag")
-        for number in range(1, 10)
-    },
-    **_each(
-        "spotting spot spots schmierblutung schmierblutungen zwischenblutung sb", EntryKind.SPOTTING
-    ),
-}
-KIND = {
-    **{kind.replace("_", ""): kind for kind in EntryKind},
-    **_each("period menses bleeding periode blutung regel", EntryKind.MENSTRUATION),
-    **_each("schmierblutung zwischenblutung", EntryKind.SPOTTING),
-    **_each("sex gv geschlechtsverkehr", EntryKind.INTERCOURSE),
-    **_each("ill sick krank krankheit", EntryKind.ILLNESS),
-}
-INTERCOURSE = {**YES_OR_NO, **_each("protected unprotected geschützt ungeschützt", True)}
-LH_TEST = {
-    **YES_OR_NO,
-    "peak": True,
-    "low": False,
-    "high": False,
-}  # a monitor's "high" is oestrogen, not LH
-SOURCE = {
-    **{str(source): source for source in Source},
-    **_each("bbt oral", Source.BASAL),
-    **_each("wrist haut", Source.SKIN),
-    "kern": Source.CORE,
-    "abweichung": Source.DEVIATION,
-}
-IS_FAHRENHEIT = {**_each("c celsius", False), **_each("f fahrenheit", True)}
-
-_NUMBER = r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?)"
+_NUMBER = r"([+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?)"
 _DEGREES = r"(?:°|o|deg(?:rees?)?|grad)?\s*"
 
 
-def tidy(text: str) -> str:
-    """Lower case, with typographic signs and spaces made plain."""
-    plain = unicodedata.normalize("NFKC", text.replace("˚", "°")).replace("−", "-")
-    return " ".join(plain.lower().split()).removeprefix("'")
-
-
-def word(text: str, meanings: Mapping[str, T], what: str) -> T:
-    if not is_word(text, meanings):
-        raise ValueError(f"is not {what}")
-    return meanings[_key(text)]
-
-
-def is_word(text: str, meanings: Mapping[str, object]) -> bool:
-    return _key(text) in meanings
-
-
-def _key(text: str) -> str:
-    return re.sub(r"[ _]|(?<=[a-z])-|[.,]0$|\.$", "", tidy(text))
-
-
-def is_disturbed(text: str) -> bool:
-    """Diaries give the reason in place of a yes."""
-    return YES_OR_NO.get(_key(text), True)
+def is_blank(text: str) -> bool:
+    """Whether a cell is empty, or says that it has no value."""
+    return tidy(text) in BLANK
 
 
 def user_id(text: str) -> str:
-    """As typed, so that 007 is not 7."""
+    """A user's id as it was typed, so that 007 is not 7, less an export's apostrophe."""
     typed = text.strip()
     if not typed or len(typed) > MAX_ID_LENGTH or not typed.isprintable():
         raise ValueError(f"is not an id of 1 to {MAX_ID_LENGTH} printable characters")
@@ -135,17 +43,40 @@ def temperature(text: str) -> tuple[float, float]:
 
 
 def is_fahrenheit(text: str) -> bool:
-    return word(re.sub(f"^{_DEGREES}", "", tidy(text)), IS_FAHRENHEIT, "°C or °F")
+    """Whether a unit of temperature is Fahrenheit rather than Celsius."""
+    unit = re.sub(f"^{_DEGREES}", "", tidy(text)).rstrip(".")
+    if unit not in IS_FAHRENHEIT:
+        raise ValueError("is not °C or °F")
+    return IS_FAHRENHEIT[unit]
 
 
-def measure(text: str, unit: str, low: float, high: float) -> float:
-    match = re.fullmatch(rf"{_NUMBER}\s*(?:{unit})?", tidy(text))
-    if not match or not low <= (value := float(match[1].replace(",", "."))) <= high:
-        raise ValueError(f"is not between {low} and {high} {unit}")
+def amount(text: str, quantity: Quantity, usual_unit: str = "") -> float:
+    """A number in the quantity's own unit. One with several units has to name which it is in."""
+    factors = {quantity.unit: 1.0, **quantity.other_units}
+    units = " or ".join(factors)
+    match = re.fullmatch(rf"{_NUMBER}\s*(.*)", tidy(text))
+    if not match:
+        raise ValueError(f"is not a number in {units}")
+    unit = match[2] or usual_unit or ("" if quantity.other_units else quantity.unit)
+    factor = {tidy(name): each for name, each in factors.items()}.get(tidy(unit).replace(" ", ""))
+    if factor is None:
+        raise ValueError(f"needs its unit, which is {units}")
+    value = round(float(match[1].replace(",", ".")) * factor, 6)
+    if not quantity.low <= value <= quantity.high:
+        raise ValueError(f"is not between {quantity.low} and {quantity.high} {quantity.unit}")
     return value
 
 
+def cycle_day(text: str) -> int:
+    """The day of the cycle, from "12", "12." or "CD 12"."""
+    match = re.fullmatch(r"[^\W\d]*\s*(\d{1,3})(?:[.,]0?)?", tidy(text))
+    if not match or not int(match[1]):
+        raise ValueError(f"is not a cycle day from 1 to {MAX_CYCLE_DAY}")
+    return int(match[1])
+
+
 def timezone(text: str) -> str:
+    """The name of a time zone as the tz database spells it."""
     if tidy(text) not in zones():
         raise ValueError("is not a time zone such as Europe/Berlin")
     return zones()[tidy(text)]
@@ -153,5 +84,5 @@ def timezone(text: str) -> str:
 
 @cache
 def zones() -> dict[str, str]:
-    """By their names in lower case."""
+    """All time zones, by their names in lower case."""
     return {name.lower(): name for name in zoneinfo.available_timezones() - {"localtime"}}

@@ -1,37 +1,54 @@
-"""Oura's trends, daily readiness and tags. The day is the morning's; the timestamp beside it is no real time."""
+"""Oura's nightly deviations, tags and period starts, as CSV or as its API's JSON."""
 
-import re
-from functools import partial
-
-from core.importers.columns import unit_in
-from core.importers.formats.named import Cells, Row, headings, named
-from core.importers.grids.grid import Grid
+from core.entries import EntryKind
+from core.importers.formats.declaration import Cells, Format, Row, next_day
 from core.importers.options import Field
-from core.importers.tables import Understood
 from core.types import Source
 
-DEVIATION = re.compile(r"temperature_deviation(_[cf])?")
+NAME = "Oura"
+DEVIATION = "temperature_deviation(_[cf])?"
+# By the end of a tag's code, which begins with tag_generic_ or tag_sleep_.
+TAGS = {
+    "period": EntryKind.MENSTRUATION,
+    "spotting": EntryKind.SPOTTING,
+    "sex": EntryKind.INTERCOURSE,
+    **dict.fromkeys(["sick", "cold", "flu", "fever"], EntryKind.ILLNESS),
+    **dict.fromkeys(["alcohol", "beer", "wine", "liquor", "hangover"], EntryKind.ALCOHOL),
+    **dict.fromkeys(["travel", "airplane", "jet_lag"], EntryKind.TRAVEL),
+    "insomnia": EntryKind.POOR_SLEEP,
+}
 
 
-def understand(sheet: Grid) -> Understood | None:
-    names = headings(sheet)
-    if {"tag_type_code", "start_day"} <= set(names):
-        return named(sheet, "Oura", _tag, None)
-    day = next((name for name in ("day", "date", "summary_date") if name in names), None)
-    deviation = next(filter(DEVIATION.fullmatch, names), None)
-    if day and deviation:
-        return named(sheet, "Oura", partial(_night, day, deviation), Source.DEVIATION)
-    return None
-
-
-def _night(day: str, deviation: str, row: Row) -> Cells:
+def _night(row: Row) -> Cells:
+    """The day is the morning's. The timestamp beside it is midnight in UTC, and no real time."""
+    celsius = row.first("temperature_deviation", "temperature_deviation_c")
     return {
-        Field.DATE: row[day],
-        Field.TEMPERATURE: row[deviation],
-        Field.UNIT: unit_in(deviation) or "C",
+        Field.DATE: row.first("day", "date", "summary_date"),
+        Field.TEMPERATURE: celsius or row["temperature_deviation_f"],
+        Field.UNIT: "C" if celsius else "F",
     }
 
 
-def _tag(row: Row) -> Cells:
-    is_period = row["tag_type_code"].strip().lower() == "tag_generic_period"
-    return {Field.DATE: row["start_day"], Field.MENSTRUATION: str(is_period)}
+def _tags(row: Row) -> list[Cells]:
+    codes = row.first("tag_type_code", "tags").lower().split(";")
+    kinds = [TAGS.get(code.split("_", 2)[-1]) for code in codes]
+    dates: Cells = {Field.DATE: row.first("start_day", "day"), Field.END_DATE: row["end_day"]}
+    return [dates | {Field.KIND: kind} for kind in kinds if kind]
+
+
+def _period_day(row: Row) -> Cells:
+    flow = row["menstrual_flow"]
+    return {
+        Field.DATE: row["day"],
+        EntryKind.MENSTRUATION: "yes" if row.is_yes("is_start") else flow,
+    }
+
+
+TABLES = (
+    Format(NAME, ["day|date", DEVIATION], _night, Source.DEVIATION),
+    # The first API dated a night by the day before waking.
+    Format(NAME, ["summary_date", DEVIATION], _night, Source.DEVIATION, next_day),
+    Format(NAME, ["tag_type_code", "start_day"], _tags),
+    Format(NAME, ["id", "day", "text", "timestamp", "tags"], _tags),
+    Format(NAME, ["day", "is_start", "menstrual_flow|cycle_statistics"], _period_day),
+)

@@ -6,210 +6,143 @@ import itertools
 import math
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass
 
 import charset_normalizer
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
-from core.importers.columns import candidates
 from core.importers.files import File
-from core.importers.grids.grid import SAMPLE_ROWS, Block, Grid, grid_from, header_row
-from core.importers.options import Field, NotATable
-from core.types import Refusal
+from core.importers.grids import uneven
+from core.importers.grids.grid import SAMPLE_ROWS, Block, Grid, grid_from
+from core.importers.grids.header import find_header
+from core.importers.options import NotATable, UnknownTable
 
 SAMPLE_BYTES = 1 << 20
 BLOCK_BYTES = 4 << 20
-WHOLE_DEGREES, DECIMALS = r"^\s*\d\d$", r"^\d\d?\s*$"
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+DELIMITERS = ",;\t|"
+USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # of those that fit a file, the first is taken
+ASK_ENCODING = (
+    "Give its encoding, such as cp1250 for Polish, cp1251 for Russian, cp932 for Japanese or "
+    "gb18030 for Chinese (--encoding)."
+)
+NO_TABLE = "It is not a table: CSV, TSV, xlsx, Parquet, JSON and Apple Health exports can be read."
+_MARKUP_OR_BINARY = re.compile(rb"(?s)\s*<[?!]|%PDF|\x89PNG|\xff\xd8\xff|.*?\0\0\0")
 
 
-def open_delimited(file: File) -> Grid:
-    text, encoding = _decoded_head(file)
-    splits = {delimiter: _first_rows(text, delimiter) for delimiter in ",;\t|"}
-    delimiter = max(splits, key=lambda delimiter: header_row(list(splits[delimiter].values()))[0])
+def open_delimited(file: File, encoding: str | None, header_row: int | None) -> Grid:
+    """The one grid of a text file."""
+    text, encoding = _decoded_head(file, encoding)
+    splits = {each: _first_rows(text, each, header_row) for each in DELIMITERS}
+    headers = {each: find_header(list(splits[each].values()), header_row) for each in DELIMITERS}
+    delimiter = max(DELIMITERS, key=lambda each: headers[each][1])
+    position = headers[delimiter][0]
     last_lines, rows = list(splits[delimiter]), list(splits[delimiter].values())
-    _, position = header_row(rows)
-    watched = (
-        _open_to_decimal_commas(rows[position], rows[position + 1 :]) if delimiter == "," else []
-    )
-    blocks = partial(
-        _parsed, file, encoding, delimiter, last_lines[position], len(rows[position]), watched
-    )
-    return grid_from(file.name, rows, position, blocks)
+    header, below = rows[position], rows[position + 1 :]
+    watched = uneven.open_to_decimal_commas(header, below) if delimiter == "," else []
+    reader = _Reader(file, encoding, delimiter, last_lines[position], len(header), watched)
+    return grid_from(file.name, rows, position, reader.blocks)
 
 
-def _open_to_decimal_commas(header: list[str], rows: list[list[str]]) -> list[int]:
-    """An unquoted 36,5 can fill a row exactly, and pass for 36 with a 5 in the next column.
-
-    Returns the columns of temperatures where that shows, because the next column holds no numbers otherwise.
-    """
-    result = []
-    for column in (
-        at for at, heading in enumerate(header[:-1]) if Field.TEMPERATURE in candidates(heading)
-    ):
-        pairs = [
-            row[column : column + 2]
-            for row in rows
-            if len(row) > column + 1 and row[column].strip()
-        ]
-        before_number = [first for first, second in pairs if re.match(DECIMALS, second)]
-        split = [first for first in before_number if re.match(WHOLE_DEGREES, first)]
-        if len(split) * 2 > len(pairs):
-            raise Refusal(
-                "Its decimal commas cannot be told from those between cells. Use points, or semicolons."
-            )
-        if split == before_number and not candidates(header[column + 1]):
-            result.append(column)
-    return result
-
-
-def _without_split_decimals(
-    batch: pa.RecordBatch, column: int
-) -> tuple[pa.RecordBatch, dict[int, list[str]]]:
-    """Such rows are set aside like overlong ones."""
-    is_whole = pc.match_substring_regex(batch.column(column), WHOLE_DEGREES)
-    split = pc.and_(is_whole, pc.match_substring_regex(batch.column(column + 1), DECIMALS))
-    rows = {
-        at: [cells[at].as_py() for cells in batch.columns]
-        for at in pc.indices_nonzero(split).to_pylist()
-    }
-    return pa.record_batch(
-        [pc.if_else(split, "", cells) for cells in batch.columns], schema=batch.schema
-    ), rows
-
-
-def _decoded_head(file: File) -> tuple[str, str]:
-    head = file.head(SAMPLE_BYTES)
-    if len(head) == SAMPLE_BYTES and b"\0" not in head:
-        head = head.rpartition(b"\n")[0] or head  # not in the middle of a character
+def _decoded_head(file: File, encoding: str | None) -> tuple[str, str]:
+    """The beginning of the file as text, and the encoding of all of it."""
+    sample = _sample(file)
+    if _MARKUP_OR_BINARY.match(sample):
+        raise NotATable(NO_TABLE)
+    # A given encoding is for all the files of an import, and some of those may be Unicode.
+    names = [encoding, "utf_8", "utf_16"] if encoding else USUAL_ENCODINGS
     matches = charset_normalizer.from_bytes(
-        head, cp_isolation=ENCODINGS, threshold=math.inf, enable_fallback=False
+        sample, cp_isolation=names, threshold=math.inf, enable_fallback=False
     )
-    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
-    if match is None or re.match(r"(?s)\s*<[?!]|%PDF|(?:.{0,30}\0){4}", str(match)):
-        raise NotATable(
-            "It is not a table: CSV, TSV, xlsx, Parquet and Apple Health exports can be read."
-        )
-    if not str(match).strip():
+    fitting = {name: match for match in matches for name in match.could_be_from_charset}
+    name = "utf_8" if "utf_8" in fitting else next(iter(fitting), None)
+    if name is None:
+        tried = encoding or "UTF-8, UTF-16 or Windows-1252"
+        raise UnknownTable(f"It is not a table of text in {tried}. {ASK_ENCODING}", "encoding")
+    text = str(fitting[name])
+    if "\0" in text[:100]:
+        raise NotATable(NO_TABLE)
+    if not text.strip():
         raise NotATable("It is empty.")
-    return str(match), "utf_8" if "utf_8" in match.could_be_from_charset else match.encoding
+    return text, name
 
 
-def _first_rows(text: str, delimiter: str) -> dict[int, list[str]]:
-    """By the line on which each ends."""
-    reader = csv.reader(
-        io.StringIO(text[: csv.field_size_limit()], newline=None), delimiter=delimiter
-    )
-    return {reader.line_num: row for row in itertools.islice(reader, SAMPLE_ROWS)}  # noqa: B035
+def _sample(file: File) -> bytes:
+    """The file's first lines, followed by the first that are more than ASCII if these are not."""
+    with file.path.open("rb") as stream:
+        head = stream.read(SAMPLE_BYTES)
+        if b"\0" in head:
+            return head  # UTF-16, in which a line does not end with its line feed
+        head += stream.readline(SAMPLE_BYTES)
+        if not head.isascii():
+            return head
+        later = iter(lambda: stream.read(SAMPLE_BYTES) + stream.readline(SAMPLE_BYTES), b"")
+        return head + next(itertools.filterfalse(bytes.isascii, later), b"")
 
 
-def _split(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line], delimiter=delimiter), [])
+def _first_rows(text: str, delimiter: str, header_row: int | None) -> dict[int, list[str]]:
+    """The rows to look for a header in and those just below, by the line on which each ends."""
+    stream = io.StringIO(text[: csv.field_size_limit()], newline=None)
+    reader = csv.reader(stream, delimiter=delimiter)
+    rows = itertools.islice(reader, max(header_row or 0, 0) + SAMPLE_ROWS)
+    return dict((reader.line_num, row) for row in rows)  # noqa: C402 (the key changes as it reads)
 
 
-def _parsed(
-    file: File,
-    encoding: str,
-    delimiter: str,
-    skip: int,
-    width: int,
-    watched: list[int],
-    positions: Sequence[int],
-) -> Iterator[Block]:
-    ragged: dict[int, list[str]] = {}  # by the parser's count of rows
+@dataclass(frozen=True)
+class _Reader:
+    """Streams the rows below the header."""
 
-    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        ragged[row.number] = _split(row.text, delimiter)
-        return "skip"
+    file: File
+    encoding: str
+    delimiter: str
+    skipped_lines: int
+    width: int
+    watched: list[int]  # the columns in which a decimal comma could split a cell unseen
 
-    names = [str(position) for position in range(width)]
-    with pa.OSFile(str(file.path)) as stream:
-        reader = pyarrow.csv.open_csv(
-            stream,
-            pyarrow.csv.ReadOptions(
-                use_threads=False,
-                block_size=BLOCK_BYTES,
-                skip_rows=skip,
-                column_names=names,
-                encoding=encoding,
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=delimiter,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
-        row = line = skip + 1
-        for count, batch in enumerate(
-            itertools.chain(reader, [pa.RecordBatch.from_pylist([], reader.schema)]), 1
-        ):
-            batch, overlong = _with_ragged(batch, ragged, row)
-            heights = _heights(batch, delimiter, line)
-            for column in watched:
-                batch, split = _without_split_decimals(batch, column)
-                overlong |= split
-            lines = line + np.cumsum(heights) - heights
-            columns = {position: batch.column(position) for position in positions}
-            share = min(1, count * BLOCK_BYTES / stream.size())
-            yield Block(
-                lines, columns, {int(lines[at]): cells for at, cells in overlong.items()}, share
-            )
-            row, line = row + len(batch), line + int(heights.sum())
-
-
-def _with_ragged(
-    batch: pa.RecordBatch, ragged: dict[int, list[str]], first: int
-) -> tuple[pa.RecordBatch, dict]:
-    """Puts back the rows that the parser set aside: short ones filled up, overlong ones blank."""
-    taken: dict[int, list[str]] = {}
-    for number in sorted(ragged):
-        if number - first <= len(batch) + len(taken):
-            taken[number - first] = ragged.pop(number)
-    if not taken:
-        return batch, {}
-    width = batch.num_columns
-    overlong = {at: cells for at, cells in taken.items() if _is_overlong(cells, width)}
-    rows = [([] if at in overlong else cells[:width]) for at, cells in taken.items()]
-    extra = [
-        [row[position] if position < len(row) else "" for row in rows] for position in range(width)
-    ]
-    order = np.insert(
-        np.arange(len(batch)),
-        np.array(list(taken)) - np.arange(len(taken)),
-        len(batch) + np.arange(len(taken)),
-    )
-    return pa.concat_batches([batch, pa.record_batch(extra, schema=batch.schema)]).take(
-        order
-    ), overlong
-
-
-def _is_overlong(cells: list[str], width: int) -> bool:
-    """Empty cells at the end do no harm, unless an unquoted 36,5 has pushed them there."""
-    surplus = cells[width:]
-    return bool(
-        "".join(surplus).strip() or (surplus and re.search(r"(^|\|)\d\d\|\d\d?\|", "|".join(cells)))
-    )
-
-
-def _heights(batch: pa.RecordBatch, delimiter: str, line: int) -> np.ndarray:
-    """How many lines each row takes, since a quoted cell can hold line breaks."""
-    heights = np.ones(len(batch), np.int64)
-    for cells in batch.columns:
-        if len(cells) and b"\n" in cells.buffers()[2].to_pybytes():
-            swallowed = pc.index(
-                pc.match_substring_regex(
-                    cells, rf"\n[^\n]*\d[./-]\d+[./-]\d[^\n]*\{delimiter}[^\n]*\n"
-                ),
-                True,
-            ).as_py()
-            heights += pc.count_substring(cells, "\n").to_numpy()
-            if swallowed >= 0:
-                raise Refusal(
-                    f"A quotation mark on line {line + heights[:swallowed].sum()} is never closed."
+    def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
+        ragged: dict[int, list[str]] = {}  # by the parser's count of rows
+        row = line = self.skipped_lines + 1
+        with pa.OSFile(str(self.file.path)) as stream:
+            for count, batch in enumerate(self._batches(stream, ragged), start=1):
+                batch, overlong = uneven.with_ragged_rows(batch, ragged, row)
+                heights = uneven.heights(batch, self.delimiter, line)
+                for column in self.watched:
+                    batch, split = uneven.without_split_decimals(batch, column)
+                    overlong |= split
+                lines = line + np.cumsum(heights) - heights
+                yield Block(
+                    lines,
+                    {position: batch.column(position) for position in positions},
+                    {int(lines[at]): cells for at, cells in overlong.items()},
+                    min(1, count * BLOCK_BYTES / stream.size()),
                 )
-    return heights
+                row, line = row + len(batch), line + int(heights.sum())
+
+    def _batches(
+        self, stream: pa.NativeFile, ragged: dict[int, list[str]]
+    ) -> Iterator[pa.RecordBatch]:
+        """The rows that are as wide as the header. The others are put into `ragged`."""
+
+        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+            ragged[row.number] = next(csv.reader([row.text], delimiter=self.delimiter), [])
+            return "skip"
+
+        names = [str(position) for position in range(self.width)]
+        reading = pyarrow.csv.ReadOptions(
+            use_threads=False,
+            block_size=BLOCK_BYTES,
+            skip_rows=self.skipped_lines,
+            column_names=names,
+            encoding=self.encoding,
+        )
+        parsing = pyarrow.csv.ParseOptions(
+            delimiter=self.delimiter,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        )
+        as_text = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
+        reader = pyarrow.csv.open_csv(stream, reading, parsing, as_text)
+        yield from reader
+        yield pa.RecordBatch.from_pylist([], reader.schema)  # takes the last ragged rows

@@ -11,7 +11,8 @@ from werkzeug import Response
 from core.importers.files import MAX_BYTES
 from core.importers.report import Report
 from core.services.exports.writing import problems_as_csv
-from core.services.imports.importing import save_mapping, saved_mappings, take_back
+from core.services.imports.importing import take_back
+from core.services.imports.mappings import save_mapping, saved_mappings
 from core.store.imports import past_imports
 from core.types import Progress, Role
 from dashboard.pages.data import demo, start
@@ -48,7 +49,7 @@ def _register_start(site: Site, uploads: Uploads) -> None:
             IMPORT,
             start.drop_zone(uploads.open_ones()),
             history,
-            start.mappings(saved_mappings(store)),
+            start.mappings({each.name: each.columns for each in saved_mappings(store)}),
         )
 
     @site.route("/data/upload", Role.ADMIN, "POST", max_bytes=MAX_BYTES)

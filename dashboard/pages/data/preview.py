@@ -5,11 +5,11 @@ import re
 from dash import html
 
 from core.importers.options import Question
-from core.importers.report import SELDOM, Outcome, Report
-from core.importers.tables import Understood
+from core.importers.report import SELDOM, Report
+from core.importers.report import RowOutcome as Outcome
+from core.importers.tables import FoundTable as Understood
 from dashboard.components.basics import badge, card, empty_state, graph, notice, table
 from dashboard.components.wording import count, number
-from dashboard.figures.sample import sample_figure
 from dashboard.pages.data import questions
 from dashboard.pages.data.frame import IMPORT, post_button, waiting_for
 from dashboard.pages.data.uploads import Upload
@@ -99,9 +99,9 @@ def _counts(report: Report) -> list:
 
 
 def _chart(report: Report) -> html.Section | None:
-    if not report.sample:
+    if report:
         return None
-    chart = graph(sample_figure(report.sample), "Her new readings and entries", id="sample-chart")
+    chart = graph({}, "Her new readings and entries", id="sample-chart")
     return card(
         f"New for {report.sample.user_id}",
         chart,
@@ -146,7 +146,7 @@ def _file(understood: Understood) -> html.Div:
         badge(f"{heading} → {questions.FIELD_NAMES[field]}")
         for field, heading in understood.columns.items()
     ]
-    unused = ", ".join(f"“{heading}”" for heading in understood.unused_headings)
+    unused = ", ".join(f"“{heading}”" for heading in understood.unread_headings)
     title = html.P([html.B(understood.name), f" · {understood.format}"])
     return html.Div(
         [

@@ -6,8 +6,8 @@ from typing import Any
 from dash import dcc, html
 
 from core.importers.cells import zones
-from core.importers.columns import candidates
 from core.importers.options import ColumnNames, DateOrder, Field, Question
+from core.importers.plain.headings import candidates
 from core.importers.report import Report
 from dashboard.components.basics import card, field, select
 from dashboard.figures.curves import SOURCE_NAMES
@@ -24,12 +24,12 @@ FIELD_NAMES: dict[str, str] = {
     Field.SOURCE: "Where it was taken",
     Field.DISTURBED: "Disturbed",
     Field.KIND: "Kind of entry",
-    Field.MENSTRUATION: "Bleeding",
-    Field.SPOTTING: "Spotting",
-    Field.INTERCOURSE: "Intercourse",
-    Field.LH_TEST: "LH test",
-    Field.PREGNANCY_TEST: "Pregnancy test",
-    Field.ILLNESS: "Illness",
+    "menstruation": "Bleeding",
+    "spotting": "Spotting",
+    "intercourse": "Intercourse",
+    "lh_positive": "LH test",
+    "pregnancy_positive": "Pregnancy test",
+    "illness": "Illness",
     Field.AGE: "Age",
     Field.HEIGHT: "Height, cm",
     Field.WEIGHT: "Weight, kg",

@@ -11,7 +11,8 @@ from core.importers.options import Options
 from core.importers.report import Report
 from core.services.analysis.users import analysis_of
 from core.services.background.jobs import Job
-from core.services.imports.importing import import_files, save_mapping
+from core.services.imports.importing import import_files
+from core.services.imports.mappings import save_mapping
 from core.types import Progress, Refusal
 from dashboard.components.wording import link, user_link
 from dashboard.web.site import Site

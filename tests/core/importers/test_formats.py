@@ -1,8 +1,8 @@
 import pytest
 
-from core.importers.formats import apple_health
+from core.importers.formats import apple_records
 from core.types import Refusal, Source
-from tests.importing import EXAMPLES, entries, load, readings, rows, written, zipped
+from tests.importing import EXAMPLES, counted, entries, load, readings, rows, written, zipped
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,10 @@ def test_natural_cycles(store):
     report = load(store, "\n".join(lines), user="A")
     assert rows(store, "readings", "temperature", "disturbed") == ["36.5 false", "37 true"]
     assert rows(store, "entries", "kind") == [
+        "lh_negative",
+        "pregnancy_negative",
         "spotting",
+        "illness",
         "intercourse",
         "lh_positive",
         "pregnancy_positive",
@@ -158,9 +161,9 @@ HEALTH = "\n".join(
 )
 
 
-@pytest.mark.parametrize("block_bytes", [apple_health.BLOCK_BYTES, 97])
+@pytest.mark.parametrize("block_bytes", [apple_records.BLOCK_BYTES, 97])
 def test_apple_health(store, monkeypatch, block_bytes):
-    monkeypatch.setattr(apple_health, "BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr(apple_records, "BLOCK_BYTES", block_bytes)
     export = zipped(
         {
             "export/export_cda.xml": '<?xml version="1.0"?><ClinicalDocument/>',
@@ -179,6 +182,7 @@ def test_apple_health(store, monkeypatch, block_bytes):
         "2024-01-02 menstruation",
         "2024-01-03 menstruation",
         "2024-01-08 spotting",
+        "2024-01-13 monitor",
         "2024-01-14 lh_positive",
     ]
     assert [problem.line for problem in report.problems] == [7]
@@ -189,7 +193,7 @@ def test_apple_health(store, monkeypatch, block_bytes):
 def test_apple_health_exported_in_another_season_adds_no_reading(store):
     load(store, HEALTH, user="A")
     in_winter = HEALTH.replace("07:30:00 +0200", "06:30:00 +0100")
-    assert load(store, in_winter, user="A").import_id is None
+    assert "new" not in counted(load(store, in_winter, user="A"))
 
 
 def test_apple_health_cut_short_is_refused(store):

@@ -8,7 +8,6 @@ import pytest
 from core.importers import files
 from core.importers.grids import delimited
 from core.importers.options import DateOrder, Field, Question
-from core.services.imports.importing import save_mapping
 from core.types import Refusal
 from tests.importing import counted, entries, load, readings, rows, workbook, written, zipped
 
@@ -74,6 +73,7 @@ def test_a_diary_holds_temperatures_and_entries(store):
     assert entries(store) == [
         "2024-01-01 spotting",
         "2024-01-02 illness",
+        "2024-01-02 lh_negative",
         "2024-01-02 menstruation",
         "2024-01-03 lh_positive",
     ]
@@ -219,11 +219,10 @@ def test_columns_can_be_mapped_and_the_mapping_saved(store):
     columns = {Field.USER: "Wer", Field.DATE: "Wann", Field.TEMPERATURE: "Wert"}
     with pytest.raises(Question) as asked:
         load(store, "Wer;Wann;Wert\nA;2024-01-01;36,5\n")
-    assert asked.value.headings == ("Wer", "Wann", "Wert")
+    assert asked.value.top.header == ["Wer", "Wann", "Wert"]
     with pytest.raises(Refusal, match="No table has a column"):
         load(store, CLEAN, columns={Field.TEMPERATURE: "Wert"})
-    load(store, "Wer;Wann;Wert\nA;2024-01-01;36,5\n", columns=columns)
-    save_mapping(store, "Praxis", columns)
+    load(store, "Wer;Wann;Wert\nA;2024-01-01;36,5\n", columns=columns, save_as="Praxis")
     load(store, "Wert;Wann;Wer\n36,6;2024-01-02;A\n", CLEAN)
     assert rows(store, "readings", "temperature") == ["36.5", "36.6", "36.5", "37"]
 

@@ -1,0 +1,107 @@
+"""What a heading says: its field, and perhaps a unit, a source or a format of dates."""
+
+import re
+from enum import IntEnum
+from functools import cache, lru_cache
+
+from core.entries import EntryKind
+from core.importers.options import FIELDS, AnyField, DateOrder, Field
+from core.importers.words import pattern_for, unaccented, word_key
+from core.types import Source
+
+MAX_HEADING_CHARACTERS = 100
+MAX_QUALIFIERS = 4  # on each side of the word that names the field
+
+_UNIT = re.compile(
+    r"(?:\b(?:in|en) )?(?:°|(?<![a-z])|(?<=temp))(?:deg(?:rees)?|grad|o)?[ _]?"
+    r"(c|f|celsius|fahrenheit)(?![a-z])"
+)
+_DAY, _YEAR, _MARK = "(?:dd?|tt|jj|gg)", "(?:y{2,4}|j{2,4}|a{2,4})", r"[\W_]?"
+_ORDERS = {
+    DateOrder.DAY_FIRST: _MARK.join([_DAY, "mm?", _YEAR]),
+    DateOrder.MONTH_FIRST: _MARK.join(["mm?", _DAY, _YEAR]),
+}
+_FORMAT = re.compile(
+    "|".join([_MARK.join([_YEAR, "mm", _DAY]), *_ORDERS.values(), r"hh?:mm(?::ss)?|\b24 ?h\b"])
+)
+
+
+class Fit(IntEnum):
+    """How surely a heading names a field. Of two columns, the lower one is read."""
+
+    OWN_NAME = 0
+    NAMED = 1
+    QUALIFIED = 2
+    VAGUE = 3
+    VAGUE_QUALIFIED = 4
+
+
+@lru_cache(maxsize=4096)
+def candidates(heading: str) -> dict[AnyField, Fit]:
+    """The fields that a heading could name."""
+    letters = heading_key(heading)
+    if not re.search("[a-z]", letters):
+        return {}
+    result = {}
+    for field, patterns in _patterns().items():
+        fits = [fit for fit, pattern in patterns.items() if pattern.fullmatch(letters)]
+        if fits:
+            result[field] = min(fits)
+    if "temp" in letters and not re.search(pattern_for("words", "not_hers"), letters):
+        result.setdefault(Field.TEMPERATURE, Fit.VAGUE)
+    return result
+
+
+def heading_key(heading: str) -> str:
+    """A heading's letters and digits, without its unit, its format and what is in brackets."""
+    whole = unaccented(heading[:MAX_HEADING_CHARACTERS])
+    bare = _UNIT.sub("", _FORMAT.sub("", re.sub(r"[(\[].*[)\]]", "", whole)))
+    letters = re.sub(r"[\W_]|utc$", "", bare) or re.sub(r"[\W_]", "", whole)
+    return word_key(letters)
+
+
+def day_in(heading: str) -> int | None:
+    """The cycle day that a heading such as "Day 12" or "12" stands for."""
+    match = re.fullmatch(rf"(?:{pattern_for('words', 'day')})?(\d{{1,3}})", heading_key(heading))
+    return int(match[1]) if match else None
+
+
+def unit_in(heading: str) -> str | None:
+    """The unit of temperature that a heading states."""
+    match = _UNIT.search(unaccented(heading))
+    return match[1] if match else None
+
+
+def date_order_in(heading: str) -> DateOrder | None:
+    """The order that a heading such as "Date (DD/MM/YYYY)" states."""
+    text = unaccented(heading)
+    return next((order for order, pattern in _ORDERS.items() if re.search(pattern, text)), None)
+
+
+def source_in(heading: str) -> Source | None:
+    """Where a heading says that the temperature was taken. "Skin deviation" is a deviation."""
+    key = word_key(heading)
+    named = (each for each in reversed(Source) if re.search(pattern_for("sources", each), key))
+    return next(named, None)
+
+
+@cache
+def _patterns() -> dict[AnyField, dict[Fit, re.Pattern[str]]]:
+    return {field: _patterns_of(field) for field in FIELDS.values()}
+
+
+def _patterns_of(field: AnyField) -> dict[Fit, re.Pattern[str]]:
+    own = [field, field.traits.label] if isinstance(field, EntryKind) else [field]
+    own_names = "|".join(re.escape(word_key(name)) for name in own)
+    names = f"{own_names}|{pattern_for('headings', field)}"
+    vague = pattern_for("vague_headings", field)
+    qualifier = f"{pattern_for('qualifiers', field)}|{pattern_for('qualifiers', 'any')}"
+    around = f"(?:{qualifier}){{0,{MAX_QUALIFIERS}}}"
+    patterns = {
+        Fit.OWN_NAME: own_names,
+        Fit.NAMED: names,
+        Fit.QUALIFIED: f"{around}(?:{names}){around}",
+        Fit.VAGUE: vague,
+        Fit.VAGUE_QUALIFIED: f"{around}(?:{vague}){around}",
+    }
+    return {fit: re.compile(pattern) for fit, pattern in patterns.items()}

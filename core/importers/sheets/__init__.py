@@ -1,3 +1,0 @@
-from core.importers.grids import delimited
-
-__all__ = ["delimited"]
