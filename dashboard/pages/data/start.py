@@ -6,7 +6,7 @@ from dash import html
 
 from core.importers.files import GIGABYTE, MAX_BYTES, MAX_ROWS, MAX_UNPACKED_BYTES
 from core.importers.options import ColumnNames
-from core.importers.report import Outcome
+from core.importers.report import RowOutcome as Outcome
 from core.services.background.jobs import Job
 from core.store.imports import PastImport
 from dashboard.components.basics import attributes, badge, card, empty_state, notice, table
