@@ -120,12 +120,14 @@ class ReviewedCycle:
         return self.cycle.date_of(day) if day else None
 
     @property
-    def label(self) -> Provenance:
+    def provenance(self) -> Provenance:
         """Who gave the cycle its ovulation day, or said that it has none."""
         if self.verdict.ovulation:
             was_suggested = self.verdict.ovulation.suggestion is not None
             return Provenance.CONFIRMED if was_suggested else Provenance.REVIEWER
         return Provenance.CONFIRMED if self.verdict.approval else Provenance.MODEL
+
+    label = provenance
 
     @property
     def ovulation_date(self) -> dt.date | None:
@@ -137,7 +139,7 @@ class ReviewedCycle:
     def rival_date(self) -> dt.date | None:
         """The ovulation day of a second plausible rise, until a reviewer has chosen."""
         day = self.results.estimates.recommended.rival_day
-        return self.cycle.date_of(day) if day and self.label is Provenance.MODEL else None
+        return self.cycle.date_of(day) if day and self.provenance is Provenance.MODEL else None
 
     @property
     def anovulatory(self) -> bool:
@@ -145,7 +147,7 @@ class ReviewedCycle:
         if Flag.ANOVULATORY in self.verdict.flags:
             return True
         is_disputed = SuggestionKind.ANOVULATORY in self.dismissed
-        is_up_to_model = self.label is Provenance.MODEL and not is_disputed
+        is_up_to_model = self.provenance is Provenance.MODEL and not is_disputed
         return is_up_to_model and self.results.estimates.recommended.anovulatory
 
     @property
@@ -197,7 +199,7 @@ class ReviewedCycle:
     @property
     def unremarkable(self) -> bool:
         """Whether it is fit to be approved at a glance, on a contact sheet."""
-        is_untouched = self.status is Status.UNREVIEWED and self.label is Provenance.MODEL
+        is_untouched = self.status is Status.UNREVIEWED and self.provenance is Provenance.MODEL
         is_unmarked = not self.flags and not self.disturbances
         is_well_recorded = not self.unusable and self.results.density >= UNREMARKABLE_DENSITY
         is_plain = self.priority < UNREMARKABLE_PRIORITY

@@ -170,7 +170,9 @@ def _shows_no_rise(reviewed: ReviewedCycle) -> bool:
     """Approving a cycle with no rise agrees that it has none, though it sets no flag."""
     if reviewed.anovulatory:
         return True
-    is_approved_undated = reviewed.label is Provenance.CONFIRMED and not reviewed.ovulation_date
+    is_approved_undated = (
+        reviewed.provenance is Provenance.CONFIRMED and not reviewed.ovulation_date
+    )
     return is_approved_undated and reviewed.results.estimates.recommended.anovulatory
 
 

@@ -1,8 +1,6 @@
 """What one user's cycles have in common: which of them count, their phases and their averages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
 from statistics import median
 
 import numpy as np
@@ -135,95 +133,3 @@ def daily_profiles(
 
 def _logged(nights: Nights) -> np.ndarray:
     return nights.hourly[(nights.coverage > 0) & np.isfinite(nights.level)]
-
-
-NORMAL_LENGTH_DAYS = (24, 38)
-STEADY_AGES, STEADY_VARIATION_DAYS, VARIATION_DAYS = (26, 41), 7, 9
-SHORT_LUTEAL_DAYS, REPEATED, MIN_CYCLES = 10, 2, 3
-
-
-class Judgement(Enum):
-    USUAL = auto()
-    UNUSUAL = auto()
-    CANNOT_TELL = auto()
-
-
-@dataclass(frozen=True)
-class Finding:
-    judgement: Judgement
-    title: str
-    detail: str
-
-
-def findings(cycles: Sequence[ReviewedCycle], age: float | None) -> list[Finding]:
-    """From the most recent of her counted cycles."""
-    recent = cycles[-RECENT_CYCLES:]
-    lengths = [reviewed.cycle.days for reviewed in recent]
-    luteal = [days for reviewed in recent if (days := luteal_days(reviewed)) is not None]
-    anovulatory = [
-        reviewed.anovulatory
-        for reviewed in recent
-        if reviewed.anovulatory or reviewed.ovulation_date
-    ]
-    return [
-        _length(lengths),
-        _regularity(lengths, age),
-        _luteal_phase(luteal),
-        _ovulation(anovulatory),
-    ]
-
-
-def _too_few(title: str, has: int, kind: str) -> Finding:
-    return Finding(
-        Judgement.CANNOT_TELL,
-        title,
-        f"This needs {MIN_CYCLES} {kind}, and she has {has or 'none'}.",
-    )
-
-
-def _length(lengths: Sequence[int]) -> Finding:
-    if len(lengths) < MIN_CYCLES:
-        return _too_few("Cycle length", len(lengths), "usable cycles")
-    median, (low, high) = float(np.median(lengths)), NORMAL_LENGTH_DAYS
-    detail = f"The median is {median:g} days. From {low} to {high} is usual."
-    if low <= median <= high:
-        return Finding(Judgement.USUAL, "Normal cycle length", detail)
-    return Finding(Judgement.UNUSUAL, "Short cycles" if median < low else "Long cycles", detail)
-
-
-def _regularity(lengths: Sequence[int], age: float | None) -> Finding:
-    if len(lengths) < MIN_CYCLES:
-        return _too_few("Regularity", len(lengths), "usable cycles")
-    limit = (
-        STEADY_VARIATION_DAYS
-        if age and STEADY_AGES[0] <= int(age) <= STEADY_AGES[1]
-        else VARIATION_DAYS
-    )
-    detail = (
-        f"From {min(lengths)} to {max(lengths)} days. A difference of up to {limit} days is usual."
-    )
-    if max(lengths) - min(lengths) <= limit:
-        return Finding(Judgement.USUAL, "Regular cycles", detail)
-    return Finding(Judgement.UNUSUAL, "Irregular cycles", detail)
-
-
-def _luteal_phase(luteal: Sequence[int]) -> Finding:
-    short = sum(days <= SHORT_LUTEAL_DAYS for days in luteal)
-    if short < REPEATED and len(luteal) < MIN_CYCLES:
-        return _too_few("Luteal phase", len(luteal), "usable cycles with an ovulation day")
-    detail = (
-        f"It lasts {SHORT_LUTEAL_DAYS} days or less in {short or 'none'} of {len(luteal)} cycles."
-    )
-    if short < REPEATED:
-        return Finding(Judgement.USUAL, "No repeated short luteal phase", detail)
-    return Finding(Judgement.UNUSUAL, "Short luteal phase", detail)
-
-
-def _ovulation(anovulatory: Sequence[bool]) -> Finding:
-    without = sum(anovulatory)
-    if without < REPEATED and len(anovulatory) < MIN_CYCLES:
-        return _too_few("Ovulation", len(anovulatory), "cycles that can be judged")
-    detail = f"Signs of ovulation are missing in {without or 'none'} of {len(anovulatory)} cycles."
-    if without < REPEATED:
-        return Finding(Judgement.USUAL, "No repeated anovulation", detail)
-    return Finding(Judgement.UNUSUAL, "Repeated anovulation", detail)

@@ -54,7 +54,7 @@ def cycle_row(user_key: int, reviewed: ReviewedCycle) -> dict:
         "status": reviewed.status,
         "flags": ";".join(reviewed.flags),
         "ovulation_date": reviewed.ovulation_date,
-        "ovulation_by": reviewed.label,
+        "ovulation_by": reviewed.provenance,
         "p_anovulatory": reviewed.results.estimates.recommended.p_anovulatory,
         "unusable": reviewed.unusable,
         "priority": float(reviewed.priority),

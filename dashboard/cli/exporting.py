@@ -19,7 +19,7 @@ def export_command(
         str,
         typer.Argument(
             help="readings, entries, users, cycles, estimates, forecasts, suggestions, training, "
-            "versions, audit or access."
+            "labels, versions, audit or access."
         ),
     ],
     out: Annotated[

@@ -6,7 +6,8 @@ from itertools import groupby
 from dash import html
 
 from core.models.registry import model_label
-from core.services.analysis.today import ModelRecord, TodaysForecast
+from core.services.analysis.today import TodaysForecast
+from core.services.models.user_scores import ModelRecord
 from core.settings import FERTILE_DAYS_AFTER, FERTILE_DAYS_BEFORE
 from core.types import DAY
 from dashboard.components.basics import badge, card, table

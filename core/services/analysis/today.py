@@ -7,22 +7,19 @@ from statistics import median
 import numpy as np
 
 from core.cycles import DateRange
-from core.models.ensemble import COMBINED
 from core.models.forecast import NOT_A_CONTRACEPTIVE, Forecasts
-from core.models.networks.metadata import NETWORKS
 from core.models.priors import LUTEAL_DAYS
 from core.models.reasons import Doubt, why_fertile
-from core.models.scoring import Case, measures, tally, total
 from core.review.analysis import Analysis, ReviewedCycle
 from core.review.heeding import heed_reviewers, ruling_on_ovulation
-from core.review.summary import counted_lengths, in_question, is_pregnancy, usual_luteal_days
+from core.review.summary import counted_lengths, is_pregnancy, usual_luteal_days
 from core.services.analysis.forecasts import forecasts_as_made, today_of
-from core.services.models.references import Reference, labels
-from core.services.models.scoring import cases_of
 from core.services.models.versions import active_ensemble
 from core.settings import ANOVULATORY_CHANCE
 from core.store.database import Store
 from core.types import DAY
+
+CHANCE_DECIMALS = 3
 
 
 @dataclass(frozen=True)
@@ -134,60 +131,5 @@ def _expected_period(
     return reviewed.cycle.start + round(median(lengths)) * DAY if lengths else None
 
 
-@dataclass(frozen=True)
-class ModelRecord:
-    model: str
-    cycles: int = 0
-    against: str = ""
-    error_days: float | None = None  # of the day forecast on the first fertile morning
-    brier: float | None = None
-    free_share: float | None = None
-    wrongly_free_days: int | None = None
-    note: str = ""  # why it has no score
-
-
-def model_records(store: Store, analysis: Analysis) -> list[ModelRecord]:
-    """Over her ovulatory cycles whose starts are not in question: against a reviewer's day, else the algorithm's."""
-    ensemble = active_ensemble(store)
-    cases = {}
-    for reference in Reference.REVIEWERS, Reference.ALGORITHM:
-        known = {index: day for index, day in labels(analysis, reference, {}).items() if day}
-        known = {
-            index: day for index, day in known.items() if not in_question(analysis.cycles[index])
-        }
-        cases[reference] = (
-            list(cases_of(store, analysis, known, ensemble).values()) if known else []
-        )
-    if not any(cases.values()):
-        return []
-    trained_on_her = (
-        (COMBINED, *NETWORKS) if ensemble.metadata.saw(analysis.record.user.user_id) else ()
-    )
-    return [
-        ModelRecord(model, note="not scored, since she was among those trained on")
-        if model in trained_on_her
-        else _record(
-            model, {name: each for name, each in cases.items() if each and model in name.models}
-        )
-        for model in ensemble.models
-    ]
-
-
-def _record(model: str, cases: dict[Reference, list[Case]]) -> ModelRecord:
-    if not cases:
-        return ModelRecord(model, note="scored only against days that a reviewer set")
-    sums = total([tally(case, [model]) for each in cases.values() for case in each])
-    measured = {name: _known(values[0]) for name, values in measures(sums).items()}
-    return ModelRecord(
-        model,
-        int(sums["ovulatory"][0]),
-        " and ".join(cases),
-        measured["error_ahead_days"],
-        measured["brier"],
-        measured["free"],
-        int(sums["wrongly_free"][0]),
-    )
-
-
-def _known(value: np.ndarray) -> float | None:
-    return round(float(value), 3) if np.isfinite(value) else None
+def _known(chance: np.ndarray) -> float | None:
+    return round(float(chance), CHANCE_DECIMALS) if np.isfinite(chance) else None

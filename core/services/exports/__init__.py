@@ -28,6 +28,7 @@ TABLES = {
     "users": "Age, height, weight and time zone",
     "versions": "Each value that a later import replaced, and what replaced it",
     "estimates": "Each model's ovulation day, judged with the whole cycle in view",
+    "labels": "Each scorer's ovulation day: models, reviewers, tests and imported sets",
     "forecasts": "What each model would have said on each morning",
     "suggestions": "The corrections that reviewers are shown",
     "audit": "Every decision: who, when, what and why",

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +19,7 @@ from core.review.corrected import (
 )
 from core.services.analysis.forecasts import forecasts_of
 from core.services.analysis.users import analyses
-from core.services.models.versions import active_ensemble
+from core.services.models.scorers import Scorers
 from core.store.database import Store
 from core.types import Refusal, User
 
@@ -46,6 +47,7 @@ COLUMNS = {
         "reason": TEXT,
         "rival_date": DATE,
     },
+    "labels": {"user_id": TEXT, "cycle_start": DATE, "scorer": TEXT, "ovulation_date": DATE},
     "suggestions": {
         "user_id": TEXT,
         "kind": TEXT,
@@ -92,29 +94,33 @@ TABLES = COLUMNS.keys() - {"entries"}  # entries need an analysis only when corr
 
 def rows(store: Store, table: str, people: Sequence[User], starts: Starts) -> pa.RecordBatch:
     """The table's rows for the chosen cycles of these users."""
-    schema = pa.schema(COLUMNS[table])
-    parts = [pa.RecordBatch.from_pylist([], schema)]
-    ensemble = active_ensemble(store)
+    parts = [pa.RecordBatch.from_pylist([], pa.schema(COLUMNS[table]))]
     done = 0
     for analysis in analyses(store, people):
-        user = analysis.record.user
         chosen = [
             index
             for index, reviewed in enumerate(analysis.cycles)
-            if starts is None or reviewed.cycle.start in starts[user.key]
+            if starts is None or reviewed.cycle.start in starts[analysis.record.user.key]
         ]
-        if table == "forecasts":
-            made = forecasts_of(store, analysis, chosen, ensemble)
-            for index, forecasts in zip(chosen, made, strict=True):
-                start = analysis.cycles[index].cycle.start
-                parts.append(_forecasts(user, start, forecasts, schema))
-        elif found := [(user.user_id, *row) for row in _ROWS[table](analysis, chosen)]:
-            columns = list(zip(*found, strict=True))
-            parts.append(pa.record_batch(columns, schema=schema))
+        parts += _her_batches(store, table, analysis, chosen)
         done += 1
     if done < len(people):
         raise Refusal("A user’s analysis failed just now. Export again, and she is left out.")
     return pa.concat_batches(parts)
+
+
+def _her_batches(
+    store: Store, table: str, analysis: Analysis, chosen: list[int]
+) -> Iterator[pa.RecordBatch]:
+    user, schema = analysis.record.user, pa.schema(COLUMNS[table])
+    if table == "forecasts":
+        for index, forecasts in zip(chosen, forecasts_of(store, analysis, chosen), strict=True):
+            yield _forecasts(user, analysis.cycles[index].cycle.start, forecasts, schema)
+        return
+    rows_of = partial(_labels, Scorers.of(store)) if table == "labels" else _ROWS[table]
+    if found := [(user.user_id, *row) for row in rows_of(analysis, chosen)]:
+        columns = list(zip(*found, strict=True))
+        yield pa.record_batch(columns, schema=schema)
 
 
 def _entries(analysis: Analysis, chosen: list[int]) -> Iterator[tuple]:
@@ -140,6 +146,11 @@ def _estimates(analysis: Analysis, chosen: list[int]) -> Iterator[tuple]:
             yield cycle.start, model, *dates, estimate.p_anovulatory, estimate.reason, rival_date
 
 
+def _labels(scorers: Scorers, analysis: Analysis, chosen: list[int]) -> Iterator[tuple]:
+    starts = {analysis.cycles[index].cycle.start for index in chosen}
+    return (row for row in scorers.label_rows(analysis) if row[0] in starts)
+
+
 def _suggestions(analysis: Analysis, chosen: list[int]) -> Iterator[tuple]:
     shown = (each for index in chosen for each in analysis.cycles[index].suggestions)
     for each in dict.fromkeys(shown):
@@ -154,7 +165,7 @@ def _training(analysis: Analysis, chosen: list[int]) -> Iterator[tuple]:
         cycle, source = reviewed.cycle, reviewed.results.estimates.source
         nights = analysis.record.nights[source].between(cycle.start, cycle.last_day)
         ovulation_date = None if reviewed.rival_date else reviewed.ovulation_date
-        label = (ovulation_date, reviewed.label, labelled_by(reviewed))
+        label = (ovulation_date, reviewed.provenance, labelled_by(reviewed))
         usable = not reviewed.unusable
         days = labelled_days(reviewed, periods[index][1])
         for day, celsius in zip(days, nights.night.tolist(), strict=True):

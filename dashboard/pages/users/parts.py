@@ -177,11 +177,11 @@ def _cycle_row(view: View, reviewed: ReviewedCycle) -> list[Any]:
 
 def _ovulation(reviewed: ReviewedCycle) -> str:
     estimate = reviewed.results.estimates.recommended
-    is_up_to_model = reviewed.label is Provenance.MODEL
+    is_up_to_model = reviewed.provenance is Provenance.MODEL
     if reviewed.ovulation_date:
         dates = filter(None, (reviewed.ovulation_date, reviewed.rival_date))
         when = " or ".join(day(date, year=False) for date in dates)
-        return f"{when}, {LABEL_NAMES[reviewed.label]}"
+        return f"{when}, {LABEL_NAMES[reviewed.provenance]}"
     if reviewed.anovulatory and not is_up_to_model:
         return "None, confirmed"
     if estimate.anovulatory:

@@ -8,7 +8,7 @@ from dash import dcc, html
 from core.cycles import DateRange
 from core.services import Store
 from core.services.analysis.failures import AnalysisFailed
-from core.services.analysis.today import model_records
+from core.services.models.user_scores import model_records
 from core.types import DAY
 from dashboard.components.basics import (
     attributes,

@@ -28,6 +28,7 @@ REQUIRED = {
     "estimates": "user_id,cycle_start,model,ovulation_date",
     "forecasts": "user_id,cycle_start,as_of,model,recommended,ovulation_date,"
     "p_fertile,fertile_avoid,fertile_conceive",
+    "labels": "user_id,cycle_start,scorer,ovulation_date",
     "suggestions": "user_id,kind,date,new_date,end_date,confidence,reason",
 }
 
@@ -91,6 +92,12 @@ def test_the_training_set_labels_each_day_and_says_who_did(reviewed):
     assert days[40] == "anovulatory false reviewer reviewer"
     assert days[-1].startswith("luteal false model bayesian")
     assert rows(reviewed, "training", "fertile", of_user="B") == [""]
+
+
+def test_labels_hold_what_each_scorer_says_of_the_chosen_cycles(reviewed):
+    labels = rows(reviewed, "labels", "cycle_start", "scorer", "ovulation_date", status="approved")
+    assert {f"{on(1)} reviewers {on(14)}", f"{on(1)} bayesian {on(15)}"} <= set(labels)
+    assert {label.split()[0] for label in labels} == {str(on(1))}
 
 
 def test_text_cannot_become_a_formula(reviewed):

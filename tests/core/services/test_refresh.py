@@ -5,7 +5,7 @@ from core.review.loading import analysis_from
 from core.services.analysis import users as analysis_service
 from core.services.analysis.forecasts import forecasts_of
 from core.services.analysis.refresh import refresh
-from core.services.analysis.users import analysis_of, stored_users_of
+from core.services.analysis.users import analysis_of, load_users
 from core.services.models.versions import active_ensemble
 from core.store import caches
 from core.store.records import ANALYSIS_VERSION, users
@@ -37,7 +37,7 @@ def test_readings_that_arrive_in_pieces_and_out_of_order_give_the_same_analysis(
         add_user(store, "U", READINGS.select(piece))
         pending = analysis_of(store, "U")
         refresh(store, forecasts=False)
-    [stored] = stored_users_of(store, users(store))
+    [stored] = load_users(store, users(store)).values()
     assert stored.change is None
     assert (
         summary(pending)
@@ -50,7 +50,8 @@ def test_one_new_night_reads_and_forecasts_only_what_it_touches(store):
     add_user(store, "U", READINGS.select(during(READINGS, 1, 70)), ENTRIES)
     refresh(store)
     add_user(store, "U", READINGS.select(during(READINGS, 71, 71)))
-    assert len(stored_users_of(store, users(store))[0].change.readings[0]) < 2 * 288
+    [stored] = load_users(store, users(store)).values()
+    assert len(stored.change.readings[0]) < 2 * 288
     fresh = forecasts_of(store, analysis_of(store, "U"))[-1]
     refresh(store, forecasts=False)
     assert list(caches.unforecast_cycles(store, active_ensemble(store).version).values()) == [
@@ -66,7 +67,7 @@ def test_one_new_night_reads_and_forecasts_only_what_it_touches(store):
 def test_a_decision_made_meanwhile_is_not_overwritten(store):
     add_user(store, "U", READINGS, ENTRIES)
     caches.expire_other_versions(store)
-    [stored] = stored_users_of(store, users(store))
+    [stored] = load_users(store, users(store)).values()
     act(store, "U", Action.APPROVE, on(1))
     caches.publish(store, [caches.refreshed(analysis_from(stored), stored.change)])
     assert caches.pending_users(store)

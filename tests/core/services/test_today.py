@@ -57,6 +57,20 @@ def test_a_free_day_says_what_comes_next(current):
     assert (today.ovulation_date, today.expected_period) == (ago(8), ago(-6))
 
 
+def test_a_free_day_is_never_carried_to_a_day_without_data(store):
+    add_current_user(store, "U", last_day=LAST_DAY - 3)
+    add_current_user(store, "U", first_day=LAST_DAY)
+    analysis = analysis_of(store, "U")
+    free, gap, later = (current_forecast(store, analysis, ago(days)) for days in (3, 1, -300))
+    assert (free.fertile_avoid, free.cannot_tell) == (False, "")
+    assert "simulated" in free.training_note and "not a contraceptive" in free.warning
+    for forecast in gap, later:
+        assert (forecast.fertile_avoid, forecast.p_fertile) == (True, None)
+        assert forecast.cannot_tell == forecast.why_fertile == "no data today"
+    assert (later.as_of, later.last_data, later.ovulation_date) == (ago(-300), ago(0), ago(8))
+    assert current_forecast(store, analysis, ago(LAST_DAY)) is None
+
+
 def test_every_fertile_morning_has_a_reason_and_no_free_one_has(current):
     for row in rows(current, "forecasts", "fertile_avoid", "why_fertile"):
         assert row.startswith("true") == (len(row.split()) > 1)
