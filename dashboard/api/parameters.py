@@ -1,27 +1,27 @@
 """What each call of the API takes and gives. The OpenAPI document is made from these."""
 
+import datetime as dt
 import re
 from dataclasses import dataclass
-from typing import Annotated, Any, Self, TypeVar, get_origin
+from typing import Any, Self, TypeVar, get_origin
 
-from pydantic import BaseModel, Field, StringConstraints, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
 from werkzeug.datastructures import MultiDict
 
 from core.importers import options
 from core.importers.report import ImportReport, Problem, RowOutcome
 from core.services.analysis.today import TodaysForecast
 from core.services.exports import CycleFilter
+from core.services.models.label_sets import LabelReport
 from core.types import Refusal, Source
 
 Model = TypeVar("Model", bound=BaseModel)
 
 LISTED_PROBLEMS = 1000
 # Left empty, these would widen an export or turn a dry run into a real one.
-NEVER_EMPTY = ("user", "of_user", "usable", "corrected", "dry_run")
+NEVER_EMPTY = ("user", "of_user", "usable", "corrected", "dry_run", "labels")
 HINT = re.compile(r"\(--[a-z].*?\)(?=[.,]|$)")
 OPTION = re.compile(r"--(?P<name>[a-z-]+)(?: '(?P<quoted>[^']*)'| (?P<bare>[^ )]+))?")
-
-ColumnPair = Annotated[str, StringConstraints(pattern=f"^({'|'.join(options.Field)})=")]
 
 
 class NoParameters(BaseModel, extra="forbid"):
@@ -35,17 +35,24 @@ class ImportParameters(BaseModel, extra="forbid"):
     timezone: str | None = Field(None, description="For users who have none.")
     date_order: options.DateOrder | None = Field(None, description="If the dates leave it open.")
     source: Source | None = Field(None, description="Where the temperature was taken.")
-    column: list[ColumnPair] = Field([], description="FIELD=HEADING, once for each column to map.")
+    column: list[str] = Field([], description="FIELD=HEADING, once for each column to map.")
+    word: list[str] = Field([], description="FIELD:WORD=MEANING, once for each unknown word.")
+    encoding: str | None = Field(None, description="Of text files, such as cp1250.")
+    header_row: int | None = Field(None, ge=1, description="The row with the headings.")
+    day_one: dt.date | None = Field(None, description="For a table with cycle days and no dates.")
+    save_mapping: str | None = Field(None, description="A name under which to keep the mapping.")
+    labels: str | None = Field(None, description="The files hold the labels of this scorer.")
     overrule: bool = Field(False, description="Import a file that contradicts the store.")
     dry_run: bool = Field(False, description="Report, and store nothing.")
 
     def as_options(self) -> options.Options:
         """Returns these as the importer takes them."""
-        pairs = [pair.split("=", maxsplit=1) for pair in self.column]
-        columns = {options.Field(field): heading for field, heading in pairs}
-        if len(columns) < len(pairs):
-            raise Refusal("The parameter “column” names one field twice.")
-        return options.Options(columns=columns, **self.model_dump(exclude={"column"}))
+        return options.Options(
+            columns=options.parse_columns(self.column),
+            words=options.parse_words(self.word),
+            save_as=self.save_mapping,
+            **self.model_dump(exclude={"column", "word", "save_mapping", "labels"}),
+        )
 
 
 class ExportParameters(CycleFilter, frozen=True, extra="forbid"):
@@ -82,13 +89,30 @@ class ImportAnswer(BaseModel):
 
     @classmethod
     def of(cls, report: ImportReport) -> Self:
-        """Sums up a report."""
+        """Sums up an import of users' own data."""
+        notes = [report.warning, *report.notes]
         return cls(
             import_id=report.import_id,
             counts=report.counts,
             problems=report.problems[:LISTED_PROBLEMS],
-            passed_over=report.passed_over,
-            notes=report.notes,
+            passed_over=[in_api_words(reason) for reason in report.passed_over],
+            notes=[in_api_words(note) for note in notes if note],
+        )
+
+    @classmethod
+    def of_labels(cls, report: LabelReport) -> Self:
+        """Sums up an import of labels."""
+        counts = {
+            RowOutcome.NEW: report.new,
+            RowOutcome.CHANGED: report.changed,
+            RowOutcome.KNOWN: report.repeated,
+        }
+        return cls(
+            import_id=report.import_id,
+            counts={"labels": counts},
+            problems=[],
+            passed_over=[],
+            notes=report.summary(),
         )
 
 

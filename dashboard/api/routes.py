@@ -17,8 +17,9 @@ from core.services.analysis.users import analysis_of
 from core.services.background.jobs import Job, JobKind, State
 from core.services.exports import Export, export
 from core.services.imports.importing import import_files
+from core.services.models.label_sets import import_labels
 from core.services.upkeep.backups import back_up
-from core.types import Refusal, Role
+from core.types import Progress, Refusal, Role
 from dashboard.api.openapi import Call, document
 from dashboard.api.parameters import (
     ExportParameters,
@@ -42,14 +43,18 @@ MAY_UPLOAD_PATHS = ("/api/may-upload", "/_may-upload")
 
 def import_uploads(site: Site, given: ImportParameters) -> Response:
     """Imports files, together or not at all."""
-    options, by = given.as_options(), current_account().name
-    with TemporaryDirectory(dir=site.store.temp_dir) as folder:
+    store, options, by = site.store, given.as_options(), current_account().name
+    with TemporaryDirectory(dir=store.temp_dir) as folder:
         paths = save_uploads(request.files.getlist("file"), Path(folder))
-        work = partial(import_files, site.store, paths, options, by)
-        answer = ImportAnswer.of(_result_of(site.jobs.start(JobKind.IMPORT, work)))
+
+        def work(progress: Progress) -> ImportAnswer:
+            if given.labels:
+                labelled = import_labels(store, paths, given.labels, by, options)
+                return ImportAnswer.of_labels(labelled)
+            return ImportAnswer.of(import_files(store, paths, options, by, progress))
+
+        answer = _result_of(site.jobs.start(JobKind.IMPORT, work))
     site.refresh()
-    answer.notes = [in_api_words(note) for note in answer.notes]
-    answer.passed_over = [in_api_words(reason) for reason in answer.passed_over]
     return _as_json(answer.model_dump(mode="json"))
 
 

@@ -137,3 +137,14 @@ def test_a_bad_block_met_by_the_server_is_named_and_stops_its_writing(tmp_path, 
 )
 def test_a_hint_names_parameters_and_not_options(hint, for_the_api):
     assert in_api_words(f"a--user.csv: Say so {hint}.") == f"a--user.csv: Say so {for_the_api}."
+
+
+def test_a_mapping_is_saved_and_labels_are_imported(client):
+    mapping = {"column": ["date=Qa", "temperature=Qb"], "save_mapping": "ours"}
+    assert (
+        "no menstruation"
+        in send(client, "Qa,Qb\n2025-03-01,36.5\n", user="C", **mapping)["notes"][0]
+    )
+    assert send(client, "Qa,Qb\n2025-03-02,36.5\n", user="C")["counts"]["readings"]["new"] == 1
+    labels = "user_id,cycle_start,ovulation_date\nA,2025-03-01,2025-03-14\n"
+    assert send(client, labels, labels="scan")["counts"]["labels"]["new"] == 1
