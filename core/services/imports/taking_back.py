@@ -14,7 +14,7 @@ from core.store.access import Event, log_access
 from core.store.database import Cursor, Store
 from core.store.decisions import append_step
 from core.store.imported.take_back import Removal, remove_import
-from core.store.imported.users import mark_users_pending
+from core.store.imported.users import clear_former_users, mark_users_pending
 from core.store.imported.versions import RowChanges
 from core.store.imports import PastImport, past_imports
 from core.types import DAY, Decision, Refusal
@@ -95,8 +95,11 @@ def take_back(
                 )
             if undo_decisions and effects.decisions:
                 _undo(log_cursor, effects, removal, account)
-    detail = f"took back import {import_id}"
-    log_access(store, account, Event.IMPORT, detail, user_ids=effects.users)
+    with store.write() as cursor:
+        if effects.gone:
+            clear_former_users(cursor)
+        detail = f"took back import {import_id}"
+        log_access(store, account, Event.IMPORT, detail, user_ids=effects.users)
     return effects
 
 

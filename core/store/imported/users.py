@@ -7,12 +7,13 @@ import pyarrow as pa
 
 from core.importers.merging.users import ImportedUsers
 from core.store.database import Cursor
-from core.store.records import USER_COLUMNS
+from core.store.records import ALL_DAYS, USER_COLUMNS
 from core.store.rows import among, append
 from core.types import User
 
 # What outlives a user's last import: the log of decisions, and the id under which it names her.
 KEPT_TABLES = ("decisions", "former_users")
+IS_FORMER = "user_key IN (SELECT user_key FROM former_users)"
 USER_VERSION = pa.schema(
     [
         ("user_key", pa.int32()),
@@ -74,7 +75,12 @@ def save_users(
         columns = "key, user_id, age, height_cm, weight_kg, timezone, import_id"
         cursor.from_arrow(pa.Table.from_pylist(users)).project(columns).insert_into("users")
         added = [keys[number] for number in new]
-        cursor.execute(f"DELETE FROM former_users WHERE {among(added)}")
+        # A kill just after her take-back may have left caches of one who now returns.
+        cursor.execute(f"""
+            INSERT INTO pending (user_key, first_at, last_at)
+            SELECT user_key, '{ALL_DAYS[0]}', '{ALL_DAYS[1]}'
+            FROM former_users WHERE {among(added)};
+            DELETE FROM former_users WHERE {among(added)}""")
         mark_users_pending(cursor, added)
     changed = [
         keys[number]
@@ -114,10 +120,18 @@ def remove_unheld(cursor: Cursor, keys: Collection[int]) -> list[int]:
         INSERT INTO former_users SELECT user_key, user_id FROM users
         ANTI JOIN user_versions USING (user_key) WHERE {among(keys)} RETURNING user_key"""
     gone = [key for (key,) in cursor.execute(query).fetchall()]
+    cursor.execute(f"DELETE FROM users WHERE {among(gone)}")
+    return gone
+
+
+def clear_former_users(cursor: Cursor) -> None:
+    """Deletes what is left of former users in other tables, such as their caches.
+
+    It needs the write lock, as decisions and the analysis write to those tables too.
+    """
     tables = """
         SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
         WHERE column_name = 'user_key' AND database_name = current_database()"""
-    for (table,) in cursor.execute(tables).fetchall() if gone else ():
+    for (table,) in cursor.execute(tables).fetchall():
         if table not in KEPT_TABLES:
-            cursor.execute(f"DELETE FROM {table} WHERE {among(gone)}")
-    return gone
+            cursor.execute(f"DELETE FROM {table} WHERE {IS_FORMER}")

@@ -138,10 +138,12 @@ def test_a_period_that_a_later_diary_lacks_is_withdrawn_until_that_is_taken_back
     load(store, diary(days=20), user="A")
     load(store, f"user_id,date,kind\nA,{on(1)},menstruation\nA,{on(60)},menstruation")
     assert withdrawn(store) == ()
+    assert rows(store, "suggestions", "kind") == []
     later = load(store, diary(periods=(1, 57)), user="A")
     assert withdrawn(store) == tuple(map(on, range(29, 33)))
+    assert rows(store, "suggestions", "kind", "date") == [f"remove_start {on(29)}"]
     take_back(store, later.import_id, "test")
-    assert withdrawn(store) == ()
+    assert rows(store, "suggestions", "kind") == []
 
 
 def test_a_list_that_adds_entries_withdraws_none(store):
@@ -174,9 +176,11 @@ def test_readings_with_offsets_follow_a_zone_that_comes_and_goes(store):
 def test_a_user_leaves_with_her_last_import_and_her_decisions_wait_for_her(store):
     first = load(store, diary(), user="A")
     act(store, "A", Action.MOVE_START, on(29), new_date=on(28))
+    assert len(rows(store, "cycles", "user_id")) == 3
     assert take_back(store, first.import_id, "test").gone == ["A"]
     for table in "users", "readings", "entries", "cycles":
         assert rows(store, table, "user_id") == []
+    assert store.read().execute("SELECT count(*) FROM cycles").fetchall() == [(0,)]
     assert rows(store, "audit", "user_id", "action") == ["A move_start"]
     assert load(store, diary(), user="A").users[0].is_new
     assert analysis_of(store, "A").cycles[1].cycle.start == on(28)
