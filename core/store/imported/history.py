@@ -11,6 +11,13 @@ from core.store.database import Cursor
 from core.store.imported.tables import ENTRIES
 from core.store.rows import among
 
+# The readings whose value or mark is not that of their first version.
+REVISED = """
+    SELECT user_key, taken_at::DATE AS date, min(import_id) AS first_import
+    FROM reading_versions WHERE {users} GROUP BY user_key, taken_at, source, twin
+    HAVING arg_min(centi, import_id) != arg_max(centi, import_id)
+        OR arg_max(disturbed, import_id) != coalesce(arg_min_null(disturbed, import_id), false)"""
+
 
 @dataclass(frozen=True)
 class Replaced:
@@ -68,14 +75,19 @@ def revised_dates(cursor: Cursor, keys: Collection[int]) -> dict[int, tuple[dt.d
     if not cursor.execute(f"SELECT 1 FROM reading_versions WHERE {among(keys)} LIMIT 1").fetchall():
         return {}  # as for most users, and far quicker to find out
     query = f"""
-        SELECT user_key, list(DISTINCT taken_at::DATE ORDER BY taken_at::DATE) FROM (
-            SELECT user_key, taken_at FROM reading_versions WHERE {among(keys)}
-            GROUP BY user_key, taken_at, source, twin
-            HAVING arg_min(centi, import_id) != arg_max(centi, import_id)
-                OR arg_max(disturbed, import_id)
-                    != coalesce(arg_min_null(disturbed, import_id), false)
-        ) GROUP BY user_key"""
+        SELECT user_key, list(DISTINCT date ORDER BY date)
+        FROM ({REVISED.format(users=among(keys))} UNION ALL FROM lasting_revisions)
+        WHERE {among(keys)} GROUP BY user_key"""
     return {key: tuple(dates) for key, dates in cursor.execute(query).fetchall()}
+
+
+def keep_revisions(cursor: Cursor, keys: Collection[int], import_id: int) -> None:
+    """Remembers which of an import's readings were revised, before their first versions go."""
+    revised = REVISED.format(users=among(keys))
+    cursor.execute(
+        f"INSERT INTO lasting_revisions SELECT DISTINCT * FROM ({revised}) WHERE first_import = ?",
+        [import_id],
+    )
 
 
 def withdrawn_dates(cursor: Cursor, keys: Collection[int]) -> dict[int, tuple[dt.date, ...]]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from core.store.database import Cursor, utc_now
+from core.store.imported.history import keep_revisions
 from core.store.imported.repeats import pass_on
 from core.store.imported.tables import ENTRIES, READINGS, RowTable, clear_keys
 from core.store.imported.users import remove_unheld, settle_details
@@ -38,6 +39,7 @@ def remove_import(cursor: Cursor, import_id: int) -> Removal:
         UNION SELECT user_key FROM labels WHERE {own})"""
     user_ids = dict(cursor.execute(query).fetchall())
 
+    keep_revisions(cursor, user_ids, import_id)
     later_imports: dict[int, int] = {}
     readings = _remove_rows(cursor, READINGS, import_id, later_imports)
     entries = _remove_rows(cursor, ENTRIES, import_id, later_imports)

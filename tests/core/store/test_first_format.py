@@ -18,7 +18,7 @@ from core.store.database import Store
 from core.store.erasure import erased_among
 from tests.factories import on
 from tests.harness import PASSWORD
-from tests.importing import load, rows
+from tests.importing import exported, load, rows
 
 COLUMNS = """SELECT table_name, column_name, data_type FROM duckdb_columns()
     WHERE NOT internal ORDER BY 1, column_index"""
@@ -78,6 +78,13 @@ def test_an_old_verdict_lapses_when_a_mark_changes(imported):
     assert rows(imported, "cycles", "status")[:2] == ["changed", "approved"]
     take_back(imported, marked.import_id, "test")
     assert rows(imported, "cycles", "status")[:2] == ["approved", "approved"]
+
+
+def test_an_old_verdict_stays_lapsed_when_the_unmarked_version_is_taken_back(imported):
+    readings, entries = (exported(imported, name, of_user="A") for name in ("readings", "entries"))
+    load(imported, readings.replace(b"false", b"true", 1), entries)
+    take_back(imported, 1, "test")
+    assert rows(imported, "cycles", "status")[:2] == ["changed", "approved"]
 
 
 def test_a_user_who_outlived_her_import_is_only_in_the_audit(imported):

@@ -25,6 +25,14 @@ CREATE TABLE entry_versions (
     end_date DATE
 );
 
+-- Dates with a reading that was revised, and whose first version has been taken back. A verdict of
+-- format 1 cannot see every revision in its basis, and must not come back into force.
+CREATE TABLE lasting_revisions (
+    user_key INTEGER NOT NULL,
+    date DATE NOT NULL,
+    first_import INTEGER NOT NULL
+);
+
 -- The bleeding that each import held. See core.importers.merging.diaries.
 CREATE TABLE diaries (
     user_key INTEGER NOT NULL,
