@@ -36,8 +36,13 @@ def heed_reviewers(forecasts: Forecasts, reviewed: ReviewedCycle, today: dt.date
     ruling = ruling_on_ovulation(reviewed.verdict)
     for day in range(first_day, last_day + 1):
         answers = mornings[:, day - 1]  # one for each model
-        if doubt := _doubt(reviewed, ruling, answers, day):
-            _cast_doubt(answers, doubt)
+        if doubt := _doubt(reviewed, ruling):
+            _cast_doubt(answers, slice(None), doubt)
+        else:
+            forecast_days = answers["day"].tolist()
+            is_marked = np.array([_is_rise_marked(reviewed, each, day) for each in forecast_days])
+            # The recommended model's rise is hers, so its doubt is every model's.
+            _cast_doubt(answers, is_marked | is_marked[0], Doubt.RISE_MARKED_AS_FEVER_OR_DISTURBED)
         if ruling and ruling.action is Action.SET_OVULATION and ruling.new_date:
             _hold_to_day(answers, reviewed.cycle.day_of(ruling.new_date), day)
     return replace(forecasts, mornings=mornings)
@@ -64,9 +69,7 @@ def ruling_on_ovulation(verdict: Verdict) -> Decision | None:
     return ruling
 
 
-def _doubt(
-    reviewed: ReviewedCycle, ruling: Decision | None, answers: np.ndarray, day: int
-) -> Doubt:
+def _doubt(reviewed: ReviewedCycle, ruling: Decision | None) -> Doubt:
     for flag, doubt in DOUBT_FOR_FLAG.items():
         if flag in reviewed.verdict.flags:
             return doubt
@@ -74,13 +77,11 @@ def _doubt(
         return Doubt.FLAGGED_AS_ANOVULATORY
     if ruling and ruling.action is Action.CLEAR_OVULATION:
         return Doubt.OVULATION_DAY_CLEARED_BY_A_REVIEWER
-    if _is_rise_marked(reviewed, int(answers[0]["day"]), day):
-        return Doubt.RISE_MARKED_AS_FEVER_OR_DISTURBED
     return Doubt.NONE
 
 
 def _is_rise_marked(reviewed: ReviewedCycle, forecast_day: int, day: int) -> bool:
-    """Forecasts see no marks, so the rise that the recommended one goes by may be a marked one."""
+    """Forecasts see no marks, so the rise that a model goes by may be a marked one."""
     marks = [*reviewed.fevers, *((each.first, each.last) for each in reviewed.disturbances)]
     if not marks or not 0 < forecast_day <= day:
         return False
@@ -93,12 +94,13 @@ def _is_rise_marked(reviewed: ReviewedCycle, forecast_day: int, day: int) -> boo
     return estimated_day is None or day <= estimated_day + FERTILE_DAYS_AFTER
 
 
-def _cast_doubt(answers: np.ndarray, doubt: Doubt) -> None:
-    answers["doubt"] = doubt
-    answers["fertile_avoid"] = True
-    answers["day"] = answers["low"] = answers["high"] = 0
+def _cast_doubt(answers: np.ndarray, models: np.ndarray | slice, doubt: Doubt) -> None:
+    answers["doubt"][models] = doubt
+    answers["fertile_avoid"][models] = True
+    for name in ("day", "low", "high"):
+        answers[name][models] = 0
     if doubt is Doubt.FLAGGED_AS_PREGNANT:
-        answers["fertile_conceive"] = False
+        answers["fertile_conceive"][models] = False
 
 
 def _hold_to_day(answers: np.ndarray, ovulation_day: int, day: int) -> None:

@@ -1,10 +1,13 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from core.models.estimates import RECOMMENDED
+from core.models.forecast import MORNING, Forecasts
 from core.review.analysis import DISTURBANCES, LAPSED_PRIORITY, Provenance, Unusable, analyse
 from core.review.corrected import labelled_days, menses
+from core.review.heeding import heed_reviewers
 from core.review.summary import in_question, trusted
 from core.store.failures import Stage
 from core.types import Action, Decision, Source, Suggestion
@@ -51,6 +54,15 @@ def test_two_plausible_rises_rank_high_and_label_nothing_until_a_reviewer_choose
 
     chosen = Decision(Action.SET_OVULATION, on(29), on(36), on(56), basis=results.basis, id=1)
     assert with_second(plain, chosen, estimates=estimates).cycles[1].rival_date is None
+
+
+def test_a_model_that_alone_goes_by_a_marked_rise_is_alone_in_doubt(plain):
+    fever = Decision(Action.FEVER, on(33), end_date=on(36), id=1)
+    reviewed = with_second(plain, fever).cycles[1]
+    mornings = np.zeros((2, 24), MORNING)
+    mornings["day"] = [[15], [5]]
+    heeded = heed_reviewers(Forecasts(("right", "misled"), mornings), reviewed, on(52)).mornings
+    assert np.argwhere(heeded["fertile_avoid"]).tolist() == [[1, 23]]
 
 
 def test_menses_run_from_a_moved_start_through_the_logged_bleeding():
