@@ -58,10 +58,11 @@ def test_a_viewer_reads_the_answer_and_reaches_the_worst_cycle(server, visit):
 
 def test_an_admin_uploads_labels_and_sees_them_compared(server, visit, users):
     cycle, user_id = users[0].truth.cycles[1], users[0].user.user_id
-    text = f"""user_id,cycle_start,ovulation_date
-        {user_id},{cycle.start},{cycle.ovulation_date}
-        stranger,{cycle.start},
-    """
+    text = (
+        "user_id,cycle_start,ovulation_date\n"
+        f"{user_id},{cycle.start},{cycle.ovulation_date}\n"
+        f"stranger,{cycle.start},\n"
+    )
     page = visit(server, "/models")
     expect(page.get_by_text("Bland–Altman plot")).to_be_visible(timeout=90_000)
     page.get_by_label("Scorer’s name").fill("Our clinic")
