@@ -11,7 +11,7 @@ import typer
 
 from core.entries import EntryKind
 from core.types import Refusal
-from dashboard.cli.arguments import check_target, write_whole
+from dashboard.cli.arguments import check_target
 from dashboard.cli.common import StoreOption, open_store, progress_bar, say
 from dashboard.cli.models import ON_THE_PAGE
 
@@ -59,7 +59,7 @@ def evaluate(
     if out:
         result = report.preferred
         table = _as_csv(("model", *MEASURE_HEADINGS), _score_rows(result))
-        write_whole(out, [table.encode()])
+        out.write_text(table, encoding="utf-8")
         say(f"Wrote the scores against {result.reference.scorer.meaning} to {out}.")
 
 

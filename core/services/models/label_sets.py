@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from core.importers.labels import read_labels
 from core.importers.options import Options
 from core.labels import DatedLabel, LabelRow, Mismatch, match_labels
 from core.services.analysis.users import analyses
@@ -68,8 +69,6 @@ class LabelReport:
 
 def read_label_set(store: Store, paths: Sequence[Path], options: Options | None = None) -> LabelSet:
     """Reads files of labels, joins each cycle's rows, and finds their users."""
-    from core.importers.labels import read_labels
-
     rows = [row for path in paths for row in read_labels(path, options or Options())]
     if not rows:
         raise Refusal("There are no labels in this file.")

@@ -108,7 +108,7 @@ def _label(user_id: str, reviewed: ReviewedCycle, reference: Reference, truth: T
     if set_aside or (reviewed.unusable and not reviewed.cycle.open):
         return None
     # A day that a reviewer only confirmed is still the algorithm's.
-    is_reviewers = reviewed.label is Provenance.REVIEWER
+    is_reviewers = reviewed.provenance is Provenance.REVIEWER
     return _shown_day(reviewed) if is_reviewers == (reference is Reference.REVIEWERS) else None
 
 

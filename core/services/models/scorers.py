@@ -213,7 +213,7 @@ def _by_rule(analysis: Analysis, name: str) -> list[Label | None]:
 
 def _by_record(reviewed: ReviewedCycle, scorer: Scorer) -> Label | None:
     # A day that a reviewer only confirmed is still the algorithm's.
-    giver = REVIEWERS if reviewed.label is Provenance.REVIEWER else ALGORITHM
+    giver = REVIEWERS if reviewed.provenance is Provenance.REVIEWER else ALGORITHM
     return shown_label(reviewed) if giver == scorer else None
 
 
