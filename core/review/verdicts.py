@@ -117,7 +117,7 @@ def verdicts(record: Record, bases: Sequence[str]) -> list[Verdict]:
 
 
 def _holds(cycle: Cycle, basis: str, marking: Sequence[Decision], verdict: Decision) -> bool:
-    through = max(verdict.id, getattr(verdict, "marks_through", 0))
+    through = max(verdict.id, verdict.marks_through)
     earlier = [decision for decision in marking if decision.id <= through]
     return verdict.basis == basis and _marks(cycle, earlier) == _marks(cycle, marking)
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-from core.review.undoing import undos_of
 from core.store.database import Cursor, Store, utc_now
 from core.store.rows import append
 from core.types import Decision
@@ -24,20 +23,9 @@ def append_step(
         key: [replace(each, id=next(ids), step=step, account=account, made_at=now) for each in hers]
         for key, hers in by_user.items()
     }
-    rows = [
-        {"user_key": key, **vars(each), "marks_through": 0}
-        for key, hers in logged.items()
-        for each in hers
-    ]
+    rows = [{"user_key": key, **vars(each)} for key, hers in logged.items() for each in hers]
     append(cursor, "decisions", rows)
     return logged
-
-
-def append_undos(
-    cursor: Cursor, account: str, user_key: int, decisions: Sequence[Decision], reason: str
-) -> list[Decision]:
-    """Undoes one user's decisions with no check, as part of a take-back."""
-    return append_step(cursor, account, {user_key: undos_of(decisions, reason)})[user_key]
 
 
 def last_step(store: Store, account: str) -> int | None:

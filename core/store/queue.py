@@ -8,9 +8,11 @@ from pydantic import BaseModel, ValidationError
 
 from core.review.analysis import Unusable
 from core.review.verdicts import Status
+from core.store.caches import pending_users
 from core.store.database import Store
 from core.types import Flag, Refusal, SuggestionKind
 
+MAX_QUESTIONS = 1000  # that are counted and handed out of turn
 MEASURES = {
     "length": "length_days",
     "density": "density",
@@ -99,6 +101,7 @@ class Item(NamedTuple):
     status: str
     suggested: str
     user_id: str
+    out_of_turn: bool = False  # a question, handed over from elsewhere in the order
 
     @property
     def key(self) -> tuple[int, dt.date]:
@@ -122,6 +125,12 @@ def items(
     """The cycles after a position, or before it with the nearest first."""
     rank = "-priority" if chosen.order == "priority" else "0"
     return _items(store, rank, *chosen.where(account), beyond, limit, backwards)
+
+
+def questions(store: Store, account: str) -> list[Item]:
+    """The cycles on which others have asked for a second look, in the queue's order."""
+    where = "status = 'second_look' AND asked_by != ?"
+    return _items(store, "-priority", where, [account], None, MAX_QUESTIONS, backwards=False)
 
 
 def unremarkable(
@@ -168,8 +177,9 @@ def counts(store: Store, chosen: CycleFilter, account: str) -> Counts:
     """Counts the cycles that the filter chooses for this account."""
     where, parameters = chosen.where(account)
     query = f"""SELECT count(*) FILTER ({where}), count(*) FILTER (status = 'approved'), count(*),
-        (SELECT count(DISTINCT user_key) FROM pending) FROM cycles"""
-    return Counts(*store.read().execute(query, parameters).fetchall()[0])
+        EXISTS (FROM pending) FROM cycles"""
+    [(matching, approved, total, any_pending)] = store.read().execute(query, parameters).fetchall()
+    return Counts(matching, approved, total, len(pending_users(store)) if any_pending else 0)
 
 
 def remember_place(store: Store, account: str, user_id: str, query: str) -> None:

@@ -5,7 +5,8 @@ from enum import StrEnum
 
 import numpy as np
 
-from core.signal.loess import DEFAULT_SPAN_DAYS, is_logger, smooth
+from core.signal.cadence import is_logger
+from core.signal.loess import DEFAULT_SPAN_DAYS, smooth
 from core.signal.nights import Nights
 from core.signal.quality import Mark, marks
 from core.types import Readings, Source
@@ -33,16 +34,26 @@ SCALES = {
 }
 LOGGER_GAP = np.timedelta64(20, "m")
 THERMOMETER_GAP = np.timedelta64(36, "h")
+LONGEST_LOGGER_GAP = np.timedelta64(3, "h")
+MISSED_READINGS = 3  # a logger's line breaks where this many are missing
+FAHRENHEIT_PER_CELSIUS, FREEZING_FAHRENHEIT = 1.8, 32
+# For each UNUSUAL_CELSIUS that she runs warmer or cooler than most, the axis moves by AXIS_STEP.
+UNUSUAL_CELSIUS, AXIS_STEP_CELSIUS = 0.4, 0.5
+ARROW_INSET_CELSIUS = 0.04
 DOT, MARKED = "#4b93d1", "#8b94a5"
 
 
 class Unit(StrEnum):
+    """The unit in which temperatures are shown."""
+
     CELSIUS = "C"
     FAHRENHEIT = "F"
 
 
 @dataclass(frozen=True)
 class Scale:
+    """An axis of temperature. Calling it turns °C into its unit."""
+
     source: Source
     unit: Unit
     low_celsius: float
@@ -51,23 +62,30 @@ class Scale:
     def __call__(self, celsius: np.ndarray | float) -> np.ndarray:
         if self.unit is Unit.CELSIUS:
             return np.asarray(celsius)
-        return np.asarray(celsius) * 1.8 + (0 if self.source is Source.DEVIATION else 32)
+        zero = 0 if self.source is Source.DEVIATION else FREEZING_FAHRENHEIT
+        return np.asarray(celsius) * FAHRENHEIT_PER_CELSIUS + zero
+
+    def difference(self, celsius: float) -> str:
+        """A change of temperature in words, with its sign and unit."""
+        factor = FAHRENHEIT_PER_CELSIUS if self.unit is Unit.FAHRENHEIT else 1
+        return f"{celsius * factor:+.2f}\N{NO-BREAK SPACE}°{self.unit}".replace("-", "−")
 
     @property
     def limits(self) -> tuple[float, float]:
+        """The axis's ends, in its unit."""
         return float(self(self.low_celsius)), float(self(self.high_celsius))
 
     def axis(self, **settings: object) -> dict:
+        """The axis as Plotly takes it."""
         title = f"{SOURCE_NAMES[self.source]}, °{self.unit}"
         return style.axis(title, range=self.limits, fixedrange=True, tickformat=".1f", **settings)
 
 
 def scale_for(nights: Nights, unit: Unit) -> Scale:
-    """The same for all her cycles, and for all users but those who run unusually warm or cool."""
+    """The axis for all her cycles. It is the same for all users but the unusually warm or cool."""
     low, high, usual = SCALES[nights.source]
-    offset = (
-        float(np.trunc((np.nanmedian(nights.level) - usual) / 0.4) * 0.5) if nights.count else 0
-    )
+    warmer = np.nanmedian(nights.level) - usual if nights.count else 0
+    offset = float(np.trunc(warmer / UNUSUAL_CELSIUS) * AXIS_STEP_CELSIUS)
     return Scale(nights.source, unit, low + offset, high + offset)
 
 
@@ -77,7 +95,10 @@ def temperature_traces(
     span_days: float = DEFAULT_SPAN_DAYS,
     max_points: int | None = None,
 ) -> list[dict]:
-    """Raw, marked, off the scale and smoothed. Past `max_points`, raw readings are drawn as their envelope."""
+    """The traces of readings: trusted, off the scale, marked and smoothed.
+
+    Past `max_points`, readings are drawn as their envelope.
+    """
     mark, logger = marks(readings), is_logger(readings)
     times, celsius = smooth(readings, mark, span_days)
     smoothed = {
@@ -105,20 +126,17 @@ def temperature_traces(
 
 
 def drawn_points(readings: Readings, max_points: int | None) -> tuple[np.ndarray, np.ndarray]:
-    """With a NaN in each gap."""
+    """The times and °C of a line through the readings, with a NaN in each gap."""
     times, celsius = readings.times, readings.centi / 100
     usual_step = np.median(np.diff(times)) if len(times) > 1 else np.timedelta64(0)
-    gap = (
-        np.clip(3 * usual_step, LOGGER_GAP, np.timedelta64(3, "h"))
-        if is_logger(readings)
-        else THERMOMETER_GAP
-    )
+    gap = THERMOMETER_GAP
+    if is_logger(readings):
+        gap = np.clip(MISSED_READINGS * usual_step, LOGGER_GAP, LONGEST_LOGGER_GAP)
     if max_points and len(times) > max_points:
         width = (times[-1] - times[0]) // (max_points // 2) + 1
         first = np.flatnonzero(np.diff((times - times[0]) // width, prepend=-1))
-        celsius = np.column_stack(
-            [np.minimum.reduceat(celsius, first), np.maximum.reduceat(celsius, first)]
-        ).ravel()
+        lowest, highest = np.minimum.reduceat(celsius, first), np.maximum.reduceat(celsius, first)
+        celsius = np.column_stack([lowest, highest]).ravel()
         times, gap = np.repeat(times[first], 2), max(gap, 2 * width)
     after_gap = np.flatnonzero(np.diff(times) > gap) + 1
     return np.insert(times, after_gap, times[after_gap - 1]), np.insert(celsius, after_gap, np.nan)
@@ -165,7 +183,7 @@ def _marked(
 
 
 def _beyond(readings: Readings, mark: np.ndarray, excess: np.ndarray, scale: Scale) -> list[dict]:
-    """An arrow at the edge for each day's furthest reading off the scale, and a grey one for those not trusted."""
+    """An arrow for each day's furthest reading off the scale, and a grey one for the untrusted."""
     celsius, off = readings.centi / 100, np.flatnonzero(excess > 0)
     off = off[np.argsort(-excess[off], kind="stable")]
     day = readings.times[off].astype("M8[D]").astype(int)
@@ -173,13 +191,12 @@ def _beyond(readings: Readings, mark: np.ndarray, excess: np.ndarray, scale: Sca
     if not len(off):
         return []
     symbols = np.where(celsius[off] > scale.high_celsius, "triangle-up", "triangle-down").tolist()
+    edges = (scale.low_celsius + ARROW_INSET_CELSIUS, scale.high_celsius - ARROW_INSET_CELSIUS)
     return [
         {
             "name": "Off the scale",
             "x": typed_times(readings.times[off]),
-            "y": typed(
-                scale(np.clip(celsius[off], scale.low_celsius + 0.04, scale.high_celsius - 0.04))
-            ),
+            "y": typed(scale(np.clip(celsius[off], *edges))),
             "customdata": typed(scale(celsius[off])),
             "mode": "markers",
             "marker": {

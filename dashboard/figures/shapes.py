@@ -9,15 +9,17 @@ import numpy as np
 from core.cycles import DateRange
 
 DAY_MS = 86_400_000
+NOON = 0.5  # in days after midnight
 EPOCH = dt.date(1970, 1, 1)
 
 
 def ms(date: dt.date, days_later: float = 0) -> float:
+    """A time as Plotly's date axes count it: in milliseconds since 1970."""
     return ((date - EPOCH).days + days_later) * DAY_MS
 
 
 def band(first: dt.date, last: dt.date, colour: str, **settings: Any) -> dict:
-    """Over whole days, behind the temperature."""
+    """A shape over whole days, behind the temperature."""
     box = {"type": "rect", "x0": ms(first), "x1": ms(last, 1), "yref": "y domain", "y0": 0, "y1": 1}
     return box | {"fillcolor": colour, "line": {"width": 0}, "layer": "below"} | settings
 
@@ -25,6 +27,7 @@ def band(first: dt.date, last: dt.date, colour: str, **settings: Any) -> dict:
 def rule(
     x: float, colour: str, dash: str = "solid", width: float = 1.5, yref: str = "y domain"
 ) -> dict:
+    """A vertical line across the temperature, or across the axis that `yref` names."""
     line = {"color": colour, "width": width, "dash": dash}
     return {"type": "line", "x0": x, "x1": x, "yref": yref, "y0": 0, "y1": 1, "line": line}
 
@@ -44,12 +47,10 @@ def blocks(
     ranges: Iterable[DateRange], low: float, high: float, colour: str, **settings: Any
 ) -> dict:
     """A rectangle over each range of whole days."""
-    sides = [(ms(first), ms(last, 1)) for first, last in ranges]
-    corners = [
-        point
-        for a, b in sides
-        for point in ((a, low), (b, low), (b, high), (a, high), (None, None))
-    ]
+    corners: list[tuple[float | None, float | None]] = []
+    for first, last in ranges:
+        left, right = ms(first), ms(last, 1)
+        corners += [(left, low), (right, low), (right, high), (left, high), (None, None)]
     return area(corners, colour, **settings)
 
 

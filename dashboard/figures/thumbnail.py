@@ -1,4 +1,4 @@
-"""A cycle at a glance, as the geometry of a small SVG picture: two dozen Plotly charts would take a second to draw."""
+"""A cycle at a glance, as a small SVG picture: two dozen Plotly charts would take a second."""
 
 from dataclasses import dataclass
 
@@ -20,6 +20,8 @@ HEIGHT_CELSIUS = 1.6  # about the cycle's own median, so that a shift stands out
 
 @dataclass(frozen=True)
 class Thumbnail:
+    """The geometry of one tile's picture, in a box of WIDTH by HEIGHT."""
+
     raw: str  # SVG paths
     smoothed: str
     starts: tuple[int, int]  # the rest are positions from the left
@@ -28,7 +30,7 @@ class Thumbnail:
 
 
 def thumbnail(reviewed: ReviewedCycle, readings: Readings) -> Thumbnail:
-    """For a closed cycle with an ovulation day."""
+    """The picture of a closed cycle that has an ovulation day."""
     cycle = reviewed.cycle
     first = cycle.start - NEIGHBOUR_DAYS * DAY
     day_width = WIDTH / (cycle.days + 2 * NEIGHBOUR_DAYS)

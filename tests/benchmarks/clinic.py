@@ -18,14 +18,17 @@ from core.simulate.files import write_files
 from core.store.accounts import Account, save_account
 from core.store.database import Store
 from core.types import Role
-from tests.harness import PASSWORD, add_accounts, callback_body
+from tests.harness import PASSWORD, add_accounts
 
 ROWS_BY_USER = """
     SELECT user_id, (SELECT count(*) FROM readings r WHERE r.user_key = u.user_key),
                     (SELECT count(*) FROM entries e WHERE e.user_key = u.user_key)
     FROM users u
 """
-STRAY_ROWS = "(SELECT user_key FROM readings UNION SELECT user_key FROM entries) EXCEPT SELECT user_key FROM users"
+STRAY_ROWS = """
+    (SELECT user_key FROM readings UNION SELECT user_key FROM entries)
+    EXCEPT SELECT user_key FROM users
+"""
 
 
 class Refused(Exception):
@@ -34,7 +37,7 @@ class Refused(Exception):
 
 @dataclass
 class Ledger:
-    """What was sent, and what the server said that it had saved. A decision is known by its reason."""
+    """What was sent, and what the server said that it saved. A decision is known by its reason."""
 
     folder: object
     token: str = ""
@@ -114,48 +117,43 @@ class Reviewer:
         assert (
             self.browser.post(f"{self.url}/login", form, allow_redirects=False).status_code == 302
         )
-        self.dependencies = self.browser.get(f"{self.url}/_dash-dependencies").json()
+        self.following = None
         self.look("next", {})
 
-    def _send(self, store, command):
-        body = callback_body(
-            self.dependencies,
-            f"{store}.data",
-            {f"{store}.data": command | {"in_hand": self.in_hand}},
-        )
-        response = self.browser.post(f"{self.url}/_dash-update-component", json=body)
-        if response.status_code == 204:
-            return None
-        if "error" in (answer := response.json()):
-            raise Refused(answer["error"])
-        return next((output["data"] for output in answer["response"].values()), None)
+    def _send(self, route, request):
+        request = request | {"in_hand": self.in_hand}
+        response = self.browser.post(f"{self.url}/review/{route}", json=request)
+        if not response.ok:
+            raise Refused(response.json()["error"])
+        return response.json()
 
-    def look(self, do, query):
-        self.view = self._send("review-look", {"do": do, "query": query})
+    def look(self, go, query):
+        self.view = self._send("look", {"go": go, "query": query})
+        self.following = None
 
-    def decide(self, **command):
+    def decide(self, **draft):
         """Whether it was saved; if not, the cycle had changed."""
         reason, began = f"#{next(self.ledger.serial)}", time.perf_counter()
-        self.view = self._send(
-            "review-do",
-            {"query": self.view["query"], "seen": self.view["seen"], "reason": reason, **command},
-        )
+        request = {
+            "query": self.view["query"],
+            "command": {"do": "decide", **draft},
+            "seen": self.view["cycle"]["seen"],
+            "reason": reason,
+            "following": self.following,
+        }
+        self.view = self._send("decide", request)
         self.seconds.append(time.perf_counter() - began)
-        is_saved = self.view.get("saved") not in (None, "Already approved")
+        is_saved = self.view["outcome"] is not None
         (self.ledger.saved if is_saved else self.ledger.denied).append(reason)
-        shown = [self.view["chart"]["key"]] if "chart" in self.view else []
-        ahead = self._send("review-idle", {"query": self.view["query"], "next": self.view["next"]})
-        self.in_hand = shown + ([ahead["key"]] if ahead else [])
+        ahead = self._send("ahead", {"query": self.view["query"]})
+        self.following = ahead["following"]
+        charts = [self.view["cycle"] and self.view["cycle"]["chart"], ahead["chart"]]
+        self.in_hand = [chart["key"] for chart in charts if chart]
         return is_saved
 
     def work(self):
-        if "cycle" not in self.view:
+        if not self.view["cycle"]:
             self.look("next", {"status": "all"})
-        start = self.view["cycle"]["start"]
-        approve = {"do": "approve"}
-        corrections = [{"action": "note"}, {"action": "set_ovulation", "new_date": start}]
-        self.decide(
-            **self.random.choice(
-                [approve, approve, *({"do": "decide", **each} for each in corrections)]
-            )
-        )
+        approve, note = {"action": "approve"}, {"action": "note"}
+        dating = {"action": "set_ovulation", "new_date": self.view["cycle"]["start"]}
+        self.decide(**self.random.choice([approve, approve, note, dating]))

@@ -19,14 +19,12 @@ FIRST_USERS, IMPORT_USERS = 400, 50
 
 def edit_one_cycle(first, second):
     """Both look at one cycle and then decide at the same moment."""
-    second.look("show", first.view["query"])
-    first.look("show", first.view["query"])
+    second.look("here", first.view["query"])
+    first.look("here", first.view["query"])
     with ThreadPoolExecutor() as pool:
-        saved = pool.map(
-            lambda who: who.decide(do="decide", action="flag", subject="excluded"), (first, second)
-        )
+        saved = pool.map(lambda who: who.decide(action="flag", subject="excluded"), (first, second))
     assert sorted(saved) == [False, True], "Of two who edit one cycle, exactly one is saved"
-    assert "conflict" in first.view or "conflict" in second.view, "The second was not told"
+    assert first.view["conflict"] or second.view["conflict"], "The second was not told"
     first.look("next", first.view["query"])
 
 
@@ -64,7 +62,8 @@ def run(folder, seconds):
     )
     readings = sum(rows for sent in ledger.saved_imports for rows, _ in sent.values())
     return (
-        f"{len(ledger.saved):,} decisions beside {len(ledger.saved_imports)} imports ({readings:,} readings).\n"
+        f"{len(ledger.saved):,} decisions beside {len(ledger.saved_imports)} imports "
+        f"({readings:,} readings).\n"
         "No error, and none lost or doubled.\n"
         f"Answered in {median:.0f} ms (median), {slow:.0f} ms (95%), {slowest:.0f} ms (slowest).\n"
         f"The server held at most {peak_bytes / 1e6:.0f} MB after an import."

@@ -3,20 +3,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from core.services.analysis.refresh import refresh
-from core.store.database import Store
-from tests.factories import add_user, menstruation, on, ring, thermometer, warmed
+from tests.browser.workbench import build, cycle, press, ready, spot, x_range
+from tests.factories import on, ring, thermometer, warmed
 from tests.harness import assert_accessible, sign_in
 
 MARKUP = "<img src=x onerror=alert(1)>&'\"/?"
-
-
-def build(path, users):
-    with Store(path) as store:
-        for user_id, (readings, starts) in users.items():
-            add_user(store, user_id, readings, menstruation(*starts))
-        refresh(store)
-    return path
 
 
 @pytest.fixture(scope="module")
@@ -30,39 +21,6 @@ def server(serve, tmp_path_factory):
     users["pregnant"] = (ring([280], luteal_days=265, noise=0.15), (1,))
     users["unlogged"] = (ring([20]), ())
     return serve(build(tmp_path_factory.mktemp("review") / "store.duckdb", users))
-
-
-def cycle(visit, server, user, day, role="reviewer", **options):
-    page = visit(server, f"/review?user={user}&start={on(day)}", role, **options)
-    ready(page)
-    return page
-
-
-def ready(page):
-    page.wait_for_selector(
-        "#review:not([aria-busy]) #cycle-chart .scatterlayer path", state="attached"
-    )
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-        page.wait_for_selector("#review:not([aria-busy])")
-
-
-def spot(page, day):
-    """Where this day of the record is on the chart."""
-    script = """ms => {
-        const plot = document.querySelector("#cycle-chart .js-plotly-plot"), box = plot.getBoundingClientRect();
-        return [box.left + plot._fullLayout.xaxis._offset + plot._fullLayout.xaxis.l2p(ms), box.top + 90];
-    }"""
-    return page.evaluate(script, (on(day).toordinal() - 719_163 + 0.4) * 86_400_000)
-
-
-def x_range(page):
-    return page.evaluate(
-        "document.querySelector('#cycle-chart .js-plotly-plot')._fullLayout.xaxis.range"
-    )
 
 
 def test_corrections_survive_a_kill(visit, server):
@@ -172,10 +130,12 @@ def test_replay_goal_unit_and_span(visit, server):
     expect(page.get_by_role("button", name="Approve")).to_have_count(0)
     lane = page.locator(".lane", has_text="★ Combined")
     expect(lane).to_contain_text("free")
-    page.get_by_role("button", name="Conceive").click()
-    expect(lane).to_contain_text("named")
+    page.locator("#review-morning").fill("24")
+    expect(lane).to_contain_text("Free")
     page.locator("#review-morning").fill("13")
-    expect(lane).to_contain_text(re.compile(r"\d+% day 1\d"))
+    expect(lane).to_contain_text(re.compile(r"Fertile \d+%, \w+"))
+    page.get_by_role("button", name="Conceive").click()
+    expect(lane).to_contain_text("Named")
     expect(page.locator("#review-replay")).to_contain_text(
         re.compile("day 13, 10 Apr 2025.*not a contraceptive.*simulated")
     )
@@ -199,13 +159,13 @@ def test_replay_goal_unit_and_span(visit, server):
 def test_other_kinds_of_record(visit, server):
     page = cycle(visit, server, "daily", 1)
     expect(page.locator("#cycle-chart")).to_contain_text("Waking temperature")
-    expect(page.locator("#cycle-chart")).to_contain_text("cover line")
+    expect(page.locator("#cycle-chart")).to_contain_text("Cover line")
     page.goto("/review?user=pregnant")
     expect(page.locator("#review-header")).to_contain_text("open, at day 280")
     page.goto("/review?user=unlogged")
     expect(page.get_by_role("link", name="Open her timeline")).to_be_visible()
     page.get_by_text("Filter and order").click()
-    page.get_by_role("textbox", name="User").fill(MARKUP)
+    page.get_by_role("textbox", name="User").fill(MARKUP.upper() + " ")
     press(page, "Enter")
     expect(page.locator("h1 a")).to_have_text(MARKUP)
     expect(page.locator("#review-progress")).to_contain_text("3 cycles")
@@ -239,30 +199,30 @@ def test_ten_cycles_are_cleared_without_the_mouse(visit, serve, tmp_path):
 def test_the_queue_remembers_its_place(visit, server):
     page = visit(server, "/review?order=user&of_user=replay", "admin")
     ready(page)
-    with page.expect_response(
-        lambda response: (
-            "review-idle" in (response.request.post_data or "")
-            and f'"query":{{"user":"replay","start":"{on(29)}' in response.request.post_data
-        )
-    ):
+
+    def is_on_the_second(response):
+        asked = response.request.post_data_json if response.url.endswith("/ahead") else None
+        return asked and asked["query"]["start"] == str(on(29))
+
+    with page.expect_response(is_on_the_second):
         press(page, "j")
     page.goto("/review")
     expect(page.locator("h1")).to_have_text("replay 29 Mar – 25 Apr 2025")
 
 
-def test_a_sheet_is_approved_and_undone_as_one_step(visit, serve, tmp_path):
-    users = {"A": (ring([28] * 5, noise=0.15), (1, 29, 57, 85, 113))}
-    page = visit(serve(build(tmp_path / "store.duckdb", users)), "/review/sheet", "reviewer")
-    expect(page.locator(".sheet-tile")).to_have_count(4)
-    assert_accessible(page)
-    page.get_by_role("checkbox").first.uncheck()
-    page.locator(".sheet-tile a").nth(1).click()
-    ready(page)
+def test_the_workbench_is_left_and_entered_again_without_a_reload(visit, server):
+    page = cycle(visit, server, "replay", 1)
+    page.evaluate("window.isSameDocument = true")
+    page.get_by_label("Note or reason").fill("Half a thought")
+    page.locator("h1 a").click()
+    expect(page.locator("#review")).to_have_count(0)
+    page.keyboard.press("1")
     page.go_back()
-    expect(page.locator("#sheet-approve")).to_contain_text("Approve 3 cycles")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("status")).to_have_text("Saved. Approved 3 cycles.")
-    page.keyboard.press("u")
-    expect(page.locator(".sheet-tile")).to_have_count(4)
-    page.locator(".sheet-tile a").nth(1).click()
-    expect(page.locator(".review-line.undone")).to_contain_text("On a contact sheet")
+    ready(page)
+    expect(page.get_by_label("Note or reason")).to_have_value("Half a thought")
+    page.get_by_label("Note or reason").fill("")
+    press(page, "Escape", "]")
+    expect(page.locator("#review-header")).to_contain_text("cycle 2 of 3")
+    press(page, "[")
+    expect(page.locator("#review-history")).to_contain_text("No decision")
+    assert page.evaluate("window.isSameDocument")

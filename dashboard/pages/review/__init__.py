@@ -6,6 +6,7 @@ from dashboard.web.site import Site
 
 
 def register(site: Site) -> None:
+    """Adds both pages, which share who has which cycles open."""
     claims = Claims(site.store)
     workbench.register(site, claims)
     sheet.register(site, claims)

@@ -3,71 +3,129 @@
 import datetime as dt
 
 from core.review.decisions import Conflict, accepting, dismissing, touched
+from core.review.verdicts import Status
 from core.services.analysis.users import analysis_of
-from core.services.review.decisions import decide, undo
+from core.services.review.decisions import Step, decide, undo, undo_line, undoable
 from core.types import Action, Decision, Refusal
 from dashboard.components.review_words import deed
 from dashboard.components.wording import count
-from dashboard.pages.review.commands import Command, Place
-from dashboard.pages.review.view import Viewer
+from dashboard.pages.review.messages import (
+    Decide,
+    Draft,
+    Outcome,
+    Reply,
+    UndoLine,
+    UndoOffer,
+    UndoStep,
+    View,
+)
+from dashboard.pages.review.place import Place
+from dashboard.pages.review.view import Workbench
+
+# After these the queue moves on, and the cycle that she leaves has this status.
+MOVING_ON = {Action.APPROVE: Status.APPROVED, Action.SECOND_LOOK: Status.SECOND_LOOK}
 
 
-def carry_out(viewer: Viewer, command: Command) -> dict:
-    """The view carries `saved` only once the decision is committed."""
-    place = Place.parse(command.query)
+def carry_out(workbench: Workbench, request: Decide) -> View:
+    """Does what a command says. The view has an `outcome` only once that is committed."""
+    place, command = Place.parse(request.query), request.command
     try:
-        if command.do == "undo":
-            return _undo(viewer, place, command)
-        return _decide(viewer, place, command)
+        if isinstance(command, UndoStep):
+            undos = undo(workbench.store, workbench.account.name, command.step)
+            return _after_undo(workbench, place, undos, from_history=False)
+        if place.user is None or place.start is None:
+            raise Refusal("Open a cycle first.")
+        if isinstance(command, UndoLine):
+            name, reason = workbench.account.name, request.reason.strip()
+            hers = undo_line(
+                workbench.store, name, place.user, command.decision, request.seen, reason
+            )
+            return _after_undo(workbench, place, {place.user: hers}, from_history=True)
+        if isinstance(command, Reply):
+            draft = _reply(workbench, place.user, place.start, command, request)
+        else:
+            draft = _draft(command, place.start, request.reason.strip())
+        return _decide(workbench, place, place.user, draft, request)
     except Conflict as conflict:
-        return viewer.show(place) | {"conflict": str(conflict)}
+        view = with_undo(workbench, workbench.show(place))
+        view.conflict = str(conflict)
+        return view
 
 
-def _decide(viewer: Viewer, place: Place, command: Command) -> dict:
-    if place.user is None or place.start is None:
-        raise Refusal("Open a cycle first.")
-    draft = command.draft(place.start)
-    if command.do in ("accept", "dismiss"):
-        draft = _answer(viewer, place.user, place.start, command)
-    logged = decide(viewer.store, viewer.account.name, place.user, draft, command.seen)
-    saved = {"saved": ". ".join(map(deed, reversed(logged))) or "Already approved"}
-    if command.do == "approve":
-        return viewer.step(place) | saved | {"left": "approved"}
-    if draft.action is Action.SECOND_LOOK:
-        return viewer.step(place) | saved | {"left": "second_look"}
-    if draft.action is Action.MOVE_START and draft.date == place.start:
-        place = place.on(place.user, draft.new_date)
-    return viewer.show(place) | saved | {"stay": True}
+def with_undo(workbench: Workbench, view: View, step: Step | None = None) -> View:
+    """The view, with the offer to undo the account's last step. Give that if it is known."""
+    if workbench.may_decide:
+        step = step or undoable(workbench.store, workbench.account.name)
+    if step:
+        user_id, hers = next(iter(step.items()))
+        whose = "" if _approvals(step) > 1 else f" ({user_id})"
+        view.undo = UndoOffer(step=hers[0].step, label=_in_words(step) + whose)
+    return view
 
 
-def _answer(viewer: Viewer, user_id: str, start: dt.date, command: Command) -> Decision:
-    analysis = analysis_of(viewer.store, user_id)
+def _approvals(step: Step) -> int:
+    return sum(each.action is Action.APPROVE for hers in step.values() for each in hers)
+
+
+def _in_words(step: Step) -> str:
+    if _approvals(step) > 1:
+        return f"{count(_approvals(step), 'approval')} from a contact sheet"
+    return deed(next(iter(step.values()))[-1])
+
+
+def _draft(command: Draft, cycle_start: dt.date, reason: str) -> Decision:
+    action = command.action
+    if action in (Action.UNDO, Action.DISMISS):
+        raise Refusal("That is not a decision about the chart.")
+    new_date = command.new_date if action in (Action.MOVE_START, Action.SET_OVULATION) else None
+    date = command.date or cycle_start
+    return Decision(action, date, new_date, command.end_date, command.subject, reason)
+
+
+def _reply(
+    workbench: Workbench, user_id: str, start: dt.date, command: Reply, request: Decide
+) -> Decision:
+    analysis = analysis_of(workbench.store, user_id)
     reviewed = analysis.cycles[analysis.index(start)] if analysis.cycles else None
-    if (
-        not reviewed
-        or reviewed.state != command.seen.get(start)
-        or not 0 <= command.suggestion < len(reviewed.suggestions)
-    ):
+    if not reviewed or reviewed.state != request.seen.get(start):
         raise Conflict
-    suggestion = reviewed.suggestions[command.suggestion]
-    return (accepting if command.do == "accept" else dismissing)(suggestion, command.reason.strip())
+    if command.suggestion >= len(reviewed.suggestions):
+        raise Conflict
+    answering = accepting if command.do == "accept" else dismissing
+    return answering(reviewed.suggestions[command.suggestion], request.reason.strip())
 
 
-def _undo(viewer: Viewer, place: Place, command: Command) -> dict:
-    seen = {place.user: command.seen} if place.user and command.step else None
-    step = undo(viewer.store, viewer.account.name, command.step, seen)
-    user_id = place.user if place.user in step else next(iter(step))
-    analysis = analysis_of(viewer.store, user_id)
-    last = next(each for each in analysis.record.decisions if each.id == step[user_id][-1].undoes)
-    undone = sum(map(len, step.values()))
-    saved = f"Undone: {count(undone, 'approval') if last.action is Action.APPROVE and len(step) > 1 else deed(last)}"
-    date = last.date if place.start is None or place.start == last.new_date else place.start
-    bears_on = [each.cycle for each in touched(analysis, last)]
-    here = user_id == place.user and (
-        bool(command.step) or any(date in cycle for cycle in bears_on)
-    )
-    return viewer.show(place.on(user_id, date if here else last.date)) | {
-        "saved": saved,
-        "stay": here,
-        "undone": True,
-    }
+def _decide(
+    workbench: Workbench, place: Place, user_id: str, draft: Decision, request: Decide
+) -> View:
+    logged = decide(workbench.store, workbench.account.name, user_id, draft, request.seen)
+    left_as = MOVING_ON.get(draft.action)
+    if left_as:
+        view = workbench.step_to(place, request.following)
+    elif draft.action is Action.MOVE_START and draft.date == place.start:
+        view = workbench.show(place.on(user_id, draft.new_date))
+    else:
+        view = workbench.show(place)
+    saved = ". ".join(map(deed, reversed(logged))) or "Already approved"
+    view.outcome = Outcome(saved=saved, stays=not left_as, took_reason=True, left_as=left_as)
+    return with_undo(workbench, view, {user_id: logged} if logged else None)
+
+
+def _after_undo(workbench: Workbench, place: Place, undos: Step, from_history: bool) -> View:
+    """Shows a cycle that the undo changed: this one, if it is among them."""
+    undone: Step = {}
+    for user_id, hers in undos.items():
+        ids = {each.undoes for each in hers}
+        log = analysis_of(workbench.store, user_id).record.decisions
+        undone[user_id] = [each for each in log if each.id in ids]
+    user_id = place.user if place.user in undone else next(iter(undone))
+    last = undone[user_id][-1]
+    start_moved_back = last.action is Action.MOVE_START and place.start == last.new_date
+    date = last.date if place.start is None or start_moved_back else place.start
+    changed = touched(analysis_of(workbench.store, user_id), last)
+    is_among_them = user_id == place.user and any(date in each.cycle for each in changed)
+    stays = from_history or is_among_them
+    view = workbench.show(place.on(user_id, date if stays else last.date))
+    saved = f"Undone: {_in_words(undone)}"
+    view.outcome = Outcome(saved=saved, stays=stays, took_reason=from_history)
+    return with_undo(workbench, view)

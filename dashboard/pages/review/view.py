@@ -1,31 +1,29 @@
-"""One view of the workbench: the figure, the panels, and what the browser must send back with a decision."""
+"""The views of the workbench, as one account moves through its queue."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
-from core.models.estimates import digest
 from core.review.analysis import Analysis
 from core.review.decisions import seen_in
-from core.services.analysis.cache import cached
-from core.services.analysis.forecasts import forecasts_of
-from core.services.analysis.users import analysis_of, readings_of
-from core.services.models.versions import active_ensemble
-from core.services.review.queue import Claims
-from core.store.accounts import Account
-from core.store.database import Store
-from core.store.queue import Item, Position, counts
-from core.types import DAY, Role
-from dashboard.figures.curves import scale_for, temperature_traces
-from dashboard.figures.cycle import cycle_figure, window
-from dashboard.pages.review import panels
-from dashboard.pages.review.commands import Place
+from core.services import Store
+from core.services.access import Account
+from core.services.analysis.failures import AnalysisFailed
+from core.services.analysis.users import analysis_of
+from core.services.review.colleagues import mark_read, questions, unread_answers
+from core.services.review.queue import Claims, Item, Position, counts
+from core.types import Refusal, Role
+from dashboard.pages.review import markup
+from dashboard.pages.review.charts import chart_of
+from dashboard.pages.review.messages import Ahead, Following, ShownCycle, View
+from dashboard.pages.review.place import Place
 from dashboard.web.site import Site
-
-MAX_POINTS = 120_000  # over a year of readings; past it, a cycle is drawn as its envelope
 
 
 @dataclass(frozen=True)
-class Viewer:
+class Workbench:
+    """One account's workbench, for the length of a request."""
+
     site: Site
     claims: Claims
     account: Account
@@ -33,138 +31,151 @@ class Viewer:
 
     @property
     def store(self) -> Store:
+        """The store under review."""
         return self.site.store
 
     @property
     def may_decide(self) -> bool:
+        """Whether the account may do more than look."""
         return self.account.may(Role.REVIEWER)
 
-    def show(self, place: Place) -> dict:
+    def show(self, place: Place) -> View:
         """The cycle that the place names, or else the first in its queue."""
         if place.user is None:
             return self.step(place.placed(None))
-        if (
-            place.at is None and place.start and place.filter.order == "user"
-        ):  # a link into her cycles, by date
-            place = place.placed(
-                Position(0, analysis_of(self.store, place.user).record.user.key, place.start)
-            )
-        return self._view(place, self.claims.upcoming(place.filter, self.account.name, place.at))
+        try:
+            analysis = analysis_of(self.store, place.user)
+        except AnalysisFailed as failure:
+            return self._vacant(place, str(failure))
+        if place.at is None and place.start and place.filter.order == "user":
+            # A link into her cycles, from which the queue goes on by date.
+            place = place.placed(Position(0, analysis.record.user.key, place.start))
+        if not analysis.cycles:
+            return self._vacant(place)
+        return self._with_queue(self._cycle(place, analysis))
 
-    def resume(self, place: Place) -> dict:
-        """Where she left off, unless someone else has that cycle now."""
-        if place.user and place.start:
-            key = analysis_of(self.store, place.user).record.user.key
-            if self.claims.holder(self.account.name, (key, place.start)):
-                return self.step(place)
+    def resume(self, place: Place) -> View:
+        """Where she left off, unless someone else has that cycle now or it cannot be shown."""
+        analysis = self._reviewable(place.user or "")
+        if not analysis or not place.start:
+            return self.step(place)
+        if self.claims.holder(self.account.name, (analysis.record.user.key, place.start)):
+            return self.step(place)
         return self.show(place)
 
-    def step(self, place: Place, backwards: bool = False) -> dict:
+    def step(self, place: Place, backwards: bool = False) -> View:
+        """The next free cycle in the queue, or the one before."""
+        queued = self._upcoming(place, backwards)
+        if backwards and not (queued and place.at):
+            return self.show(place)
+        while queued:
+            if self.may_decide:
+                queued = self.claims.take(self.account.name, queued)
+            if queued and (analysis := self._reviewable(queued[0].user_id)):
+                view = self._cycle(place.on_item(queued[0]), analysis)
+                return self._with_queue(view, None if backwards else queued[1:])
+            queued = queued[1:]
+        return self._vacant(place.on(None, None))
+
+    def step_to(self, place: Place, following: Following | None) -> View:
+        """Like `step`, but quick if the cycle that was drawn ahead is still the one to show.
+
+        The view then comes without the queue, which the browser asks for once it has painted.
+        """
+        if not following:
+            return self.step(place)
+        there = Place.parse(following.query)
+        analysis = self._reviewable(there.user or "")
+        if (
+            not analysis
+            or not there.start
+            or (there.user, there.start) == (place.user, place.start)
+        ):
+            return self.step(place)
+        key = (analysis.record.user.key, there.start)
+        asked = self.claims.new_questions(place.filter, self.account.name)
+        is_unchanged = seen_in(analysis).get(there.start) == following.state
+        is_due = not asked or asked[0].key == key
+        if is_unchanged and is_due and self.claims.try_claim(self.account.name, key):
+            return self._cycle(there, analysis)
+        return self.step(place)
+
+    def ahead(self, place: Place) -> Ahead:
+        """The queue beyond a view, with the chart of the cycle that comes next."""
+        queued = self._upcoming(place)
+        name = self.account.name
+        asked = questions(self.store, name) if self.may_decide else []
+        html = markup.queue(place, queued, counts(self.store, place.filter, name))
+        html |= markup.inbox(place, asked, unread_answers(self.store, name))
+        analysis = self._reviewable(queued[0].user_id) if queued else None
+        if not analysis:
+            return Ahead(html=html)
+        self.claims.promise(name, queued[0].key)
+        there, index = place.on_item(queued[0]), analysis.index(queued[0].start)
+        return Ahead(
+            html=html,
+            following=Following(query=there.query, state=analysis.cycles[index].state),
+            chart=chart_of(self.store, analysis, index, there, self.in_hand),
+        )
+
+    def read_answers(self, place: Place) -> None:
+        """Notes that she has been shown the answers to her questions on this cycle."""
+        analysis = self._reviewable(place.user or "")
+        if not analysis or not place.start:
+            return
+        index = analysis.index(place.start)
+        if not any(each.account == self.account.name for each in analysis.record.decisions):
+            return
+        for answer in unread_answers(self.store, self.account.name):
+            if answer.user_id == place.user and analysis.index(answer.middle_day) == index:
+                mark_read(self.store, answer)
+
+    def _upcoming(self, place: Place, backwards: bool = False) -> list[Item]:
         queued = self.claims.upcoming(place.filter, self.account.name, place.at, backwards)
-        queued = [
-            item for item in queued if (item.user_id, item.start) != (place.user, place.start)
-        ]
-        if self.may_decide:
-            queued = self.claims.take(self.account.name, queued)
-        if backwards:
-            return self.show(place.on_item(queued[0]) if queued and place.at else place)
-        if not queued:
-            return self._view(place.on(None, None), [])
-        return self._view(place.on_item(queued[0]), queued[1:])
+        return [item for item in queued if (item.user_id, item.start) != (place.user, place.start)]
 
-    def chart(self, place: Place) -> dict | None:
-        """For the browser to draw before it is needed."""
-        analysis = analysis_of(self.store, place.user or "")
-        return (
-            self._chart(analysis, analysis.index(place.start), place)
-            if analysis.cycles and place.start
-            else None
+    def _reviewable(self, user_id: str) -> Analysis | None:
+        """Her analysis, unless she is gone, has no cycle, or it failed: the queue goes on."""
+        with suppress(Refusal):
+            analysis = analysis_of(self.store, user_id)
+            return analysis if analysis.cycles else None
+        return None
+
+    def _with_queue(self, view: View, queued: list[Item] | None = None) -> View:
+        place = Place.parse(view.query)
+        queued = self._upcoming(place) if queued is None else queued
+        if queued:
+            self.claims.promise(self.account.name, queued[0].key)
+        view.html |= markup.queue(
+            place, queued, counts(self.store, place.filter, self.account.name)
         )
+        return view
 
-    def fixtures(self) -> dict[str, str]:
-        return panels.fixtures(self.may_decide, active_ensemble(self.store).training_note())
-
-    def _view(self, place: Place, queued: list[Item]) -> dict:
+    def _vacant(self, place: Place, problem: str = "") -> View:
         tally = counts(self.store, place.filter, self.account.name)
-        analysis = None if place.user is None else analysis_of(self.store, place.user)
-        if analysis is None or not analysis.cycles:
-            html = panels.queue(place, queued, tally) | panels.empty(place, tally, self.account)
-            return {"query": place.query, "html": html, "next": None}
-        user, index = analysis.record.user, analysis.index(place.start) if place.start else 0
-        cycle = analysis.cycles[index].cycle
-        place = place.on(user.user_id, cycle.start)
-        queued = [item for item in queued if item.key != (user.key, cycle.start)]
-        holder = self.claims.holder(self.account.name, (user.key, cycle.start))
-        if self.may_decide and not holder:
-            self.claims.claim(self.account.name, [(user.key, cycle.start)], queued)
+        self.claims.claim(self.account.name, [], [])
+        html = markup.queue(place, self._upcoming(place) if place.user else [], tally)
+        html |= markup.empty(place, tally, self.account.may(Role.ADMIN), problem)
+        return View(query=place.query, html=html)
+
+    def _cycle(self, place: Place, analysis: Analysis) -> View:
+        user, name = analysis.record.user, self.account.name
+        index = analysis.index(place.start) if place.start else 0
+        reviewed, cycle = analysis.cycles[index], analysis.cycles[index].cycle
+        place, key = place.on(user.user_id, cycle.start), (user.key, cycle.start)
+        holder = self.claims.holder(name, key)
+        if self.may_decide:
+            self.claims.claim(name, [] if holder else [key], [])
+        if reviewed.verdict.question:
+            self.claims.note_question_shown(name, key)
         self.site.opened(user)
-        return {
-            "query": place.query,
-            "next": place.on_item(queued[0]).query if queued else None,
-            "chart": self._chart(analysis, index, place),
-            "html": panels.queue(place, queued, tally)
-            | panels.cycle(analysis, index, place, self.may_decide, holder),
-            "cycle": {
-                "start": cycle.start,
-                "days": cycle.days,
-                "open": cycle.open,
-                "status": analysis.cycles[index].status,
-            },
-            "seen": {str(start): state for start, state in seen_in(analysis).items()},
-        }
-
-    def _chart(self, analysis: Analysis, index: int, place: Place) -> dict:
-        record, reviewed, ensemble = (
-            analysis.record,
-            analysis.cycles[index],
-            active_ensemble(self.store),
+        shown = ShownCycle(
+            start=cycle.start,
+            days=cycle.days,
+            open=cycle.open,
+            status=reviewed.status,
+            chart=chart_of(self.store, analysis, index, place, self.in_hand),
+            seen=dict(seen_in(analysis)),
         )
-        source = (
-            place.source
-            if place.source and place.source in record.nights
-            else reviewed.results.estimates.source
-        )
-        scale = scale_for(record.nights[source], place.unit)
-
-        first, last = window(reviewed)
-
-        def curves() -> list[dict]:
-            readings = readings_of(self.store, record.user, (first, last + DAY))
-            found = [each for each in readings if each.source is source]
-            return (
-                temperature_traces(found[0], scale, place.span, MAX_POINTS)
-                if found
-                else [{"x": [], "y": []}]
-            )
-
-        def draw() -> dict:
-            traces = cached(
-                self.store, ("curves", record.user.key, first, last, scale, place.span), curves
-            )
-            forecasts = (
-                forecasts_of(self.store, analysis, [index], ensemble)[0]
-                if place.forecasts
-                else None
-            )
-            return cycle_figure(record, reviewed, traces, scale, forecasts)
-
-        verdict = (
-            reviewed.ovulation_date,
-            reviewed.label,
-            reviewed.anovulatory,
-            reviewed.suggestions,
-        )
-        cycle = (
-            record.user.key,
-            record.cycles,
-            record.fevers,
-            reviewed.results.estimates.key,
-            verdict,
-        )
-        key = digest(
-            self.store.generation, cycle, scale, place.span, place.forecasts, ensemble.version
-        )
-        return {
-            "key": key,
-            "figure": None if key in self.in_hand else cached(self.store, ("chart", key), draw),
-        }
+        html = markup.cycle(analysis, index, place, self.may_decide, holder)
+        return View(query=place.query, html=html, cycle=shown)

@@ -1,7 +1,9 @@
 import pytest
 
 from core.services.analysis.refresh import refresh
-from core.services.imports.importing import take_back
+from core.services.imports.taking_back import take_back
+from core.services.review.colleagues import mark_read, unread_answers
+from core.services.review.decisions import undo, undoable
 from core.services.review.queue import Claims
 from core.store.queue import CycleFilter, counts, items, last_place, remember_place
 from core.types import Action, Flag, Refusal
@@ -68,6 +70,43 @@ def test_a_question_waits_at_the_top_of_everyone_elses_queue(store):
     assert listed(store, "other", status="todo")[0] == ("clean", on(1))
     act(store, "clean", Action.APPROVE, on(1), account="other")
     assert listed(store, status="second_look") == []
+
+
+def test_a_question_comes_next_to_one_who_is_mid_queue_until_she_has_seen_it(store):
+    claims, everything = Claims(store), items(store, TODO, "a", None, 99)
+    place, last = everything[1].position, everything[-1]
+    act(store, last.user_id, Action.SECOND_LOOK, last.start, account="asker", reason="Real?")
+    first, second, *rest = claims.upcoming(TODO, "a", place)
+    assert (first.key, first.out_of_turn, second) == (last.key, True, everything[2])
+    assert last.key not in [item.key for item in rest]
+    assert claims.upcoming(TODO, "asker", place)[0] == everything[2]
+    claims.note_question_shown("a", last.key)
+    assert claims.upcoming(TODO, "a", place)[0] == everything[2]
+
+
+def test_each_answer_waits_for_the_asker_until_it_is_read_or_undone(store):
+    act(store, "clean", Action.SECOND_LOOK, on(1), account="asker", reason="Real?")
+    act(store, "clean", Action.NOTE, on(1), account="asker", reason="See day 14")
+    act(store, "clean", Action.APPROVE, on(29), account="other")
+    assert unread_answers(store, "asker") == []
+    act(store, "clean", Action.NOTE, on(1), account="other", reason="Looking")
+    [answer] = unread_answers(store, "asker")
+    assert (answer.user_id, answer.account, answer.reason) == ("clean", "other", "Looking")
+    assert unread_answers(store, "other") == []
+    mark_read(store, answer)
+    act(store, "clean", Action.APPROVE, on(1), account="other")
+    assert [each.action for each in unread_answers(store, "asker")] == [Action.APPROVE]
+    undo(store, "other")
+    assert unread_answers(store, "asker") == []
+
+
+def test_undo_passes_over_a_user_who_was_taken_back(store):
+    [approval] = act(store, "clean", Action.APPROVE, on(1))
+    report = load(store, "date,kind\n2025-03-01,menstruation\n", user="mistake")
+    act(store, "mistake", Action.ADD_START, on(20))
+    take_back(store, report.import_id, "admin")
+    assert undoable(store, "reviewer") == {"clean": [approval]}
+    assert list(undo(store, "reviewer")) == ["clean"]
 
 
 def test_no_two_reviewers_are_handed_one_cycle(store):

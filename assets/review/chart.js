@@ -1,0 +1,245 @@
+// The cycle chart: drawing, zoom, the chosen day and the replayed morning. Days count from 1.
+//
+// The next cycle is drawn off screen while the reviewer looks at this one, so that stepping only
+// swaps two finished plots.
+import { clamp, part } from "./dom.js";
+import { paintOverlay } from "./overlay.js";
+import { Plot } from "./plot.js";
+
+/** @import { Drawing, Frame, Goal, ShownCycle, Span } from "./types.d.ts" */
+/** @typedef {{key: string, drawing: Drawing, frame: Frame}} Drawn */
+
+const DAY_MS = 86_400_000;
+const MIN_ZOOM_MS = 3_600_000;
+const ROUNDING_MS = 1000;
+// The room around the curve. The two sides match .lane-name and .lane-says in review.css.
+const PX = { left: 108, right: 138, captions: 28, dates: 18, lane: 13, bottom: 2 };
+// Of the window's height. Lanes that do not fit beneath it are scrolled to.
+const MIN_CURVE_SHARE = { folded: 0.555, unfolded: 0.35 };
+
+export class CycleChart {
+  /** @type {Pick<ShownCycle, "start" | "days" | "open">} */
+  cycle = { start: "1970-01-01", days: 1, open: true };
+  /** @type {Span | null} */
+  zoom = null;
+  /** @type {number | null} The chosen day. */
+  day = null;
+  /** @type {number | null} The other end, if a range of days is chosen. */
+  from = null;
+  /** @type {number | null} */
+  morning = null;
+  /** @type {Goal} */
+  goal = "avoid";
+  /** @type {Drawn | null} */
+  shown = null;
+  /** @type {Drawn | null} */
+  #ahead = null;
+  #isUnfolded = false;
+  #plots;
+  #changed;
+
+  /**
+   * @param {object} config Plotly's
+   * @param {() => void} changed is told whenever the overlay has been painted
+   * @param {AbortSignal} signal
+   */
+  constructor(config, changed, signal) {
+    const zoomed = (/** @type {Span} */ range) => this.#noteZoom(range);
+    this.#plots = { shown: new Plot(config, zoomed), spare: new Plot(config, zoomed) };
+    this.#changed = changed;
+    part("lanes").before(this.#plots.shown.element);
+    const observer = new ResizeObserver(() => this.#fit());
+    observer.observe(part("stage"));
+    signal.addEventListener("abort", () => {
+      observer.disconnect();
+      Object.values(this.#plots).forEach((plot) => plot.dispose());
+    });
+  }
+
+  /** The times at the ends of the whole chart. */
+  get limits() {
+    return this.shown?.drawing.layout.xaxis.range ?? /** @type {Span} */ ([0, DAY_MS]);
+  }
+
+  /** The times at the ends of what is in view. */
+  get range() {
+    return this.zoom ?? this.limits;
+  }
+
+  /** The cycle's start and, once it is closed, the next one's. */
+  get startDays() {
+    return this.cycle.open ? [1] : [1, this.cycle.days + 1];
+  }
+
+  /** The drawings that the browser has, by key. */
+  get inHand() {
+    return new Map([this.shown, this.#ahead].flatMap((it) => (it ? [[it.key, it.drawing]] : [])));
+  }
+
+  /** @param {number} day */
+  msOf = (day) => Date.parse(this.cycle.start) + (day - 1) * DAY_MS;
+
+  /** @param {number} ms */
+  dayAt = (ms) => (ms - this.msOf(1)) / DAY_MS + 1;
+
+  /** @param {number} day */
+  dateOf = (day) => new Date(this.msOf(day)).toISOString().slice(0, 10);
+
+  /** @param {number} day */
+  pixelOf = (day) => this.pixelAt(this.msOf(day));
+
+  /**
+   * Returns where a time lies. One that is out of view lies just beyond the edge.
+   * @param {number} ms
+   */
+  pixelAt = (ms) => {
+    const { left, right } = this.shown?.frame ?? { left: 0, right: 0 };
+    const [first, last] = this.range;
+    return clamp(left + ((ms - first) / (last - first)) * (right - left), left - 1, right + 1);
+  };
+
+  /**
+   * Returns the day under the pointer, with its fraction, or null beside the plot.
+   * @param {MouseEvent} event
+   */
+  dayUnder(event) {
+    if (!this.shown) return null;
+    const { left, right } = this.shown.frame;
+    const x = event.clientX - part("canvas").getBoundingClientRect().left;
+    const [first, last] = this.range;
+    const share = (x - left) / (right - left);
+    return share >= 0 && share <= 1 ? this.dayAt(first + share * (last - first)) : null;
+  }
+
+  /**
+   * Draws the chart that is likely to follow, off screen.
+   * @param {string} key
+   * @param {Drawing} drawing
+   */
+  prepare(key, drawing) {
+    if (this.inHand.has(key)) return;
+    const { spare } = this.#plots;
+    this.#ahead = { key, drawing, frame: this.#frameFor(drawing) };
+    part("offscreen").append(spare.element);
+    spare.draw(drawing, this.#ahead.frame, this.goal, null);
+    spare.element.remove();
+  }
+
+  /**
+   * Shows a cycle. If it `stays` the same one, the zoom, chosen date and morning are kept.
+   * @param {ShownCycle} cycle
+   * @param {Drawing} drawing
+   * @param {{stays: boolean, isUnfolded: boolean}} how
+   */
+  show(cycle, drawing, { stays, isUnfolded }) {
+    const movedDays = (this.msOf(1) - Date.parse(cycle.start)) / DAY_MS;
+    this.cycle = cycle;
+    this.day = stays && this.day !== null ? this.day + movedDays : null;
+    this.morning = stays && this.morning ? clamp(this.morning + movedDays, 1, cycle.days) : null;
+    this.from = null;
+    const isAsDrawn = stays || !this.zoom;
+    this.zoom = stays ? this.zoom : null;
+    this.#isUnfolded = isUnfolded;
+    const { key } = cycle.chart;
+    if (key === this.shown?.key && isAsDrawn) return this.#paint();
+    if (key === this.#ahead?.key && !this.zoom) {
+      const { shown, spare } = this.#plots;
+      shown.element.replaceWith(spare.element);
+      this.#plots = { shown: spare, spare: shown };
+      [this.shown, this.#ahead] = [this.#ahead, null];
+      return this.#paint();
+    }
+    this.shown = { key, drawing, frame: this.#frameFor(drawing) };
+    this.#redraw();
+  }
+
+  /**
+   * Chooses a day, or a range from another.
+   * @param {number | null} day
+   * @param {number | null} from
+   */
+  choose(day, from = this.from) {
+    const [first, last] = this.limits.map(this.dayAt);
+    this.day = day === null ? null : clamp(day, first, last - 1);
+    this.from = from;
+    const [low, high] = this.range.map(this.dayAt);
+    const isOutOfView = this.day !== null && (this.day + 1 < low || this.day > high);
+    if (isOutOfView) this.zoomBy(1);
+    else this.#paint();
+  }
+
+  /**
+   * Multiplies the span in view, around the chosen day.
+   * @param {number} factor
+   */
+  zoomBy(factor) {
+    const [low, high] = this.range;
+    const [first, last] = this.limits;
+    const half = Math.max((high - low) * factor, MIN_ZOOM_MS) / 2;
+    const wanted = this.day === null ? (low + high) / 2 : this.msOf(this.day + 0.5);
+    const middle = clamp(wanted, first + half, last - half);
+    this.zoom = 2 * half < last - first ? [middle - half, middle + half] : null;
+    this.#redraw();
+  }
+
+  /** @param {number | null} morning */
+  replay(morning) {
+    this.morning = morning;
+    this.#paint();
+  }
+
+  /** @param {Goal} goal */
+  aimFor(goal) {
+    this.goal = goal;
+    this.#ahead = null;
+    this.#redraw();
+  }
+
+  /** @param {Drawing} drawing */
+  #frameFor({ lanes }) {
+    const { clientWidth: width, clientHeight: room } = part("stage");
+    const beneath = PX.dates + lanes.length * PX.lane + PX.bottom;
+    const share = this.#isUnfolded ? MIN_CURVE_SHARE.unfolded : MIN_CURVE_SHARE.folded;
+    const height = Math.max(room, PX.captions + Math.ceil(share * window.innerHeight) + beneath);
+    return {
+      width,
+      height,
+      left: PX.left,
+      right: width - PX.right,
+      curveTop: PX.captions,
+      curveBottom: height - beneath,
+      lanesTop: height - beneath + PX.dates,
+      laneHeight: PX.lane,
+      lanesBottom: height - PX.bottom,
+    };
+  }
+
+  #fit() {
+    if (!this.shown) return;
+    const frame = this.#frameFor(this.shown.drawing);
+    if (frame.width === this.shown.frame.width && frame.height === this.shown.frame.height) return;
+    this.shown.frame = frame;
+    this.#ahead = null;
+    this.#redraw();
+  }
+
+  /** @param {Span} range */
+  #noteZoom(range) {
+    const [first, last] = this.limits;
+    this.zoom = range[1] - range[0] < last - first - ROUNDING_MS ? range : null;
+    this.#paint();
+  }
+
+  #redraw() {
+    if (!this.shown) return;
+    this.#plots.shown.draw(this.shown.drawing, this.shown.frame, this.goal, this.zoom);
+    this.#paint();
+  }
+
+  #paint() {
+    if (!this.shown) return;
+    part("canvas").style.height = `${this.shown.frame.height}px`;
+    paintOverlay(this, this.shown.drawing, this.shown.frame);
+    this.#changed();
+  }
+}

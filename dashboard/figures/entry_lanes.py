@@ -1,0 +1,115 @@
+"""The lanes of cycle days and of her entries: one for each topic that has any in view."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Sequence
+
+from core.cycles import Cycle, DateRange
+from core.entries import Entry, EntryKind, Topic
+from core.record import Record
+from core.review.corrected import menses
+from core.services.imports.versions import Replaced
+from dashboard.components.wording import day, days
+from dashboard.figures import style
+from dashboard.figures.chart_parts import Glyph, Lane, Layer
+from dashboard.figures.shapes import NOON, ms, points
+from dashboard.figures.style import tint
+
+TOPIC_COLOURS = {
+    Topic.DIARY: "#a0458f",
+    Topic.SIGNS: "#1c7041",
+    Topic.TESTS: style.OVULATION,
+    Topic.DRUGS: "#0f6f7c",
+    Topic.CIRCUMSTANCES: "#80500a",
+}
+BLEEDING = (EntryKind.MENSTRUATION, EntryKind.SPOTTING)
+CRAMPED = "▪"  # stands for entries whose symbols have no room until she zooms in
+LEVELS = "▁▂▄▆█"
+CORRECTED, REPLACED = "○", "✎"
+# For cycles of up to so many days, every how many days a number is written.
+NUMBERING = ((16, 1), (36, 2), (90, 5), (200, 20))
+SPARSEST_NUMBERING = 50
+
+
+def entry_lanes(record: Record, cycle: Cycle, shown: Cycle, replaced: Sequence[Replaced]) -> Layer:
+    """The first lanes of a chart."""
+    layer = Layer(lanes=[Lane("Cycle day", glyphs=_day_numbers(cycle))])
+    visible = [each for each in record.entries if shown.overlaps((each.date, each.last_date))]
+    bleeding = menses(record)
+    for topic in Topic:
+        if entries := [each for each in visible if each.kind.traits.topic is topic]:
+            layer.traces += _durations(entries, len(layer.lanes), TOPIC_COLOURS[topic])
+            layer.lanes.append(Lane(topic.capitalize(), glyphs=_glyphs(entries, shown, bleeding)))
+    if older := [each for each in replaced if each.of_table == "entries"]:
+        layer.lanes.append(Lane("Replaced", glyphs=_replaced(older)))
+    return layer
+
+
+def _day_numbers(cycle: Cycle) -> list[Glyph]:
+    step = next((step for most, step in NUMBERING if cycle.days <= most), SPARSEST_NUMBERING)
+    first = 1 if step <= 2 else step
+    numbers = sorted({1, *range(first, cycle.days + 1, step)})
+    return [
+        Glyph(ms(cycle.date_of(each), NOON), ["", str(each)], "", style.INK) for each in numbers
+    ]
+
+
+def _durations(entries: Sequence[Entry], row: int, colour: str) -> list[dict]:
+    ends = []
+    for entry in entries:
+        if entry.end_date:
+            ends += [(ms(entry.date), row), (ms(entry.end_date, 1), row), (None, None)]
+    line = {"color": tint(colour, 0.18), "width": 12}
+    return [points(ends, mode="lines", line=line, yaxis="y2")] if ends else []
+
+
+def _glyphs(entries: Sequence[Entry], shown: Cycle, bleeding: Sequence[DateRange]) -> list[Glyph]:
+    by_date: dict[dt.date, list[Glyph]] = defaultdict(list)
+    for entry in sorted(entries, key=lambda entry: entry.kind.traits.code):
+        date = max(entry.date, shown.start)
+        by_date[date].append(_glyph(entry, date, bleeding))
+    return [_joined(glyphs) for glyphs in by_date.values()]
+
+
+def _glyph(entry: Entry, date: dt.date, bleeding: Sequence[DateRange]) -> Glyph:
+    traits, dates = entry.kind.traits, days(entry.date, entry.last_date)
+    colour = style.MENSTRUATION if entry.kind in BLEEDING else TOPIC_COLOURS[traits.topic]
+    is_in_menses = any(first <= entry.date <= last for first, last in bleeding)
+    if entry.kind is EntryKind.MENSTRUATION and not is_in_menses:
+        title = f"Logged as menstruation, since corrected, {dates}"
+        return Glyph(ms(date, NOON), [CORRECTED] * 4, title, colour)
+    value = entry.word.replace("_", " ")
+    smallest = traits.symbol if len(traits.symbol) == 1 else CRAMPED
+    forms = [smallest, traits.symbol, traits.symbol]
+    if entry.amount is not None and traits.quantity:
+        value = f"{entry.amount:.3g} {traits.quantity.unit}"
+        forms[-1] = f"{traits.symbol} {entry.amount:.3g}"
+    elif entry.word in traits.words and not traits.lasts:  # its words are in rising order
+        share = traits.words.index(entry.word) / (len(traits.words) - 1)
+        forms = [LEVELS[round(share * (len(LEVELS) - 1))]] * len(forms)
+    forms.append(f"{traits.symbol} {value}".strip())
+    title = f"{traits.label}: {value}" if value else traits.label
+    return Glyph(ms(date, NOON), forms, f"{title}, {dates}", colour)
+
+
+def _joined(glyphs: Sequence[Glyph]) -> Glyph:
+    """One day's glyphs, whose forms are equally many, as one."""
+    first = glyphs[0]
+    if len(glyphs) == 1:
+        return first
+    forms = [" ".join(parts) for parts in zip(*(each.forms for each in glyphs), strict=True)]
+    tight = "".join(each.forms[0] for each in glyphs)
+    title = "\n".join(each.title for each in glyphs)
+    return Glyph(first.at_ms, [first.forms[0], tight, *forms[1:]], title, first.colour)
+
+
+def _replaced(older: Sequence[Replaced]) -> list[Glyph]:
+    by_date: dict[dt.date, list[Glyph]] = defaultdict(list)
+    for each in older:
+        if each.taken_at is None:
+            continue
+        date, traits = each.taken_at.date(), EntryKind(each.subject).traits
+        was = f"{traits.symbol} was {each.old_value}"
+        title = f"{traits.label}, {day(date)}: was {each.old_value}, now {each.new_value}"
+        by_date[date].append(Glyph(ms(date, NOON), [REPLACED, was], title, style.MUTED))
+    return [_joined(glyphs) for glyphs in by_date.values()]

@@ -1,0 +1,84 @@
+"""Gathers what a cycle's chart shows, and keeps the chart until any of that changes."""
+
+from collections.abc import Collection
+
+from core.models.estimates import digest
+from core.models.interface import Estimate
+from core.review.analysis import Analysis
+from core.services import Store
+from core.services.analysis.cache import cached
+from core.services.analysis.failures import AnalysisFailed
+from core.services.analysis.forecasts import forecasts_of, today_of
+from core.services.analysis.users import readings_of
+from core.services.imports.versions import replaced_values
+from core.services.models.scorers import Scorers
+from core.services.models.versions import active_ensemble
+from core.types import DAY, Source
+from dashboard.figures.chart_parts import CycleChart
+from dashboard.figures.curves import scale_for
+from dashboard.figures.cycle import ChartData, ChartOptions, cycle_chart, window
+from dashboard.figures.lanes import STATED
+from dashboard.pages.review.messages import Chart
+from dashboard.pages.review.place import Place
+
+
+def source_shown(analysis: Analysis, index: int, place: Place) -> Source:
+    """The source that she chose, if this user has it, or else the one behind the estimate."""
+    if place.source and place.source in analysis.record.nights:
+        return place.source
+    return analysis.cycles[index].results.estimates.source
+
+
+def chart_of(
+    store: Store, analysis: Analysis, index: int, place: Place, in_hand: Collection[str]
+) -> Chart:
+    """One cycle's chart, or only its key if that is in hand."""
+    record, reviewed = analysis.record, analysis.cycles[index]
+    scale = scale_for(record.nights[source_shown(analysis, index, place)], place.unit)
+    options = ChartOptions(scale, place.span, fold=place.lanes == "folded")
+    hers = (record.user.key, record.cycles, record.fevers, record.disturbances)
+    verdict = (reviewed.ovulation_date, reviewed.label, reviewed.anovulatory, reviewed.suggestions)
+    # Today's forecast heeds reviewers, so it changes with any decision and at midnight.
+    today = (reviewed.state, today_of(record.user)) if reviewed.cycle.open else None
+    models = (reviewed.results.estimates.key, place.forecasts, active_ensemble(store).version)
+    key = digest(store.generation, hers, reviewed.cycle, verdict, today, models, options)
+    if key in in_hand:
+        return Chart(key=key, drawing=None)
+
+    def draw() -> CycleChart:
+        data = _data(store, analysis, index, scale.source, place.forecasts)
+        return cycle_chart(record, reviewed, data, options)
+
+    return Chart(key=key, drawing=cached(store, ("chart", key), draw))
+
+
+def _data(
+    store: Store, analysis: Analysis, index: int, source: Source, with_forecasts: bool
+) -> ChartData:
+    user = analysis.record.user
+    first, last = window(analysis.cycles[index])
+    readings = readings_of(store, user, (first, last + DAY))
+    try:
+        forecasts = forecasts_of(store, analysis, [index])[0] if with_forecasts else None
+    except AnalysisFailed:
+        forecasts = None  # her curve and estimates can still be reviewed
+    return ChartData(
+        next((each for each in readings if each.source is source), None),
+        replaced_values(store, user, first, last),
+        forecasts,
+        _other_scorers(store, analysis, index),
+    )
+
+
+def _other_scorers(store: Store, analysis: Analysis, index: int) -> dict[str, Estimate]:
+    scorers, result = Scorers.of(store), {}
+    for scorer in scorers.others:
+        label = scorers.labels(analysis, scorer.name).get(index)
+        if label and label.day:
+            chances = tuple(label.chances.items()) or ((label.day, 1.0),)
+            result[scorer.title] = Estimate(label.day, chances=chances)
+        elif label and label.ovulated:
+            result[scorer.title] = Estimate(reason="ovulated, undated")
+        elif label:
+            result[scorer.title] = Estimate(reason=STATED, p_anovulatory=1)
+    return result
