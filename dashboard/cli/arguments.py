@@ -1,7 +1,5 @@
 """Options and target files that several commands share."""
 
-import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -38,16 +36,3 @@ def check_target(target: Path, store: Path | None, *inputs: Path) -> None:
         raise Refusal(f"Cannot write {target}: give it a name that ends in .csv or .parquet.")
     if target.is_dir() or not target.parent.is_dir():
         raise Refusal(f"Cannot write {target}: it must be a file in a folder that exists.")
-
-
-def write_whole(target: Path, pieces: Iterable[bytes]) -> None:
-    """Whole or not at all, so that half a table never passes for the table."""
-    if target.exists() and not target.is_file():  # a pipe or a device
-        with target.open("wb") as stream:
-            return stream.writelines(pieces)
-    with tempfile.TemporaryDirectory(dir=target.resolve().parent) as folder:
-        draft = Path(folder) / "draft"
-        with draft.open("wb") as stream:
-            stream.writelines(pieces)
-        draft.replace(target.resolve())
-    return None
