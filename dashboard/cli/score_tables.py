@@ -30,13 +30,13 @@ def print_report(report: ScoreReport) -> None:
 def print_trial(trial: Trial) -> None:
     """Prints how a version does against the active one, and what it would lose."""
     console = _console()
-    if trial.reference:
-        headings = [column.title for column in scores.trial_columns(trial)]
+    for contrast in trial.contrasts:
+        headings = [column.title for column in scores.contrast_columns(contrast)]
         rows = [
             [model, *map(scores.change_text, changes)]
-            for model, changes in scores.trial_rows(trial).items()
+            for model, changes in scores.contrast_rows(contrast).items()
         ]
-        _print_table(console, scores.trial_note(trial), headings, rows)
+        _print_table(console, scores.contrast_note(trial, contrast), headings, rows)
     losses = scores.loss_sentences(trial)
     _print_text(console, "What would be lost:" if losses else "No loss was found.")
     for loss in losses:

@@ -8,11 +8,12 @@ from core.entries import EntryKind
 from core.models.agreement.resampling import MIN_USERS_FOR_INTERVAL
 from core.models.forecast import NOT_A_CONTRACEPTIVE
 from core.models.scoring import EVERYONE, RANKED_BY, SPECIFICITY, GroupScores, Measure
-from core.services.models.activation import Change, Trial
+from core.services.models.activation import Trial
 from core.services.models.comparison import Comparison
 from core.services.models.reference import ENOUGH_CYCLES
 from core.services.models.scorers import scorer_title
 from core.services.models.scoring import Result, ScoreReport, can_rank
+from core.services.models.trials import Change, Contrast
 from dashboard.components.wording import UNKNOWN, count, number, percent
 
 
@@ -193,18 +194,18 @@ def comparison_notes(comparison: Comparison) -> list[str]:
     return [note for note in notes if note]
 
 
-def trial_rows(trial: Trial) -> dict[str, list[Change | None]]:
-    """By model, its change under each of the columns that `trial_columns` gives."""
-    changes = {(change.model, change.measure): change for change in trial.changes}
+def contrast_rows(contrast: Contrast) -> dict[str, list[Change | None]]:
+    """By model, its change under each of the columns that `contrast_columns` gives."""
+    changes = {(change.model, change.measure): change for change in contrast.changes}
     return {
-        model: [changes.get((model, column.measure)) for column in trial_columns(trial)]
+        model: [changes.get((model, column.measure)) for column in contrast_columns(contrast)]
         for model, _ in changes
     }
 
 
-def trial_columns(trial: Trial) -> list[MeasureFormat]:
+def contrast_columns(contrast: Contrast) -> list[MeasureFormat]:
     """The measures by which two versions were compared."""
-    measured = {change.measure for change in trial.changes}
+    measured = {change.measure for change in contrast.changes}
     return [column for column in FORECAST_COLUMNS if column.measure in measured]
 
 
@@ -216,27 +217,30 @@ def change_text(change: Change | None) -> str:
     return f"{write(change.before)} → {write(change.after)}"
 
 
-def trial_note(trial: Trial) -> str:
+def contrast_note(trial: Trial, contrast: Contrast) -> str:
     """What two versions were compared on."""
-    if trial.reference is None:
-        return UNKNOWN_COST
+    reference = contrast.reference
+    users = count(contrast.users, "simulated user" if contrast.simulated else "user")
     note = (
-        f"From {trial.active} to {trial.version}, on the same {count(trial.cycles, 'cycle')} of "
-        f"{count(trial.users, 'user')} that neither saw, against {trial.reference.scorer.meaning}."
+        f"From {trial.active} to {trial.version}, on the same {count(contrast.cycles, 'cycle')} "
+        f"of {users} that neither saw, against {reference.scorer.meaning}."
     )
-    if not trial.reference.independent:
+    if not reference.independent:
         note += " That shows agreement, not accuracy: errors of the estimates stay hidden."
-    return " ".join([note, *_reading_notes(trial.reference.withheld, ())])
+    return " ".join([note, *_reading_notes(reference.withheld, ())])
 
 
 def loss_sentences(trial: Trial) -> list[str]:
     """Each thing that users would lose if the version became active."""
-    if trial.reference is None:
+    if not trial.contrasts:
         return [UNKNOWN_COST]
-    return [
-        f"{FORMATS[loss.measure].title} of {scorer_title(loss.model)}: {change_text(loss)}."
-        for loss in trial.losses
-    ]
+    sentences = []
+    for contrast in trial.contrasts:
+        where = ", on simulated users" if contrast.simulated else ""
+        for loss in contrast.losses:
+            what = f"{FORMATS[loss.measure].title} of {scorer_title(loss.model)}{where}"
+            sentences.append(f"{what}: {change_text(loss)}.")
+    return sentences
 
 
 def _reading_notes(withheld: Collection[EntryKind], read: Collection[EntryKind]) -> list[str]:

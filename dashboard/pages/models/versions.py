@@ -8,8 +8,9 @@ from dash import html
 from core.models.ensemble import Ensemble
 from core.models.registry import model_label
 from core.services.background.jobs import Job, JobKind, State
-from core.services.models.activation import Change, Trial, activate, kept_trial, try_version
+from core.services.models.activation import Trial, activate, kept_trial, try_version
 from core.services.models.scorers import Scorers
+from core.services.models.trials import Change, Contrast
 from core.services.models.versions import (
     active_ensemble,
     ensembles,
@@ -68,7 +69,7 @@ def register_versions(site: Site) -> None:
         # Consent was given to the losses against one version, and a colleague may have changed it.
         consented = values.confirmed and values["in_place_of"] == active
         if trial and scores.loss_sentences(trial) and not consented:
-            body = [_losses(trial), html.P(scores.trial_note(trial), className="muted")]
+            body = [html.Ul([html.Li(loss) for loss in scores.loss_sentences(trial)])]
             title = f"Make {version} active, despite what it loses?"
             return Ask(title, body, "Accept and make active", values={"in_place_of": active})
         activate(store, version, current_account().name, accept_losses=consented)
@@ -150,25 +151,24 @@ def _version(site: Site, ensemble: Ensemble, active: Ensemble, is_admin: bool) -
 
 
 def _trial(trial: Trial) -> list[Any]:
-    if trial.reference is None:
-        return [_losses(trial)]
-    headings = ["Model", *(column.title for column in scores.trial_columns(trial))]
+    when = f"compared on {moment(trial.made_at)}"
+    if losses := scores.loss_sentences(trial):
+        verdict = notice(" ".join([f"What would be lost, as {when}:", *losses]), "warn")
+    else:
+        verdict = notice(f"No loss was found, as {when}.", "good")
+    return [verdict, *(_contrast(trial, contrast) for contrast in trial.contrasts)]
+
+
+def _contrast(trial: Trial, contrast: Contrast) -> html.Div:
+    headings = ["Model", *(column.title for column in scores.contrast_columns(contrast))]
     rows = [
         [model_label(model), *map(_change, changes)]
-        for model, changes in scores.trial_rows(trial).items()
+        for model, changes in scores.contrast_rows(contrast).items()
     ]
-    note = f"{scores.trial_note(trial)} Compared on {moment(trial.made_at)}."
-    return [
-        _losses(trial) if trial.losses else notice("No loss was found.", "good"),
-        html.P(note, className="muted small"),
-        html.Div(table(headings, rows), className="scores"),
-    ]
+    note = html.P(scores.contrast_note(trial, contrast), className="muted small")
+    return html.Div([note, table(headings, rows)], className="scores")
 
 
 def _change(change: Change | None) -> Any:
     text = scores.change_text(change)
     return badge(f"{text}, worse", "danger") if change and change.is_loss else text
-
-
-def _losses(trial: Trial) -> html.P:
-    return notice(" ".join(["What would be lost:", *scores.loss_sentences(trial)]), "warn")

@@ -97,7 +97,8 @@ def add_timid_version(store):
     shipped, path = shipped_ensemble(), store.temp_dir / "draft.safetensors"
     thresholds = dict.fromkeys(shipped.metadata.thresholds, Thresholds(avoid=0))
     path.write_bytes(shipped.path.read_bytes())
-    rewrite_metadata(path, replace(shipped.metadata, version="timid", thresholds=thresholds))
+    metadata = replace(shipped.metadata, version="timid", thresholds=thresholds, fitted_users=2)
+    rewrite_metadata(path, metadata)
     add_weights(store, "timid", path.read_bytes())
 
 
@@ -106,9 +107,11 @@ def test_a_version_that_loses_free_days_needs_consent_and_the_way_back_does_not(
     add_timid_version(store)
     with pytest.raises(Refusal, match="shipped, which stays active"):
         activate(store, "timid", "admin")
-    losses = try_version(store, "timid").losses
-    [loss] = [each for each in losses if each.model == "combined"]
-    assert (loss.measure, loss.after) == ("free", 0) and loss.before > 0.2
+    contrasts = try_version(store, "timid").contrasts
+    assert [each.reference.scorer.name for each in contrasts] == ["algorithm", "truth"]
+    for contrast in contrasts:
+        [loss] = [each for each in contrast.losses if each.model == "combined"]
+        assert (loss.measure, loss.after) == ("free", 0) and loss.before > 0.1
 
     activate(store, "timid", "admin", accept_losses=True)
     assert active_ensemble(store).metadata.version == "timid"
@@ -132,7 +135,8 @@ def test_a_new_version_keeps_its_free_days_and_waits(trained):
     assert [ensemble.metadata for ensemble in ensembles(store)[1:]] == [metadata]
     assert "10 usable cycles of 5 users" in metadata.trained_on
     assert metadata.thresholds == shipped_ensemble().metadata.thresholds
-    [free] = [each for each in trial.changes if (each.model, each.measure) == ("combined", "free")]
+    changes = trial.contrasts[0].changes
+    [free] = [each for each in changes if (each.model, each.measure) == ("combined", "free")]
     assert free.after > 0.8 * free.before > 0
     assert not list(store.temp_dir.rglob("fitting"))
 
@@ -140,7 +144,7 @@ def test_a_new_version_keeps_its_free_days_and_waits(trained):
 def test_the_same_seed_gives_the_same_weights(trained, store):
     add_users(store, USERS)
     again = training.train(store, "admin", epochs=1)
-    assert repr(again.changes) == repr(trained[1].changes)
+    assert repr(again.contrasts) == repr(trained[1].contrasts)
 
 
 def test_scores_before_and_after_activating_are_of_the_same_unseen_users(trained):
@@ -152,5 +156,6 @@ def test_scores_before_and_after_activating_are_of_the_same_unseen_users(trained
     after, records = evaluate(store), model_records(store, analysis_of(store, seen[0]))
     activate(store, "shipped", "admin")
     assert len(seen) == before.skipped_users == after.skipped_users == 6
-    assert before.preferred.everyone.users == after.preferred.everyone.users == trial.users == 1
+    assert before.preferred.everyone.users == after.preferred.everyone.users == 1
+    assert trial.contrasts[0].users == 1
     assert {record.model for record in records if record.cycles}.isdisjoint(NETWORKS)
