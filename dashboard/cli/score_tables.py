@@ -31,7 +31,7 @@ def print_trial(trial: Trial) -> None:
     """Prints how a version does against the active one, and what it would lose."""
     console = _console()
     for contrast in trial.contrasts:
-        headings = [column.title for column in scores.contrast_columns(contrast)]
+        headings = [column.title for column in scores.CONTRAST_COLUMNS]
         rows = [
             [model, *map(scores.change_text, changes)]
             for model, changes in scores.contrast_rows(contrast).items()

@@ -6,6 +6,7 @@ from functools import partial
 
 from core.entries import EntryKind
 from core.models.agreement.resampling import MIN_USERS_FOR_INTERVAL
+from core.models.ensemble import COMBINED
 from core.models.forecast import NOT_A_CONTRACEPTIVE
 from core.models.scoring import EVERYONE, RANKED_BY, SPECIFICITY, GroupScores, Measure
 from core.services.models.activation import Trial
@@ -13,8 +14,8 @@ from core.services.models.comparison import Comparison
 from core.services.models.reference import ENOUGH_CYCLES
 from core.services.models.scorers import scorer_title
 from core.services.models.scoring import Result, ScoreReport, can_rank
-from core.services.models.trials import Change, Contrast
-from dashboard.components.wording import UNKNOWN, count, number, percent
+from core.services.models.trials import LOSS_MARGINS, Change, Contrast
+from dashboard.components.wording import count, number, percent
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ AGREEMENT_ROWS = (
     MeasureFormat("bias_days", "Later by, days", _days, "The first minus the second, on average"),
     MeasureFormat("kappa_anovulatory", "Kappa", _days, "On anovulation: 1 is full, 0 is by chance"),
 )
+CONTRAST_COLUMNS = [each for each in FORECAST_COLUMNS if each.measure in LOSS_MARGINS]
 FORMATS = {each.measure: each for each in FORECAST_COLUMNS}
 # Models differ in the fourth decimal, where their scores look the same.
 BRIER_GAP = MeasureFormat("brier", BRIER.title, partial(number, decimals=4), BRIER.meaning)
@@ -194,25 +196,17 @@ def comparison_notes(comparison: Comparison) -> list[str]:
     return [note for note in notes if note]
 
 
-def contrast_rows(contrast: Contrast) -> dict[str, list[Change | None]]:
-    """By model, its change under each of the columns that `contrast_columns` gives."""
+def contrast_rows(contrast: Contrast) -> dict[str, list[Change]]:
+    """By model, its change under each of CONTRAST_COLUMNS."""
     changes = {(change.model, change.measure): change for change in contrast.changes}
     return {
-        model: [changes.get((model, column.measure)) for column in contrast_columns(contrast)]
+        model: [changes[model, column.measure] for column in CONTRAST_COLUMNS]
         for model, _ in changes
     }
 
 
-def contrast_columns(contrast: Contrast) -> list[MeasureFormat]:
-    """The measures by which two versions were compared."""
-    measured = {change.measure for change in contrast.changes}
-    return [column for column in FORECAST_COLUMNS if column.measure in measured]
-
-
-def change_text(change: Change | None) -> str:
+def change_text(change: Change) -> str:
     """A measure under the active version, and then under the other."""
-    if change is None:
-        return UNKNOWN
     write = FORMATS[change.measure].write
     return f"{write(change.before)} → {write(change.after)}"
 
@@ -237,9 +231,15 @@ def loss_sentences(trial: Trial) -> list[str]:
     sentences = []
     for contrast in trial.contrasts:
         where = ", on simulated users" if contrast.simulated else ""
+        others = []
         for loss in contrast.losses:
-            what = f"{FORMATS[loss.measure].title} of {scorer_title(loss.model)}{where}"
-            sentences.append(f"{what}: {change_text(loss)}.")
+            if loss.model == COMBINED:
+                what = f"{FORMATS[loss.measure].title} of {scorer_title(loss.model)}{where}"
+                sentences.append(f"{what}: {change_text(loss)}.")
+            else:
+                others.append(scorer_title(loss.model))
+        if others:
+            sentences.append(f"All free days of {_listed(others)}{where}.")
     return sentences
 
 

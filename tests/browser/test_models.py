@@ -84,6 +84,7 @@ def test_an_admin_is_asked_before_free_days_are_lost(server, visit):
     expect(dialog).to_contain_text("Free days of Combined")
     dialog.get_by_role("button", name="Accept and make active").click()
     expect(timid.get_by_text("Active", exact=True)).to_be_visible()
+    expect(page.get_by_text("timid, calls no day free")).to_be_visible()
 
 
 def test_an_admin_trains_a_version_with_its_progress_in_view(server, visit):

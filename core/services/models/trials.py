@@ -134,9 +134,9 @@ def _contrast(
         return None
     changes = []
     for model, differences in after.changes_from(before).items():
-        for name in LOSS_MARGINS:
-            # Thresholds belong to a version, so even a model that is not trained can change.
-            if was_trained(model) or abs(differences[name].value) > 0:
+        # Thresholds belong to a version, so even a model that is not trained can change.
+        if was_trained(model) or any(abs(differences[name].value) > 0 for name in LOSS_MARGINS):
+            for name in LOSS_MARGINS:
                 values = old.measures[model][name].value, new.measures[model][name].value
                 changes.append(Change(model, name, *values, differences[name]))
     return Contrast(reference, simulated, new.users, new.cycles, tuple(changes))

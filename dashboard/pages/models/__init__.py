@@ -17,6 +17,7 @@ from dashboard.pages.models.agreement import agreement_section, register_agreeme
 from dashboard.pages.models.label_upload import register_label_upload, upload_section
 from dashboard.pages.models.results import score_sections
 from dashboard.pages.models.versions import (
+    free_days_warning,
     register_versions,
     training_form,
     training_state,
@@ -38,13 +39,15 @@ def register(site: Site) -> None:
     @site.page(PATH, Role.VIEWER, "Models")
     def layout(query: Query) -> html.Div:
         account, report = current_account(), kept_report(site.store)
+        active = active_ensemble(site.store)
         is_admin = account.may(Role.ADMIN)
         may_train = is_admin and not under_way(site, JobKind.TRAINING)
         imported = label_reports.get(account.name) if query.get("imported") else None
         agreement = agreement_section(site, query)  # before a scoring sets the analysis going
         return page(
             page_header("Models", actions=[training_form(site)] if may_train else ()),
-            html.P(small_print(active_ensemble(site.store).metadata.trained_on), className="muted"),
+            html.P(small_print(active.metadata.trained_on), className="muted"),
+            free_days_warning(active),
             training_state(site, is_admin),
             _scoring_state(site, report),
             *(score_sections(site.store, report, query) if report else ()),

@@ -5,7 +5,7 @@ from typing import Any
 
 from dash import html
 
-from core.models.ensemble import Ensemble
+from core.models.ensemble import COMBINED, Ensemble
 from core.models.registry import model_label
 from core.services.background.jobs import Job, JobKind, State
 from core.services.models.activation import Trial, activate, kept_trial, try_version
@@ -108,6 +108,17 @@ def training_state(site: Site, is_admin: bool) -> Any:
     return None
 
 
+def free_days_warning(active: Ensemble) -> html.P | None:
+    """Says why no day is free, if the active version's threshold is the cause."""
+    if active.metadata.thresholds[COMBINED].avoid > 0:
+        return None
+    return notice(
+        f"The active version, {active.metadata.version}, calls no day free: its threshold was set "
+        "on too few days. An admin can train a new one, or make the shipped one active.",
+        "warn",
+    )
+
+
 def versions_section(site: Site, is_admin: bool) -> html.Div:
     """The part of /models that lists the versions, newest first."""
     active = active_ensemble(site.store)
@@ -160,7 +171,7 @@ def _trial(trial: Trial) -> list[Any]:
 
 
 def _contrast(trial: Trial, contrast: Contrast) -> html.Div:
-    headings = ["Model", *(column.title for column in scores.contrast_columns(contrast))]
+    headings = ["Model", *(column.title for column in scores.CONTRAST_COLUMNS)]
     rows = [
         [model_label(model), *map(_change, changes)]
         for model, changes in scores.contrast_rows(contrast).items()
@@ -169,6 +180,6 @@ def _contrast(trial: Trial, contrast: Contrast) -> html.Div:
     return html.Div([note, table(headings, rows)], className="scores")
 
 
-def _change(change: Change | None) -> Any:
+def _change(change: Change) -> Any:
     text = scores.change_text(change)
-    return badge(f"{text}, worse", "danger") if change and change.is_loss else text
+    return badge(f"{text}, worse", "danger") if change.is_loss else text
