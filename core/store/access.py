@@ -91,7 +91,7 @@ def search_access(
 
 
 def copies_that_may_hold(store: Store, event: Event, user_id: str) -> list[Access]:
-    """Returns the backups or exports that name this user or name nobody, newest first."""
+    """Returns the events of one kind that name this user or name nobody, newest first."""
     query = """
         SELECT made_at, account, event, NULL, detail, len(user_ids) FROM access
         WHERE event = ? AND (user_ids = [] OR list_contains(user_ids, ?)) ORDER BY made_at DESC

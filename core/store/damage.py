@@ -26,7 +26,8 @@ class DamagedStore(Refusal):
         backups = files.sound_backups()
         backup = f'"{backups[0]}"' if backups else "BACKUP"
         restore = (
-            "To go back to a backup, stop any server on this store and run this with your newest:\n"
+            "To go back to a backup, stop any server on this store and run this. If you keep a "
+            "newer backup elsewhere, name that one:\n"
             f'  cyclescope restore {backup} --replace --store "{files.path}"'
         )
         lines = [f"{finding} It has been left as it is.", first_way_out, restore]

@@ -114,6 +114,7 @@ def _name_traces(traces: backups.Traces) -> None:
         if str(path) not in logged:
             kind = "backup from before an upgrade" if "-format-" in path.name else "backup"
             lines.append(f"{kind}: {path}")
+    lines += [f"backup that was restored: {path}" for path in traces.restored_from]
     lines += [f"export of {row.made_at:%Y-%m-%d}: {row.detail}" for row in traces.exports]
     lines += [f"unfinished backup or export: {path}" for path in traces.drafts]
     lines += [f"trained model: {version}" for version in traces.models]

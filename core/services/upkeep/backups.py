@@ -20,6 +20,7 @@ class Traces:
     backup_files: list[Path]  # beside the store, those taken before a migration among them
     drafts: list[Path]  # what a kill left of a backup or export to another disk
     backups: list[Access]
+    restored_from: list[Path]  # a backup's own log does not name it
     exports: list[Access]
     models: list[str]  # the versions that were trained on her
 
@@ -62,10 +63,13 @@ def erase(store: Store, user_id: str, by: str, progress: Progress = no_progress)
     rewritten = store.temp_dir / "erased.duckdb"
     copy_store(store, rewritten, progress, [key])
     store.replace_with(rewritten)
+    restores = copies_that_may_hold(store, Event.RESTORE, user_id)
+    restore_sources = sorted({Path(row.detail) for row in restores})  # a recovery names no file
     return Traces(
         store.files.files_among_backups(),
         drafts_left(store),
         copies_that_may_hold(store, Event.BACKUP, user_id),
+        [source for source in restore_sources if source.is_absolute()],
         exports,
         versions_that_saw(store, user_id),
     )

@@ -193,7 +193,19 @@ def test_what_was_withdrawn_in_the_first_format_outlives_a_restore(tmp_path):
     ]
     with Store(path) as store:
         add_user(store, HER)
-        assert any("replaced" in file.name for file in erase(store, HER, "ada").backup_files)
+        traces = erase(store, HER, "ada")
+    assert traces.restored_from == [backup]
+    assert any("replaced" in file.name for file in traces.backup_files)
+
+
+def test_erasing_names_the_backup_from_before_a_migration(tmp_path):
+    with duckdb.connect(tmp_path / "store.duckdb") as first:
+        first.execute(format_script(1))
+        first.execute("INSERT INTO meta VALUES ('format', '1'), ('erasure_key', 'key')")
+        first.execute("INSERT INTO users (user_key, user_id, import_id) VALUES (1, ?, 1)", [HER])
+    with Store(tmp_path / "store.duckdb") as store:
+        [before] = erase(store, HER, "ada").backup_files
+    assert "format-1" in before.name and HER.encode() in before.read_bytes()
 
 
 def test_a_draft_is_in_the_stores_folder_or_else_named_by_erase(clinic, tmp_path, monkeypatch):
