@@ -206,9 +206,10 @@ def contrast_rows(contrast: Contrast) -> dict[str, list[Change]]:
 
 
 def change_text(change: Change) -> str:
-    """A measure under the active version, and then under the other."""
+    """A measure under the active version, and under the other if that differs."""
     write = FORMATS[change.measure].write
-    return f"{write(change.before)} → {write(change.after)}"
+    before, after = write(change.before), write(change.after)
+    return before if before == after else f"{before} → {after}"
 
 
 def contrast_note(trial: Trial, contrast: Contrast) -> str:
