@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from core.entries import EntryKind
 from core.importers import reading
+from core.importers.cells.meanings import choices_for
 from core.importers.converting import Converted
 from core.importers.files import MAX_ROWS, check_limit
 from core.importers.formats import apple_health
@@ -98,7 +98,7 @@ class Intake:
             f"{table.name}: Rows of the types {quoted(types)} are not read. "
             "A type can be said to be a kind of entry (--word kind:TYPE=menstruation)."
         )
-        choices = (*map(str, EntryKind), str(Field.TEMPERATURE))
+        choices = choices_for(Field.KIND)
         words = [UnknownWord(Field.KIND, each, choices) for each in types[:MAX_WORDS]]
         self.report.unknown_words += words
 

@@ -8,6 +8,7 @@ from typing import Self
 
 from core.entries import EntryKind
 from core.importers.cells.arrays import Parsed
+from core.importers.cells.meanings import choices_for
 from core.importers.options import AnyField, Field, Question, UnknownWord, words_of
 from core.importers.tables import FoundTable, quoted
 
@@ -15,7 +16,7 @@ MAX_WORDS = 30  # of one column
 MAX_WORD_CHARACTERS = 60
 ASKED_SHARE = 0.25  # of a column's cells: fewer unknown ones, all different, are slips of the pen
 BLEEDING = (EntryKind.MENSTRUATION, EntryKind.SPOTTING)
-ZERO = UnknownWord(EntryKind.MENSTRUATION, "0", ("no", "spotting", "yes"))
+ZERO = UnknownWord(EntryKind.MENSTRUATION, "0", choices_for(EntryKind.MENSTRUATION))
 
 
 @dataclass

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from core.entries import EntryKind
 from core.importers import cells
+from core.importers.options import FIELDS, Field
 from core.importers.words import word_key, words_for
 from core.types import Source
 
@@ -64,13 +65,21 @@ def entry_of(text: str, kind: EntryKind, usual_unit: str = "") -> Meaning | None
     """
     if kind.traits.quantity:
         return Meaning(kind, amount=cells.amount(text, kind.traits.quantity, usual_unit))
-    choices = {
-        EntryKind.MENSTRUATION: ("yes", "spotting", "no"),
-        EntryKind.LH_POSITIVE: ("positive", "negative", "no"),
-        EntryKind.PREGNANCY_POSITIVE: ("positive", "negative", "no"),
-    }.get(kind, (*(kind.traits.words or ["yes"]), "no"))
     subject = "bleeding" if kind is EntryKind.MENSTRUATION else kind
-    return _look_up(text, values_of(kind), f"a known word for {subject}", choices)
+    return _look_up(text, values_of(kind), f"a known word for {subject}", choices_for(kind))
+
+
+def choices_for(field: str) -> tuple[str, ...]:
+    """What a person can say that a word in this field means."""
+    if field in (EntryKind.LH_POSITIVE, EntryKind.PREGNANCY_POSITIVE):
+        return "positive", "negative", "no"
+    if field == EntryKind.MENSTRUATION:
+        return "yes", "spotting", "no"
+    if field == Field.KIND:
+        return *map(str, EntryKind), str(Field.TEMPERATURE)
+    kind = FIELDS.get(field)
+    words = kind.traits.words if isinstance(kind, EntryKind) else ()
+    return *(words or ["yes"]), "no"
 
 
 @cache

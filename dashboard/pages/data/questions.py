@@ -1,150 +1,138 @@
-"""The form for what a file does not say: whose it is, its time zone, its date order and its columns."""
+"""The form for what a file does not say: whose it is, its time zone, its dates and its text."""
 
-from collections.abc import Mapping, Sequence
+import datetime as dt
+from dataclasses import replace
 from typing import Any
 
-from dash import dcc, html
+from dash import html
 
-from core.importers.cells import zones
-from core.importers.options import ColumnNames, DateOrder, Field, Question
-from core.importers.plain.headings import candidates
-from core.importers.report import Report
-from dashboard.components.basics import card, field, select
+from core.importers.cells import user_id, zones
+from core.importers.options import DateOrder, Options, Question, TableTop
+from core.importers.report import ImportReport
+from core.types import Source
+from dashboard.components.basics import card
+from dashboard.components.forms import submit_button
 from dashboard.figures.curves import SOURCE_NAMES
-from dashboard.pages.data.uploads import Upload
+from dashboard.pages.data import mapping
+from dashboard.pages.data.mapping import ANSWERS
+from dashboard.pages.data.uploads import Preview
+from dashboard.web.actions import FieldRefusal, Values
 
-FIELD_NAMES: dict[str, str] = {
-    Field.USER: "User id",
-    Field.TIMESTAMP: "Date and time",
-    Field.DATE: "Date",
-    Field.TIME: "Time of day",
-    Field.UTC_OFFSET: "Offset from UTC",
-    Field.TEMPERATURE: "Temperature",
-    Field.UNIT: "Unit (°C or °F)",
-    Field.SOURCE: "Where it was taken",
-    Field.DISTURBED: "Disturbed",
-    Field.KIND: "Kind of entry",
-    "menstruation": "Bleeding",
-    "spotting": "Spotting",
-    "intercourse": "Intercourse",
-    "lh_positive": "LH test",
-    "pregnancy_positive": "Pregnancy test",
-    "illness": "Illness",
-    Field.AGE: "Age",
-    Field.HEIGHT: "Height, cm",
-    Field.WEIGHT: "Weight, kg",
-    Field.TIMEZONE: "Time zone",
-}
-ORDER_NAMES = {
+HEADER_CHOICES = 25
+HEADER_CHARACTERS = 50
+ORDERS = {
     "": "As the dates show",
     DateOrder.DAY_FIRST: "Day first",
     DateOrder.MONTH_FIRST: "Month first",
 }
+ENCODINGS = {
+    "": "Unicode or Western",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp1258": "Vietnamese",
+    "cp874": "Thai",
+    "cp932": "Japanese (Shift JIS)",
+    "euc_jp": "Japanese (EUC)",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp949": "Korean",
+    "mac_roman": "Western, from an old Mac",
+    "cp850": "Western, from DOS",
+}
 
 
-def form(upload: Upload) -> html.Section:
-    options, result = upload.options, upload.job.result
-    asked = result.option if isinstance(result, Question) else ""
-
-    def text(name: str, value: str | None, **props: Any) -> dcc.Input:
-        is_asked = name == asked
-        return dcc.Input(
-            name=name,
-            value=value or "",
-            autoFocus=is_asked,
-            required=is_asked,
-            autoComplete="off",
-            **props,
-        )
-
-    order = select(
-        ORDER_NAMES, options.date_order or "", name="date_order", autoFocus=asked == "date_order"
-    )
-    sources = {
-        "": "As the file shows",
-        **{str(source): name for source, name in SOURCE_NAMES.items()},
+def fields(preview: Preview) -> html.Section:
+    """Returns the card with all that a person can answer, with what was asked for at its top."""
+    options, result = preview.options, preview.job.result
+    asked = result.option if isinstance(result, Question) else None
+    top, words = mapping.mapped_table(preview), mapping.word_fields(preview)
+    parts = {
+        "general": [html.Div(_general(preview, top), className="grid")],
+        "columns": [html.H3("What each column holds"), mapping.column_fields(top)] if top else [],
+        "words": [html.H3("What its words mean"), words] if words else [],
     }
-    controls = [
-        field(
-            "User id, if the file has none",
-            text("user", options.user, placeholder="A pseudonym, never her name"),
+    first = parts.pop(asked, []) if asked else []
+    name = ANSWERS.text("save_as", "Save this mapping for later files as", options.save_as or "")
+    is_report = isinstance(result, ImportReport)
+    submit = submit_button("Read again", "plain") if is_report else submit_button("Continue")
+    last = html.Div([name if top or words else None, submit], className="fields")
+    return card("How to read it", *first, *(each for part in parts.values() for each in part), last)
+
+
+def options_from(values: Values, preview: Preview) -> Options:
+    """The options that the form says. Another header or encoding starts the mapping afresh."""
+    before = preview.options
+    row = values["header_row"]
+    options = replace(
+        before,
+        user=_user(values["user"].strip()),
+        timezone=zones().get(values["timezone"].lower()),
+        date_order=next((each for each in DateOrder if each == values["date_order"]), None),
+        source=next((each for each in Source if each == values["source"]), None),
+        encoding=values["encoding"] or None,
+        header_row=int(row) if row.isdecimal() else None,
+        day_one=_day_one(values["day_one"]),
+        save_as=values["save_as"].strip() or None,
+        overrule=bool(values["overrule"]),
+    )
+    if (options.encoding, options.header_row) != (before.encoding, before.header_row):
+        return replace(options, columns={}, words={})
+    columns, words = mapping.columns_from(values, preview), mapping.words_from(values, preview)
+    return replace(options, columns=columns, words=words)
+
+
+def _general(preview: Preview, top: TableTop | None) -> list[Any]:
+    options, result = preview.options, preview.job.result
+    questions = result.unread_files if isinstance(result, ImportReport) else [result]
+    asked = {each.option for each in questions if isinstance(each, Question)}
+    zone_names = {"": "Not given", **{name: name for name in sorted(zones().values())}}
+    sources = {"": "As the file shows", **{str(each): SOURCE_NAMES[each] for each in Source}}
+    orders = {str(order): name for order, name in ORDERS.items()}
+    user = options.user or ""
+    hint = "A pseudonym, never her name"
+    controls: list[Any] = [
+        ANSWERS.text("user", "User id, if the file has none", user, placeholder=hint),
+        ANSWERS.select(
+            "timezone", "Her time zone", zone_names, options.timezone or "", searchable=True
         ),
-        field(
-            "Her time zone",
-            text("timezone", options.timezone, list="zones", placeholder="Europe/Berlin"),
-        ),
-        field("Date order", order),
-        field("Kind of temperature", select(sources, options.source or "", name="source")),
+        ANSWERS.select("date_order", "Date order", orders, options.date_order or ""),
+        ANSWERS.select("source", "Kind of temperature", sources, options.source or ""),
+        ANSWERS.select("encoding", "Encoding of the text", ENCODINGS, options.encoding or ""),
     ]
-    names = html.Datalist(
-        [html.Option(value=name) for name in sorted(zones().values())], id="zones"
-    )
-    button = html.Button(
-        "Read again" if not asked else "Continue", className=f"button {'primary' if asked else ''}"
-    )
-    mapping = _mapping(
-        upload, text("mapping_name", upload.mapping_name), is_open=asked == "columns"
-    )
-    children = [html.Div(controls, className="grid"), names, mapping, html.Div(button)]
-    return card(
-        "How to read it",
-        html.Form(children, action=f"{upload.url}/preview", method="post", className="stack"),
-    )
+    if top or options.header_row:
+        rows = _header_choices(top)
+        controls.append(ANSWERS.select("header_row", "Header", rows, str(options.header_row)))
+    if options.day_one or "day_one" in asked:
+        controls.insert(0, ANSWERS.date("day_one", "Date of day 1", str(options.day_one or "")))
+    if options.overrule or "overrule" in asked:
+        label = "It is hers, and its rows are to count"
+        controls.insert(0, ANSWERS.checkbox("overrule", label, options.overrule))
+    return controls
 
 
-def _mapping(upload: Upload, name: dcc.Input, is_open: bool) -> html.Details | None:
-    headings, columns = _mappable(upload)
-    fields = {heading: str(each) for each, heading in columns.items()}
-    choices = [
-        field(
-            heading,
-            select(
-                {"": "Not read", **FIELD_NAMES}, fields.get(heading, ""), name=f"column-{position}"
-            ),
-        )
-        for position, heading in enumerate(headings)
-        if heading
-    ]
-    body = [
-        html.Div(choices, className="grid"),
-        field("Save this mapping for later files as", name),
-    ]
-    details = [html.Summary("What each column holds"), html.Div(body, className="stack")]
-    return html.Details(details, open=is_open or bool(upload.options.columns)) if choices else None
+def _header_choices(top: TableTop | None) -> dict[str, str]:
+    rows = [*top.above, top.header, *top.sample[:HEADER_CHOICES]] if top else []
+    choices = {"": "The likeliest row"}
+    for number, row in enumerate(rows, start=1):
+        if text := ", ".join(filter(str.strip, row)):
+            choices[str(number)] = f"Row {number}: {text[:HEADER_CHARACTERS]}"
+    return choices
 
 
-def _mappable(upload: Upload) -> tuple[Sequence[str], ColumnNames]:
-    """The headings of the table that was asked about, or else of the first dated one, and how they are read now."""
-    result = upload.job.result
-    if isinstance(result, Report):
-        plain = sorted(
-            (each for each in result.files if each.headings),
-            key=lambda each: each.date_field is None,
-        )
-        return (plain[0].headings, plain[0].columns) if plain else ((), {})
-    headings, chosen = getattr(result, "headings", ()), upload.options.columns
-    guessed = {
-        each: heading
-        for heading in headings
-        if heading not in chosen.values()
-        for each in candidates(heading)
-    }
-    return headings, {**guessed, **chosen}
+def _user(text: str) -> str | None:
+    try:
+        return user_id(text) if text else None
+    except ValueError as error:
+        raise FieldRefusal("user", f"That {error}.") from None
 
 
-def columns_from(values: Mapping[str, str], upload: Upload) -> ColumnNames:
-    """Only a change makes a mapping. A recognised column that she sets to "Not read" has to be said to be so."""
-    headings, before = _mappable(upload)
-    if not headings:
-        return upload.options.columns
-    picked = (
-        (values.get(f"column-{position}", ""), heading) for position, heading in enumerate(headings)
-    )
-    after = {Field(each): heading for each, heading in picked if each in FIELD_NAMES}
-    was_asked = getattr(upload.job.result, "option", "") == "columns"
-    if after == {each: heading for each, heading in before.items() if heading} and not (
-        was_asked or upload.mapping_name
-    ):
-        return upload.options.columns
-    unread = [heading for heading in headings if heading not in after.values()]
-    return {**{each: "" for heading in unread for each in candidates(heading)}, **after}
+def _day_one(text: str) -> dt.date | None:
+    try:
+        return dt.date.fromisoformat(text) if text else None
+    except ValueError:
+        raise FieldRefusal("day_one", "That is not a date.") from None

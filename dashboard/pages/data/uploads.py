@@ -1,134 +1,164 @@
-"""Uploaded files, from their preview to their import. They belong to the server, so a closed tab loses nothing."""
+"""Uploaded files, from their previews to their import.
+
+They belong to the server, so a closed tab loses nothing. Each reading of an upload is a preview
+of its own that never changes, and an import names the preview that was on the screen.
+"""
 
 import secrets
 import shutil
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from core.importers.options import Options
-from core.importers.report import Report
-from core.services.analysis.users import analysis_of
-from core.services.background.jobs import Job
+from core.importers.report import ImportReport
+from core.services.background.jobs import Job, JobKind
 from core.services.imports.importing import import_files
-from core.services.imports.mappings import save_mapping
+from core.services.imports.mappings import saved_mappings
 from core.types import Progress, Refusal
-from dashboard.components.wording import link, user_link
+from dashboard.components.wording import link
+from dashboard.pages.data.frame import IMPORT
 from dashboard.web.site import Site
 
-IMPORT_JOB, PREVIEW_JOB = "Import", "Preview"
 KEPT_SECONDS = 3600  # the files hold names and birth dates that the store never will
+KEPT_PREVIEWS = 10
+QUICK_SECONDS = 1  # a job this short is waited for, so that a small file shows no progress bar
+
+
+@dataclass(frozen=True)
+class Preview:
+    """One reading of an upload, with the answers that were given for it."""
+
+    number: int
+    options: Options
+    job: Job  # its result is an ImportReport, or the Refusal
 
 
 @dataclass
 class Upload:
-    token: str
+    """The files of one drop."""
+
+    folder: Path
     paths: list[Path]
-    options: Options
-    job: Job  # its result is a Report, or the Refusal
-    is_confirmed: bool = False
-    mapping_name: str = ""
-    landing: str = ""  # where her new cycles are
+    previews: list[Preview] = field(default_factory=list)
+    imported: Preview | None = None  # the confirmed one, with the job that stores it
+
+    @property
+    def token(self) -> str:
+        """What its address knows it by."""
+        return self.folder.name
 
     @property
     def name(self) -> str:
+        """What to call it on the page."""
         return self.paths[0].name if len(self.paths) == 1 else f"{len(self.paths)} files"
 
     @property
-    def url(self) -> str:
-        return f"/data/import/{self.token}"
+    def latest(self) -> Preview:
+        """Its import, or else its newest preview."""
+        return self.imported or self.previews[-1]
+
+    def preview(self, number: str) -> Preview | None:
+        """The preview of this number, if it is still kept."""
+        return next((each for each in self.previews if str(each.number) == number), None)
+
+    def address(self, preview: Preview, file: str = "") -> str:
+        """Where one of its previews is shown, or a file that belongs to it."""
+        return link(f"{IMPORT}/import/{self.token}{file}", preview=preview.number)
 
 
 class Uploads:
+    """A server's uploads."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
         self._by_token: dict[str, Upload] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
     def new_folder(self) -> Path:
+        """Where to save the files of an upload."""
         return self._site.store.temp_dir / "uploads" / secrets.token_hex(12)
 
     def add(self, folder: Path, paths: list[Path], account: str) -> Upload:
-        upload = self._by_token[folder.name] = Upload(
-            folder.name, paths, Options(), Job(0, PREVIEW_JOB)
-        )
-        self.preview(upload, upload.options, account)
+        """Takes saved files, and begins to read them."""
+        upload = Upload(folder, paths)
+        self.read(upload, Options(), account)
+        self._by_token[upload.token] = upload
         self._expire_later(upload)
         return upload
 
     def find(self, token: str) -> Upload | None:
+        """The upload with this token, unless it has been discarded or has expired."""
         return self._by_token.get(token)
 
-    def open_ones(self) -> list[Upload]:
-        return [
-            each
-            for each in list(self._by_token.values())
-            if not (each.is_confirmed and each.job.finished)
-        ]
+    def unfinished(self) -> list[Upload]:
+        """The uploads that wait for a person, or are being imported."""
+        uploads = list(self._by_token.values())
+        return [each for each in uploads if not (each.imported and each.imported.job.finished)]
 
-    def preview(self, upload: Upload, options: Options, account: str) -> None:
+    def read(self, upload: Upload, options: Options, account: str) -> Preview:
+        """Starts another preview. The saved mappings of now stay with it, for its import too."""
+        options = replace(options, dry_run=True, saved_mappings=saved_mappings(self._site.store))
         with self._lock:
-            if not upload.is_confirmed:
-                upload.job.cancel()
-                upload.options = replace(options, dry_run=True)
-                upload.job = self._site.jobs.start(
-                    PREVIEW_JOB, partial(self._read, upload, upload.options, account)
-                )
+            if upload.imported:
+                raise Refusal("These files have been imported already, in another tab.")
+            job = self._site.jobs.start(
+                JobKind.PREVIEW, partial(self._run, upload, options, account)
+            )
+            number = upload.latest.number + 1 if upload.previews else 1
+            preview = Preview(number, options, job)
+            upload.previews = [*upload.previews, preview][-KEPT_PREVIEWS:]
+        job.wait(QUICK_SECONDS)
+        return preview
 
-    def confirm(self, upload: Upload, account: str) -> None:
-        """Only what was previewed, and only once."""
+    def confirm(self, upload: Upload, preview: Preview, save_as: str | None, account: str) -> None:
+        """Imports what a preview showed. Doing that again does nothing more."""
         with self._lock:
-            if not upload.is_confirmed and isinstance(upload.job.result, Report):
-                upload.job = self._site.jobs.start(
-                    IMPORT_JOB, partial(self._import, upload, account)
-                )
-                upload.is_confirmed = True
+            if upload.imported and upload.imported.number != preview.number:
+                raise Refusal("These files have been imported in another tab, with other answers.")
+            if not upload.imported:
+                options = replace(preview.options, dry_run=False, save_as=save_as)
+                work = partial(self._import, upload, options, account)
+                job = self._site.jobs.start(JobKind.IMPORT, work)
+                upload.imported = Preview(preview.number, options, job)
+        upload.imported.job.wait(QUICK_SECONDS)
 
     def discard(self, upload: Upload) -> None:
-        upload.job.cancel()
-        upload.job.wait()
-        self._by_token.pop(upload.token, None)
-        self._delete_files(upload)
+        """Stops all work on an upload, and deletes its files."""
+        with self._lock:
+            self._by_token.pop(upload.token, None)
+            jobs = [each.job for each in (*upload.previews, upload.latest)]
+        for job in jobs:
+            job.cancel()
+        for job in jobs:
+            job.wait()
+        shutil.rmtree(upload.folder, ignore_errors=True)
 
-    def _read(
+    def _run(
         self, upload: Upload, options: Options, account: str, progress: Progress
-    ) -> Report | Refusal:
+    ) -> ImportReport | Refusal:
         try:
             return import_files(self._site.store, upload.paths, options, account, progress)
         except Refusal as refusal:
             return refusal.with_traceback(None)
 
-    def _import(self, upload: Upload, account: str, progress: Progress) -> Report:
-        store = self._site.store
+    def _import(
+        self, upload: Upload, options: Options, account: str, progress: Progress
+    ) -> ImportReport | Refusal:
         try:
-            report = import_files(
-                store, upload.paths, replace(upload.options, dry_run=False), account, progress
-            )
+            result = self._run(upload, options, account, progress)
         finally:
-            self._delete_files(upload)
-        if upload.mapping_name:
-            save_mapping(store, upload.mapping_name, upload.options.columns)
+            shutil.rmtree(upload.folder, ignore_errors=True)
         self._site.refresh()
-        upload.landing = self._landing(report)
-        return report
-
-    def _landing(self, report: Report) -> str:
-        """New users have the last keys, so the queue in order of user goes on from the first of them to the others."""
-        if not report.sample:
-            return "/users"
-        analysis = analysis_of(self._site.store, report.sample.user_id)
-        if not analysis.cycles:
-            return user_link(report.sample.user_id)
-        start = analysis.cycles[analysis.index(report.sample.first_date)].cycle.start
-        return link("/review", user=report.sample.user_id, start=start, order="user")
-
-    def _delete_files(self, upload: Upload) -> None:
-        shutil.rmtree(self._site.store.temp_dir / "uploads" / upload.token, ignore_errors=True)
+        return result
 
     def _expire_later(self, upload: Upload) -> None:
         def expire() -> None:
-            (self.discard if upload.job.finished else self._expire_later)(upload)
+            if upload.latest.job.finished:
+                self.discard(upload)
+            else:
+                self._expire_later(upload)
 
         timer = threading.Timer(KEPT_SECONDS, expire)
         timer.daemon = True
