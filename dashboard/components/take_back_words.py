@@ -20,6 +20,8 @@ def effect_sentences(effects: Effects) -> list[str]:
         sentences.append(f"Puts back the earlier details of {_some(effects.with_other_details)}.")
     if moved := effects.with_moved_readings:
         sentences.append(f"Moves readings of {_some(moved)} to the clock that they had without it.")
+    if restored := effects.with_restored_bleeding:
+        sentences.append(f"Bleeding that it lacks no longer counts as deleted ({_some(restored)}).")
     if effects.gone:
         sentences.append(f"Removes {_some(effects.gone)}, whom no other import holds.")
     sentences = sentences or ["Changes nothing that counts now."]

@@ -24,4 +24,4 @@ def test_the_dialog_names_a_decision_and_a_double_click_undoes_it_once(tmp_path,
     click_twice(dialog.get_by_role("button", name="Take it back"), 30)
     expect(page.get_by_text("Taken back")).to_have_count(1)
     expect(page.get_by_role("button", name="Take back")).to_have_count(1)
-    assert page.request.get("/data/export/audit.csv").text().count(",undo,") == 1
+    assert page.request.get("/data/export/audit.csv").text().count("It rested on import 2") == 1

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.cycles import in_force
+from core.cycles import DateRange, in_force, runs
 from core.review.undoing import undos_of
 from core.review.verdicts import ABOUT_A_CYCLE
 from core.store import imports, records
@@ -46,6 +46,7 @@ class Effects:
     labels: int
     with_other_details: list[str]
     with_moved_readings: list[str]  # to the clock of another time zone
+    with_restored_bleeding: list[str]  # that counted as deleted from her diary
     gone: list[str]  # no other import holds them
     later_imports: dict[int, int]  # how many of its rows stay as each of these has them
     decisions: dict[str, list[Decision]]  # in force, made since, and about data that changes
@@ -127,6 +128,7 @@ def _effects(cursor: Cursor, import_id: int, removal: Removal) -> Effects:
         removal.labels,
         named(removal.other_details),
         named([each.user_key for each in removal.moved_readings]),
+        named(list(removal.restored_bleeding)),
         named(removal.gone),
         dict(sorted(removal.later_imports.items())),
         {removal.user_ids[key]: resting[key] for key in sorted(resting)},
@@ -145,9 +147,11 @@ def _row_effects(changes: Sequence[RowChanges]) -> RowEffects:
 def _resting_decisions(
     cursor: Cursor, removal: Removal, since: dt.datetime
 ) -> dict[int, list[Decision]]:
-    changes = defaultdict(list)
+    changes: dict[int, list[DateRange]] = defaultdict(list)
     for each in *removal.readings, *removal.entries, *removal.moved_readings:
-        changes[each.user_key].append(each)
+        changes[each.user_key].append((each.first_at.date(), each.last_at.date()))
+    for key, dates in removal.restored_bleeding.items():
+        changes[key] += runs(dates)
     gone = set(removal.gone)
 
     def rests(key: int, decision: Decision) -> bool:
@@ -162,8 +166,8 @@ def _resting_decisions(
     return {key: decisions for key, decisions in resting.items() if decisions}
 
 
-def _is_near(decision: Decision, changes: RowChanges) -> bool:
+def _is_near(decision: Decision, changed: DateRange) -> bool:
     dates = [date for date in (decision.date, decision.new_date, decision.end_date) if date]
     reach = dt.timedelta(0) if decision.action in ABOUT_A_CYCLE else CORRECTION_REACH
     first, last = min(dates) - reach, max(dates) + reach
-    return first <= changes.last_at.date() and changes.first_at.date() <= last
+    return first <= changed[1] and changed[0] <= last

@@ -1,12 +1,13 @@
 """Taking an import out of the store, as if it had never been made."""
 
+import datetime as dt
 from dataclasses import dataclass
 
 from core.store.database import Cursor, utc_now
-from core.store.imported.history import keep_revisions
+from core.store.imported.history import keep_revisions, withdrawn_dates
 from core.store.imported.repeats import pass_on
 from core.store.imported.tables import ENTRIES, READINGS, RowTable, clear_keys
-from core.store.imported.users import remove_unheld, settle_details
+from core.store.imported.users import mark_users_pending, remove_unheld, settle_details
 from core.store.imported.versions import RowChanges, mark_pending, renumber_twins, settle
 from core.store.imported.zones import follow_zones
 from core.store.rows import among
@@ -21,6 +22,7 @@ class Removal:
     readings: list[RowChanges]
     entries: list[RowChanges]
     moved_readings: list[RowChanges]  # to the clock of another zone
+    restored_bleeding: dict[int, list[dt.date]]  # days that no longer count as withdrawn
     labels: int
     other_details: list[int]
     gone: list[int]
@@ -44,10 +46,10 @@ def remove_import(cursor: Cursor, import_id: int) -> Removal:
     readings = _remove_rows(cursor, READINGS, import_id, later_imports)
     entries = _remove_rows(cursor, ENTRIES, import_id, later_imports)
     renumber_twins(cursor, among(user_ids))
-    cursor.execute(f"INSERT INTO pending (user_key) SELECT user_key FROM diaries WHERE {own}")
+    restored_bleeding = _remove_diaries(cursor, import_id)
     query = f"SELECT DISTINCT user_key FROM user_versions WHERE {own}"
     met = [key for (key,) in cursor.execute(query).fetchall()]
-    for table in "repeats", "diaries", "user_versions":
+    for table in "repeats", "user_versions":
         cursor.execute(f"DELETE FROM {table} WHERE {own}")
     [(labels,)] = cursor.execute(f"DELETE FROM labels WHERE {own}").fetchall()
 
@@ -55,7 +57,15 @@ def remove_import(cursor: Cursor, import_id: int) -> Removal:
     details = settle_details(cursor, met)
     moved = follow_zones(cursor, {*details.zone, *_on_a_written_clock(cursor, met)})
     return Removal(
-        user_ids, readings, entries, moved, labels, details.any_detail, gone, later_imports
+        user_ids,
+        readings,
+        entries,
+        moved,
+        restored_bleeding,
+        labels,
+        details.any_detail,
+        gone,
+        later_imports,
     )
 
 
@@ -85,6 +95,18 @@ def _remove_rows(
     cursor.execute(f"DELETE FROM {table.name} WHERE {own}")
     mark_pending(cursor, table, removed)
     return [*changes, *removed]
+
+
+def _remove_diaries(cursor: Cursor, import_id: int) -> dict[int, list[dt.date]]:
+    """Returns, by key, the days of bleeding that only this import withdrew."""
+    query = "SELECT DISTINCT user_key FROM diaries WHERE import_id = ?"
+    keys = [key for (key,) in cursor.execute(query, [import_id]).fetchall()]
+    before = withdrawn_dates(cursor, keys)
+    cursor.execute("DELETE FROM diaries WHERE import_id = ?", [import_id])
+    after = withdrawn_dates(cursor, keys)
+    mark_users_pending(cursor, [key for key in keys if before[key] != after.get(key, ())])
+    restored = {key: sorted(set(before[key]).difference(after.get(key, ()))) for key in keys}
+    return {key: dates for key, dates in restored.items() if dates}
 
 
 def _on_a_written_clock(cursor: Cursor, keys: list[int]) -> list[int]:

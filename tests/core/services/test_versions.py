@@ -146,6 +146,14 @@ def test_a_period_that_a_later_diary_lacks_is_withdrawn_until_that_is_taken_back
     assert rows(store, "suggestions", "kind") == []
 
 
+def test_removing_a_withdrawn_start_rests_on_the_diary_that_lacked_it(store):
+    load(store, diary(), user="A")
+    later = load(store, diary(periods=(1, 57)), user="A")
+    act(store, "A", Action.REMOVE_START, on(29))
+    take_back(store, later.import_id, "test", undo_decisions=True)
+    assert rows(store, "cycles", "cycle_start") == [str(on(day)) for day in (1, 29, 57)]
+
+
 def test_a_list_that_adds_entries_withdraws_none(store):
     def periods(*days):
         return "user_id,date,kind\n" + "".join(f"A,{on(day)},menstruation\n" for day in days)
