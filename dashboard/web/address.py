@@ -51,7 +51,8 @@ class Address:
     @property
     def names(self) -> list[str]:
         """The host names that the server answers to."""
-        return [self.name, urlsplit(self.public_url or "").hostname or self.name]
+        public_name = urlsplit(self.public_url or "").hostname
+        return [self.host.lower(), self.name, public_name or self.name]
 
     def url(self, port: int) -> str:
         """Returns the address to open, once the port is known."""
