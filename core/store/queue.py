@@ -83,6 +83,20 @@ class CycleFilter(BaseModel, frozen=True):
         return " AND ".join(sql for sql, _ in given) or "true", [value for _, value in given]
 
 
+class ListedCycles(CycleFilter, frozen=True):
+    """A filter that chooses only among some cycles, each given by her key and its start."""
+
+    listed: list[tuple[int, dt.date]]
+
+    def where(self, account: str = "") -> tuple[str, list]:
+        """A condition on the table `cycles`, with its parameters."""
+        condition, parameters = super().where(account)
+        # As one string, which DuckDB takes in far sooner than a list.
+        names = ";".join(f"{user_key} {start}" for user_key, start in self.listed)
+        is_listed = "user_key || ' ' || cycle_start IN (SELECT unnest(split(?, ';')))"
+        return f"{condition} AND {is_listed}", [*parameters, names]
+
+
 class Position(NamedTuple):
     """A place in the queue's order, which holds when the cycle there is corrected or approved."""
 

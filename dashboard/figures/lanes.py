@@ -84,10 +84,10 @@ def _disagrees(estimate: Estimate, reviewed: ReviewedCycle) -> bool:
 
 
 def _reviewers(reviewed: ReviewedCycle) -> Estimate:
-    if reviewed.label is Provenance.MODEL:
+    if reviewed.provenance is Provenance.MODEL:
         return Estimate(reason="not reviewed")
     if date := reviewed.ovulation_date:
-        how = "set" if reviewed.label is Provenance.REVIEWER else "confirmed"
+        how = "set" if reviewed.provenance is Provenance.REVIEWER else "confirmed"
         return Estimate(reviewed.cycle.day_of(date), how)
     return Estimate(reason="anovulatory" if reviewed.anovulatory else "no day")
 

@@ -1,6 +1,7 @@
-"""Builds the whole simulated archive and times the product on it: python -m tests.benchmarks.archive FOLDER
+"""Times the product on the whole simulated archive: python -m tests.benchmarks.archive FOLDER
 
-Figures are kept in FOLDER/results.json, and a second run does only the steps that have none. It needs 6 GB of disk.
+Figures are kept in FOLDER/results.json, and a second run does only the steps that have none.
+It needs 6 GB of disk.
 """
 
 import argparse
@@ -54,7 +55,7 @@ def archive():
 
 
 def nightly_files(folder):
-    """For each night after the archive's last, the files of all active users. They share 100 simulated bodies."""
+    """For each night after the archive's last, the files of all active users, from 100 bodies."""
     later = Settings(
         last_date=PAST.last_date + NIGHTS * DAY, ended_within_days=0, thermometer_share=0
     )
@@ -210,7 +211,7 @@ class Steps:
             return result | {"others' decisions": len(ledger.saved)}
 
     def nights(self):
-        """The first night and the last are timed. Those between are analysed together, before the last."""
+        """The first night and the last are timed. Those between are analysed together."""
         result = {}
         with Store(self._store) as store:
             for night, files in enumerate(nightly_files(self._folder / "night"), 1):
@@ -233,7 +234,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument(
-        "--peer", help="a command that prints Provenance Studio's median in milliseconds"
+        "--peer", help="a command that prints Label Studio's median in milliseconds"
     )
     parser.add_argument(
         "--only", nargs="+", help="run just these steps, whether they have figures or not"

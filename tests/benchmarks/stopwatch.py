@@ -1,34 +1,40 @@
-"""Timing in a real browser, from the input event to the frame after the result was painted. All in milliseconds."""
+"""Timing in a real browser, in milliseconds from the input event to the frame after the paint."""
 
 import time
 
 import numpy as np
 
-# Resolves window.elapsed once `signature` gives something new. It is checked at every change to the document.
+# Resolves window.elapsed once `signature`, checked at each change to the document, is new.
 WATCH = """source => {
   const signature = new Function(`return ${source}`), before = signature();
   window.elapsed = new Promise((resolve, reject) => {
     let began;
-    for (const type of ["keydown", "input"]) addEventListener(type, (event) => (began ??= event.timeStamp), true);
+    const note = (event) => (began ??= event.timeStamp);
+    for (const type of ["keydown", "input"]) addEventListener(type, note, true);
     const observer = new MutationObserver(() => {
       if (signature() === before) return;
       observer.disconnect();
       requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - began)));
     });
-    observer.observe(document.body, { subtree: true, childList: true, attributes: true, characterData: true });
+    const changes = { subtree: true, childList: true, attributes: true, characterData: true };
+    observer.observe(document.body, changes);
     setTimeout(() => reject(new Error(`${source} did not change`)), 20000);
   });
   window.elapsed.catch(() => {});
 }"""
-CHART = "[...document.querySelectorAll('#cycle-chart path')].map((path) => path.getAttribute('d')?.length).join()"
-LANES = "document.getElementById('review-lanes').textContent + document.getElementById('review-as-of').textContent"
+CHART = """[...document.querySelectorAll('#cycle-chart path')]
+    .map((path) => path.getAttribute('d')?.length).join()"""
+LANES = """document.getElementById('review-lanes').textContent
+    + document.getElementById('review-as-of').textContent"""
 QUEUE = "document.getElementById('review-progress').textContent"
 
-# Resolves window.opened once the screen and every chart on it are drawn, counted from the start of the navigation.
+# Resolves window.opened once the screen and its charts are drawn, from the navigation's start.
 OPENED = """window.opened = new Promise((resolve) => {
   const drawn = () => document.querySelector("main h1")
-    && [...document.querySelectorAll(".graph, #cycle-chart")].every((chart) => chart.querySelector(".main-svg .trace"));
-  const check = () => drawn() ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(check);
+    && [...document.querySelectorAll(".graph, #cycle-chart")]
+      .every((chart) => chart.querySelector(".main-svg .trace"));
+  const finish = () => setTimeout(() => resolve(performance.now()));
+  const check = () => (drawn() ? finish() : requestAnimationFrame(check));
   requestAnimationFrame(check);
 });"""
 
@@ -52,7 +58,7 @@ def open_queue(page, query=""):
 
 
 def approvals(page, rounds, every_seconds):
-    """The next cycle is painted only after the server has answered that the approval is committed."""
+    """The next cycle is painted only once the server has said that the approval is committed."""
     times = []
     for _ in range(rounds):
         due = time.monotonic() + every_seconds

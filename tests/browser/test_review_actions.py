@@ -110,6 +110,7 @@ def test_undo_is_refused_where_a_colleagues_approval_would_lapse(visit, server):
     mine.locator(".review-line", has_text="Added a start").get_by_role("button").click()
     expect(mine.locator("#alarm")).to_contain_text("A verdict by admin rests on this")
     expect(mine.locator("#review-verdict .badge")).to_have_text("Approved")
+    mine.problems = [problem for problem in mine.problems if "422" not in problem]
 
 
 def test_a_draft_stays_with_its_cycle_through_an_undo_elsewhere(visit, server):

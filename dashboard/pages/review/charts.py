@@ -37,7 +37,12 @@ def chart_of(
     scale = scale_for(record.nights[source_shown(analysis, index, place)], place.unit)
     options = ChartOptions(scale, place.span, fold=place.lanes == "folded")
     hers = (record.user.key, record.cycles, record.fevers, record.disturbances)
-    verdict = (reviewed.ovulation_date, reviewed.label, reviewed.anovulatory, reviewed.suggestions)
+    verdict = (
+        reviewed.ovulation_date,
+        reviewed.provenance,
+        reviewed.anovulatory,
+        reviewed.suggestions,
+    )
     # Today's forecast heeds reviewers, so it changes with any decision and at midnight.
     today = (reviewed.state, today_of(record.user)) if reviewed.cycle.open else None
     models = (reviewed.results.estimates.key, place.forecasts, active_ensemble(store).version)
@@ -75,8 +80,7 @@ def _other_scorers(store: Store, analysis: Analysis, index: int) -> dict[str, Es
     for scorer in scorers.others:
         label = scorers.labels(analysis, scorer.name).get(index)
         if label and label.day:
-            chances = tuple(label.chances.items()) or ((label.day, 1.0),)
-            result[scorer.title] = Estimate(label.day, chances=chances)
+            result[scorer.title] = Estimate(label.day, chances=((label.day, 1.0),))
         elif label and label.ovulated:
             result[scorer.title] = Estimate(reason="ovulated, undated")
         elif label:

@@ -14,7 +14,9 @@ from core.models.forecast import NOT_A_CONTRACEPTIVE
 from core.review.analysis import FUNNEL_LABELS, Analysis
 from core.review.decisions import MAX_REASON_CHARACTERS, touched
 from core.review.verdicts import ABOUT_A_CYCLE
+from core.services.models.scorers import Scorer
 from core.services.review.colleagues import Answer
+from core.services.review.filters import USUAL_DAYS_APART
 from core.services.review.queue import SHOWN_ITEMS, Counts, Item
 from core.signal.loess import DEFAULT_SPAN_DAYS, MAX_SPAN_DAYS, MIN_SPAN_DAYS
 from core.types import Action, Decision, DisturbanceKind, Flag
@@ -42,6 +44,7 @@ def macros(template: str) -> Any:
         DISTURBANCE_KINDS=list(DisturbanceKind),
         SPAN_DAYS={"min": MIN_SPAN_DAYS, "usual": DEFAULT_SPAN_DAYS, "max": MAX_SPAN_DAYS},
         MAX_REASON_CHARACTERS=MAX_REASON_CHARACTERS,
+        USUAL_DAYS_APART=USUAL_DAYS_APART,
         NOT_A_CONTRACEPTIVE=NOT_A_CONTRACEPTIVE,
     )
     return environment.get_template(template).module
@@ -73,9 +76,10 @@ def history(analysis: Analysis, index: int) -> list[HistoryLine]:
     return lines
 
 
-def frame(may_decide: bool, training_note: str) -> str:
+def frame(may_decide: bool, training_note: str, scorers: Sequence[Scorer]) -> str:
     """The parts that stay from cycle to cycle, around the elements that the others fill."""
-    return macros("frame.html").frame(may_decide, training_note)
+    titles = {scorer.name: scorer.title for scorer in scorers}
+    return macros("frame.html").frame(may_decide, training_note, titles)
 
 
 def queue(place: Place, queued: Sequence[Item], tally: Counts) -> dict[str, str]:

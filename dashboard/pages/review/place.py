@@ -6,14 +6,15 @@ from typing import Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from core.services.review.queue import CycleFilter, Item, Position
+from core.services.review.filters import QueueFilter
+from core.services.review.queue import Item, Position
 from core.signal.loess import DEFAULT_SPAN_DAYS, MAX_SPAN_DAYS, MIN_SPAN_DAYS
 from core.types import Refusal, Source
 from dashboard.figures.curves import Unit
 
 Model = TypeVar("Model", bound=BaseModel)
 
-TO_REVIEW = CycleFilter(status="todo")
+TO_REVIEW = QueueFilter(status="todo")
 
 
 def parsed(model: type[Model], values: object) -> Model:
@@ -37,7 +38,7 @@ class Place(BaseModel, frozen=True):
     source: Source | None = None
     forecasts: bool = True
     lanes: Literal["folded", "all"] = "folded"
-    filter: CycleFilter = TO_REVIEW
+    filter: QueueFilter = TO_REVIEW
 
     @classmethod
     def parse(cls, query: Mapping[str, str]) -> Self:
@@ -45,7 +46,7 @@ class Place(BaseModel, frozen=True):
         values: dict = {name: value for name, value in query.items() if value}
         if "at" in values:
             values["at"] = values["at"].split("_")
-        return parsed(cls, values | {"filter": CycleFilter.parse({"status": "todo", **values})})
+        return parsed(cls, values | {"filter": QueueFilter.parse({"status": "todo", **values})})
 
     @property
     def query(self) -> dict[str, str]:

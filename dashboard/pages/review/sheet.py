@@ -92,7 +92,8 @@ class Sheets:
         """The sheet that begins at a place."""
         account = current_account()
         may_decide = account.may(Role.REVIEWER)
-        items = self._claims.sheet(place.filter, account.name, place.at, claim=may_decide)
+        chosen = place.filter.resolved(self._store)
+        items = self._claims.sheet(chosen, account.name, place.at, claim=may_decide)
         tiles: list[Tile] = []
         for user_id, hers in groupby(items, lambda item: item.user_id):
             tiles += self._tiles(user_id, [item.start for item in hers])

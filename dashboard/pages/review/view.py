@@ -11,7 +11,7 @@ from core.services.access import Account
 from core.services.analysis.failures import AnalysisFailed
 from core.services.analysis.users import analysis_of
 from core.services.review.colleagues import mark_read, questions, unread_answers
-from core.services.review.queue import Claims, Item, Position, counts
+from core.services.review.queue import Claims, Counts, Item, Position, counts
 from core.types import Refusal, Role
 from dashboard.pages.review import markup
 from dashboard.pages.review.charts import chart_of
@@ -105,7 +105,7 @@ class Workbench:
         queued = self._upcoming(place)
         name = self.account.name
         asked = questions(self.store, name) if self.may_decide else []
-        html = markup.queue(place, queued, counts(self.store, place.filter, name))
+        html = markup.queue(place, queued, self._counts(place))
         html |= markup.inbox(place, asked, unread_answers(self.store, name))
         analysis = self._reviewable(queued[0].user_id) if queued else None
         if not analysis:
@@ -131,8 +131,12 @@ class Workbench:
                 mark_read(self.store, answer)
 
     def _upcoming(self, place: Place, backwards: bool = False) -> list[Item]:
-        queued = self.claims.upcoming(place.filter, self.account.name, place.at, backwards)
+        chosen = place.filter.resolved(self.store)
+        queued = self.claims.upcoming(chosen, self.account.name, place.at, backwards)
         return [item for item in queued if (item.user_id, item.start) != (place.user, place.start)]
+
+    def _counts(self, place: Place) -> Counts:
+        return counts(self.store, place.filter.resolved(self.store), self.account.name)
 
     def _reviewable(self, user_id: str) -> Analysis | None:
         """Her analysis, unless she is gone, has no cycle, or it failed: the queue goes on."""
@@ -146,13 +150,11 @@ class Workbench:
         queued = self._upcoming(place) if queued is None else queued
         if queued:
             self.claims.promise(self.account.name, queued[0].key)
-        view.html |= markup.queue(
-            place, queued, counts(self.store, place.filter, self.account.name)
-        )
+        view.html |= markup.queue(place, queued, self._counts(place))
         return view
 
     def _vacant(self, place: Place, problem: str = "") -> View:
-        tally = counts(self.store, place.filter, self.account.name)
+        tally = self._counts(place)
         self.claims.claim(self.account.name, [], [])
         html = markup.queue(place, self._upcoming(place) if place.user else [], tally)
         html |= markup.empty(place, tally, self.account.may(Role.ADMIN), problem)

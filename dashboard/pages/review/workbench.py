@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, urlencode
 from dash import html
 from flask import request
 
+from core.services.models.scorers import Scorers
 from core.services.models.versions import active_ensemble
 from core.services.review.queue import Claims, last_place, remember_place
 from core.types import Role
@@ -44,8 +45,9 @@ def register(site: Site, claims: Claims) -> None:
         unit = {"unit": request.cookies.get("unit", "")}
         place = Place.parse(unit | remembered | dict(query.items()))
         view = workbench.resume(place) if remembered else workbench.show(place)
+        training_note = active_ensemble(site.store).training_note()
         opening = Opening(
-            frame=markup.frame(workbench.may_decide, active_ensemble(site.store).training_note()),
+            frame=markup.frame(workbench.may_decide, training_note, Scorers.of(site.store).all),
             config=GRAPH_CONFIG | CHART_CONFIG,
             view=with_undo(workbench, view),
         )

@@ -35,7 +35,7 @@ def test_an_approval_confirms_the_day_that_was_shown(store):
     [approval] = act(store, "U", Action.APPROVE, on(29))
     assert (approval.new_date, approval.account) == (on(43), "reviewer")
     assert approval.subject.startswith("bayesian ")
-    assert (cycles(store)[1].ovulation_date, cycles(store)[1].label) == (
+    assert (cycles(store)[1].ovulation_date, cycles(store)[1].provenance) == (
         on(43),
         Provenance.CONFIRMED,
     )
@@ -50,7 +50,7 @@ def test_a_mark_sends_only_its_cycle_back_until_it_is_undone(store, mark):
         act(store, "U", Action.APPROVE, on(start))
     act(store, "U", date=on(42), end_date=on(50), **mark)
     assert [each.status for each in cycles(store)[:2]] == [Status.APPROVED, Status.CHANGED]
-    assert cycles(store)[1].label is Provenance.MODEL
+    assert cycles(store)[1].provenance is Provenance.MODEL
     undo(store, "reviewer")
     assert cycles(store)[1].status is Status.APPROVED
 
@@ -149,7 +149,7 @@ def test_only_a_day_that_a_reviewer_set_is_independent(store):
     [decision] = act(store, "U", Action.SET_OVULATION, on(29), new_date=on(41))
     act(store, "U", Action.APPROVE, on(29))
     assert decision.estimated_date == on(43)
-    assert (cycles(store)[1].ovulation_date, cycles(store)[1].label) == (
+    assert (cycles(store)[1].ovulation_date, cycles(store)[1].provenance) == (
         on(41),
         Provenance.REVIEWER,
     )
@@ -195,7 +195,7 @@ def test_taking_the_anovulatory_flag_off_brings_her_day_back(store):
     act(store, "U", Action.SET_OVULATION, on(29), new_date=on(41))
     for action in Action.FLAG, Action.UNFLAG:
         act(store, "U", action, on(29), subject=Flag.ANOVULATORY)
-    assert (cycles(store)[1].ovulation_date, cycles(store)[1].label) == (
+    assert (cycles(store)[1].ovulation_date, cycles(store)[1].provenance) == (
         on(41),
         Provenance.REVIEWER,
     )

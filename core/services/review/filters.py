@@ -1,0 +1,23 @@
+"""The queue's filter, which can also choose the cycles on which a scorer differs."""
+
+from pydantic import Field
+
+from core.services.models.comparison import differing_cycles
+from core.store.database import Store
+from core.store.queue import CycleFilter, ListedCycles
+
+USUAL_DAYS_APART = 2
+
+
+class QueueFilter(CycleFilter, frozen=True):
+    """A CycleFilter that may name a scorer, whose day must be `by_days` or more from the shown."""
+
+    differs_from: str | None = None
+    by_days: int = Field(USUAL_DAYS_APART, ge=1)
+
+    def resolved(self, store: Store) -> CycleFilter:
+        """The same choice as a filter that the store can apply by itself."""
+        if not self.differs_from:
+            return self
+        listed = differing_cycles(store, self.differs_from, self.by_days)
+        return ListedCycles.model_construct(**dict(self), listed=listed)
