@@ -176,8 +176,10 @@ class Steps:
 
     def screens(self):
         with browsing(self._store) as page:
+            page.goto("/models")
             with measured(scoring := {}, psutil.Process(page.server.process.pid)):
-                page.request.post("/models/score")
+                page.get_by_role("button", name="Score now").click()
+                page.wait_for_selector("[data-job]")
                 wait_for_jobs(page)
             return {"scoring": scoring, **stopwatch.screens(page, SCREENS)}
 
