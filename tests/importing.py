@@ -74,7 +74,8 @@ def workbook(**sheets):
             f'<Relationship Id="r{n}" Type="{relations}/{kind}" Target="{to}"/>'
             for n, (kind, to) in enumerate(targets)
         ]
-        return f'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{"".join(lines)}</Relationships>'
+        package = "http://schemas.openxmlformats.org/package/2006/relationships"
+        return f'<Relationships xmlns="{package}">{"".join(lines)}</Relationships>'
 
     names = "".join(
         f'<sheet name="{name}" sheetId="{n + 1}" r:id="r{n}"/>' for n, name in enumerate(sheets)
@@ -83,7 +84,8 @@ def workbook(**sheets):
     members = {
         "[Content_Types].xml": "<Types/>",
         "_rels/.rels": relationships(("officeDocument", "xl/workbook.xml")),
-        "xl/workbook.xml": f'<workbook {main} xmlns:r="{relations}"><sheets>{names}</sheets></workbook>',
+        "xl/workbook.xml": f'<workbook {main} xmlns:r="{relations}">'
+        f"<sheets>{names}</sheets></workbook>",
         "xl/_rels/workbook.xml.rels": relationships(
             *(("worksheet", f"worksheets/{name}.xml") for name in sheets)
         ),

@@ -70,7 +70,7 @@ class Intake:
         counts: dict[AnyField, WordCount] = defaultdict(WordCount)
         unread_types: set[str] = set()
         for rows, share in reading.read(table, options, self.users.zone_of):
-            causes = rows.main_causes
+            causes = sorted(rows.main_causes.items())
             first_cause = first_cause or next((f"On line {at}, {why}." for at, why in causes), "")
             good, bad = good + self._take(file, table, rows), bad + len(causes)
             for field, count in rows.word_counts.items():

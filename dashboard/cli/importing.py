@@ -84,9 +84,12 @@ def import_command(
     )
     if report:
         check_target(report, store, *files)
+    instead = _over_http(
+        options, column=column, word=word, save_mapping=save_mapping, labels=labels
+    )
     with (
         _store_path(store, dry_run) as path,
-        open_store(path, create=True, instead=_over_http(options, labels)) as opened,
+        open_store(path, create=True, instead=instead) as opened,
     ):
         if labels is not None:
             from core.services.models.label_sets import import_labels
@@ -118,12 +121,11 @@ def _store_path(store: Path | None, dry_run: bool) -> Iterator[Path | None]:
         yield Path(folder) / "empty.duckdb"
 
 
-def _over_http(options: Options, labels: str | None) -> str:
+def _over_http(options: Options, **as_typed: object) -> str:
     """What to do instead while a server holds the store."""
-    if labels is not None:
-        return "Import labels at {url}/models"
-    names = ("user", "timezone", "date_order", "source", "overrule", "dry_run")
-    query = query_of({name: getattr(options, name) for name in names})
+    names = ("user", "timezone", "date_order", "source", "encoding", "header_row", "day_one")
+    given = {name: getattr(options, name) for name in (*names, "overrule", "dry_run")}
+    query = query_of(given | as_typed)
     return f"Import at {{url}}/data, or with\n  {CURL} -F file=@FILE '{{url}}/api/import{query}'"
 
 

@@ -2,9 +2,9 @@
 
 import datetime as dt
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -17,7 +17,7 @@ from core.importers.cells.arrays import Errors, Parsed, as_texts, read_column, r
 from core.importers.cells.stamps import read_days
 from core.importers.converting.places import Context, Places, WordCounts
 from core.importers.converting.starts import marked_starts
-from core.importers.options import Field, words_of
+from core.importers.options import AnyField, Field, words_of
 from core.importers.tables import ENTRY, KINDS, Chunk
 from core.importers.unknown_words import WordCount
 from core.importers.words import tidy
@@ -36,44 +36,50 @@ PERIOD, SPOTTING, LOSS = (
 _LASTS = np.array([kind.traits.lasts for kind in KINDS])
 
 
-def entries_in(
-    chunk: Chunk, places: Places, context: Context, counts: WordCounts
-) -> tuple[np.ndarray, Errors]:
+class Entries(NamedTuple):
+    """The entries of a chunk, and why some rows give none."""
+
+    rows: np.ndarray
+    errors: Errors  # of bleeding, or of the column of kinds
+    lesser_errors: Errors  # of other columns, and predictions: no sign of a misread table
+
+
+def entries_in(chunk: Chunk, places: Places, context: Context, counts: WordCounts) -> Entries:
     """The good entries, and why others are not."""
-    columns = list(_diary_columns(chunk, places, context, counts))
+    columns: dict[AnyField, Parsed] = {
+        kind: _diary_column(kind, chunk, places, context, counts)
+        for kind in KINDS
+        if kind in chunk.cells
+    }
     if Field.KIND in chunk.cells:
-        columns.append(_kind_column(chunk, places, context, counts))
-    parts, all_errors = [np.zeros(0, ENTRY)], {}
-    for column in columns:
+        columns[Field.KIND] = _kind_column(chunk, places, context, counts)
+    main_fields = columns.keys() & {EntryKind.MENSTRUATION, Field.KIND} or columns.keys()
+    parts = [np.zeros(0, ENTRY)]
+    main_errors: Errors = {}
+    lesser_errors: Errors = {}
+    for field, column in columns.items():
         rows, errors = _rows(column, chunk, places, context)
         parts.append(rows)
-        all_errors |= errors
+        (main_errors if field in main_fields else lesser_errors).update(errors)
     entries = np.concatenate(parts)
     entries = np.concatenate([entries, marked_starts(chunk, places, context, entries)])
-    future = _future(entries, places, context)
-    row_of = {line: row for row, line in enumerate(places.lines.tolist())} if future.any() else {}
-    for entry in entries[future]:
-        date = np.datetime64(int(entry["at"]) // DAY_SECONDS, "D")
-        cause = f"{date} is after today, so it can only be a prediction"
-        all_errors.setdefault(row_of[entry["line"]], cause)
-    return entries[~future], all_errors
+    is_future = _future(entries, places, context)
+    lesser_errors |= _predictions(entries[is_future], places)
+    return Entries(entries[~is_future], main_errors, lesser_errors)
 
 
-def _diary_columns(
-    chunk: Chunk, places: Places, context: Context, counts: WordCounts
-) -> Iterator[Parsed]:
-    for kind in KINDS:
-        if kind not in chunk.cells:
-            continue
-        unit = _unit_in(context.table.columns.get(kind, ""), kind)
-        column = context.read(chunk, kind, partial(_entry, kind, unit), NO_ENTRY)
-        counts[kind] = WordCount.of(kind, column)
-        if kind is EntryKind.MENSTRUATION:
-            is_zero = pc.match_substring_regex(as_texts(chunk.cells[kind]), r"^\s*0([.,]0)?\s*$")
-            counts[kind].zeros = pc.sum(is_zero).as_py() or 0
-            counts[kind].blank = int(np.count_nonzero(places.at.given & ~column.given))
-            _one_loss_for_each_bleed(column, places)
-        yield column
+def _diary_column(
+    kind: EntryKind, chunk: Chunk, places: Places, context: Context, counts: WordCounts
+) -> Parsed:
+    unit = _unit_in(context.table.columns.get(kind, ""), kind)
+    column = context.read(chunk, kind, partial(_entry, kind, unit), NO_ENTRY)
+    counts[kind] = WordCount.of(kind, column)
+    if kind is EntryKind.MENSTRUATION:
+        is_zero = pc.match_substring_regex(as_texts(chunk.cells[kind]), r"^\s*0([.,]0)?\s*$")
+        counts[kind].zeros = pc.sum(is_zero).as_py() or 0
+        counts[kind].blank = int(np.count_nonzero(places.at.given & ~column.given))
+        _one_loss_for_each_bleed(column, places)
+    return column
 
 
 def _kind_column(chunk: Chunk, places: Places, context: Context, counts: WordCounts) -> Parsed:
@@ -186,3 +192,15 @@ def _future(entries: np.ndarray, places: Places, context: Context) -> np.ndarray
         today = dt.datetime.now(ZoneInfo(zone) if zone else None).date()
         result[position] = days[position] > (today - dates.EPOCH).days
     return result
+
+
+def _predictions(future: np.ndarray, places: Places) -> Errors:
+    errors: Errors = {}
+    if not len(future):
+        return errors
+    row_of = {line: row for row, line in enumerate(places.lines.tolist())}
+    for entry in future:
+        date = np.datetime64(int(entry["at"]) // DAY_SECONDS, "D")
+        cause = f"{date} is after today, so it can only be a prediction"
+        errors.setdefault(row_of[entry["line"]], cause)
+    return errors

@@ -23,8 +23,13 @@ DETAIL_READERS: dict[Field, Callable[[str], Any]] = {
 }
 
 
-def details_in(chunk: Chunk, user_ids: list[str], user: Parsed) -> tuple[dict[int, User], Errors]:
-    """The users of a table of users, by line. A detail that cannot be read costs her no other."""
+def details_in(
+    chunk: Chunk, user_ids: list[str], user: Parsed
+) -> tuple[dict[int, User], Errors, Errors]:
+    """The users of a table by line, the rows with a bad detail, and the rows that are totals.
+
+    A detail that cannot be read costs her no other.
+    """
     columns = {
         str(field): read_column(chunk.cells[field], DETAIL_READERS[field], None)
         for field in DETAILS
@@ -34,15 +39,15 @@ def details_in(chunk: Chunk, user_ids: list[str], user: Parsed) -> tuple[dict[in
     for column in columns.values():
         errors |= column.errors | dict.fromkeys(rows_where(column.given & ~user.given), NO_ID)
     values = {name: column.values.tolist() for name, column in columns.items()}
-    users = {}
+    users, totals = {}, {}
     for row in rows_where(user.given):
         user_id = user_ids[user.values[row]]
         if word_key(user_id.rstrip(":")) in words_for("words", "total"):
-            errors[row] = f"“{user_id}” sums up the table, and is no user"
+            totals[row] = f"“{user_id}” sums up the table, and is no user"
         else:
             details = {name: column[row] for name, column in values.items()}
             users[int(chunk.lines[row])] = User(user_id, **details)
-    return users, errors
+    return users, errors, totals
 
 
 def zones_in(chunk: Chunk, user_ids: list[str], user: Parsed) -> dict[int, User]:

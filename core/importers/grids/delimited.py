@@ -24,8 +24,8 @@ BLOCK_BYTES = 4 << 20
 DELIMITERS = ",;\t|"
 USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # of those that fit a file, the first is taken
 ASK_ENCODING = (
-    "Give its encoding, such as cp1250 for Polish, cp1251 for Russian, cp932 for Japanese or "
-    "gb18030 for Chinese (--encoding)."
+    "Give its encoding (--encoding cp1250 for Central European, cp1251 for Cyrillic, "
+    "cp932 for Japanese, gb18030 for Chinese, or any other)."
 )
 NO_TABLE = "It is not a table: CSV, TSV, xlsx, Parquet, JSON and Apple Health exports can be read."
 _MARKUP_OR_BINARY = re.compile(rb"(?s)\s*<[?!]|%PDF|\x89PNG|\xff\xd8\xff|.*?\0\0\0")

@@ -6,7 +6,7 @@ from typing import Any
 from dash import html
 
 from core.importers.options import Question
-from core.importers.report import SELDOM, ImportReport, RowOutcome, UserSummary
+from core.importers.report import ImportReport, RowOutcome, UserSummary
 from core.importers.tables import FoundTable, quoted
 from dashboard.components import wording
 from dashboard.components.basics import (
@@ -100,7 +100,7 @@ def _landing(report: ImportReport) -> Any:
 
 
 def _counts(report: ImportReport) -> html.Div:
-    outcomes = [each for each in RowOutcome if each not in SELDOM or report.total(each)]
+    outcomes = [each for each in RowOutcome if each is RowOutcome.NEW or report.total(each)]
     rows = [
         [name.capitalize(), *map(number, [sum(counts.values()), *map(counts.get, outcomes)])]
         for name, counts in report.counts.items()

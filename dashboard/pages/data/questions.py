@@ -52,7 +52,7 @@ def fields(preview: Preview) -> html.Section:
     asked = result.option if isinstance(result, Question) else None
     top, words = mapping.mapped_table(preview), mapping.word_fields(preview)
     parts = {
-        "general": [html.Div(_general(preview, top), className="grid")],
+        "general": [html.H3("About the files"), html.Div(_general(preview, top), className="grid")],
         "columns": [html.H3("What each column holds"), mapping.column_fields(top)] if top else [],
         "words": [html.H3("What its words mean"), words] if words else [],
     }
@@ -94,7 +94,7 @@ def _general(preview: Preview, top: TableTop | None) -> list[Any]:
     sources = {"": "As the file shows", **{str(each): SOURCE_NAMES[each] for each in Source}}
     orders = {str(order): name for order, name in ORDERS.items()}
     user = options.user or ""
-    hint = "A pseudonym, never her name"
+    hint = "Never her name"
     controls: list[Any] = [
         ANSWERS.text("user", "User id, if the file has none", user, placeholder=hint),
         ANSWERS.select(

@@ -19,6 +19,9 @@ from tests.importing import EXAMPLES, counted, entries, load, readings, rows, wr
         (["natural_cycles.csv"], "Natural Cycles", "2025-03-03 06:00:00 36.42 basal", 1),
         (["oura_readiness.csv", "oura_tags.csv"], "Oura", "2025-03-03 06:00:00 -0.08 deviation", 0),
         (["fitbit.csv", "entries.csv"], "Fitbit", "2025-03-03 06:30:00 34.42 skin", 0),
+        (["fitbit.csv", "fitbit_periods.csv"], "Fitbit", "2025-03-03 06:30:00 34.42 skin", 0),
+        (["whoop_cycles.csv", "whoop_journal.csv"], "Whoop", "2025-03-03 06:30:00 34.42 skin", 0),
+        (["clue.json"], "Clue", "2025-03-03 06:00:00 36.42 basal", 0),
         (["apple_health.xml"], "Apple Health", "2025-03-03 06:30:00 36.42 basal", 0),
     ],
 )
@@ -76,8 +79,10 @@ def test_natural_cycles(store):
 
 def test_oura_in_fahrenheit_is_scaled_and_its_other_tables_are_passed_over(store):
     export = {
-        "trends.csv": "date,Temperature Trend Deviation,Temperature Deviation (°F)\n2024-01-01,1,-0.9\n",
-        "dailyreadiness.csv": "day;temperature_deviation;timestamp\n2024-01-02;0.2;2024-01-02T00:00:00+00:00\n",
+        "trends.csv": "date,Temperature Trend Deviation,Temperature Deviation (°F)\n"
+        "2024-01-01,1,-0.9\n",
+        "dailyreadiness.csv": "day;temperature_deviation;timestamp\n"
+        "2024-01-02;0.2;2024-01-02T00:00:00+00:00\n",
         "temperature.csv": "timestamp;skin_temp\n2024-01-01T01:00:00Z;34.1\n",
         "personalinfo.csv": "id;age;height\nabc;31;1.7\n",
     }
@@ -100,7 +105,9 @@ def test_a_fitbit_night_belongs_to_the_morning_on_which_it_ends(store):
 )
 def test_an_ibutton_mission_settles_its_date_order(store, started, date):
     text = (
-        f"1-Wire/iButton Part Number: DS1922L\r\nMission Start:  {started} 13:14:00 CST 2012\nHigh Alarm:  85 °C\n\r\n"
+        "1-Wire/iButton Part Number: DS1922L\r\n"
+        f"Mission Start:  {started} 13:14:00 CST 2012\n"
+        "High Alarm:  85 °C\n\r\n"
         "Date/Time,Unit,Value\r\n11/10/12 1:14:00 PM,C,36,924\r\n11/10/12 2:14:00 PM,F,98.6\r\n"
     )
     load(store, text.encode("latin-1"), user="A", source=Source.CORE)
@@ -128,7 +135,8 @@ BASAL, FLOW = "QuantityTypeIdentifierBasalBodyTemperature", "CategoryTypeIdentif
 LH = "CategoryTypeIdentifierOvulationTestResult"
 HEALTH = "\n".join(
     [
-        '<?xml version="1.0"?>\n<!DOCTYPE HealthData [\n<!ATTLIST Record type CDATA #REQUIRED\n]>\n<HealthData>',
+        '<?xml version="1.0"?>\n<!DOCTYPE HealthData [\n<!ATTLIST Record type CDATA #REQUIRED\n'
+        "]>\n<HealthData>",
         ' <Me HKCharacteristicTypeIdentifierDateOfBirth="1991-02-03"/>',
         record(LH, "HKCategoryValueOvulationTestResultNovel", "15 12:00"),
         *[record(BASAL, 97.7, "10 07:30", more='unit="degF"')] * 2,

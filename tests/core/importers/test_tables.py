@@ -12,7 +12,10 @@ from core.types import Refusal
 from tests.importing import counted, entries, load, readings, rows, workbook, written, zipped
 
 CLEAN = "user_id,timestamp,temperature\n007,2024-01-12 06:30:00,36.5\n007,2024-01-13 06:30:00,37\n"
-GERMAN = "Zyklusblatt für Januar\n\nDatum;Uhrzeit;Körpertemperatur\n13.01.2024;6:30;37,0 °C\n;;\n12.01.2024;6:30;36,5\n"
+GERMAN = (
+    "Zyklusblatt für Januar\n\nDatum;Uhrzeit;Körpertemperatur\n"
+    "13.01.2024;6:30;37,0 °C\n;;\n12.01.2024;6:30;36,5\n"
+)
 TIMES = [dt.datetime(2024, 1, day, 6, 30) for day in (12, 13)]
 
 
@@ -31,8 +34,10 @@ SPELLINGS = {
     "fahrenheit": "Temp,Date/Time\n97.7,1/12/2024 6:30 AM\n98.6,1/13/2024 6:30 AM",
     "unit column": "date,time,temp,unit\n2024-01-12,06:30,97.7,°F\n2024-01-13,06:30,37,C\n",
     "offsets": CLEAN.replace(":00,", ":00+01:00,"),
-    "ragged rows": "timestamp,temperature,note\n2024-01-12 06:30,36.5\n2024-01-13 06:30,37,fine,,\n",
-    "line breaks": '"Temperature\n(°C)",Date,Note\n"36.5°C\n",12/01/2024 6:30,"a\nb"\n37°C,13/01/2024 6:30, \n',
+    "ragged rows": "timestamp,temperature,note\n"
+    "2024-01-12 06:30,36.5\n2024-01-13 06:30,37,fine,,\n",
+    "line breaks": '"Temperature\n(°C)",Date,Note\n'
+    '"36.5°C\n",12/01/2024 6:30,"a\nb"\n37°C,13/01/2024 6:30, \n',
     "parquet": parquet(
         user_id=["007"] * 2, timestamp=TIMES, temperature=pa.array([36.5, 37], pa.float32())
     ),
@@ -67,7 +72,10 @@ def test_every_spelling_gives_the_same_store(store, spelling):
 
 
 def test_a_diary_holds_temperatures_and_entries(store):
-    diary = "Date,Temp,Period,LH test,Sick\n2024-01-01,36.4,spotting,,\n2024-01-02, ,Heavy,neg,x\n2024-01-03,36.6,no,+,\n"
+    diary = (
+        "Date,Temp,Period,LH test,Sick\n2024-01-01,36.4,spotting,,\n"
+        "2024-01-02, ,Heavy,neg,x\n2024-01-03,36.6,no,+,\n"
+    )
     report = load(store, diary, user="A")
     assert readings(store) == ["2024-01-01 06:00:00 36.4", "2024-01-03 06:00:00 36.6"]
     assert entries(store) == [
@@ -199,7 +207,8 @@ def test_one_mistyped_date_does_not_settle_day_and_month(store):
 def test_a_diarys_rough_times_and_reasons_for_disturbance_are_kept(store):
     load(
         store,
-        "Datum;Uhrzeit;Temperatur;Störung\n13.03.2025;6.3;36,4;nein\n14.03.2025;ca. 7;36,9;Alkohol\n",
+        "Datum;Uhrzeit;Temperatur;Störung\n"
+        "13.03.2025;6.3;36,4;nein\n14.03.2025;ca. 7;36,9;Alkohol\n",
         user="U",
     )
     stored = (
