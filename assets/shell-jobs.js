@@ -44,11 +44,10 @@
   }
 
   /** @param {Job} job */
-  function announce(job) {
-    dash_clientside.set_props("job-finished", { data: job });
-    window.dispatchEvent(new CustomEvent("cyclescope:job-finished", { detail: job }));
-    if (document.querySelector(`[data-redraw-after~="${job.kind}"]`)) cyclescope.redraw();
-  }
+  const isAwaited = ({ id }) => document.querySelector(`[data-job="${id}"][data-redraws="true"]`);
+
+  /** @param {Job} job */
+  const changesPage = ({ kind }) => document.querySelector(`[data-redraw-after~="${kind}"]`);
 
   /** @param {Job[]} jobs */
   function show(jobs) {
@@ -59,15 +58,12 @@
     }
     const ended = jobs.filter((job) => job.finished);
     const known = (announced ??= new Set(ended.map((job) => job.id)));
-    const news = ended.find((job) => !known.has(job.id));
-    if (news) {
-      known.add(news.id);
-      announce(news);
-      return pollIn(SOON_MS); // one at a time, or Dash would merge them
+    const news = ended.filter((job) => !known.has(job.id));
+    for (const job of news) {
+      known.add(job.id);
+      window.dispatchEvent(new CustomEvent("cyclescope:job-finished", { detail: job }));
     }
-    const isAwaited = (/** @type {Job} */ { id }) =>
-      document.querySelector(`[data-job="${id}"][data-redraws="true"]`);
-    if (ended.some(isAwaited)) cyclescope.redraw();
+    if (ended.some(isAwaited) || news.some(changesPage)) cyclescope.redraw();
     pollIn(ended.length < jobs.length ? BUSY_POLL_MS : IDLE_POLL_MS);
   }
 

@@ -102,19 +102,6 @@ def notice(text: Any, tone: Tone = "plain") -> html.P:
     return html.P(text, className=f"notice {tone}", role="alert" if tone == "danger" else "status")
 
 
-def field(label: str, control: Any) -> html.Label:
-    return html.Label([label, control], className="field")
-
-
-def select(options: Mapping[str, str], chosen: str, **props: Any) -> html.Select:
-    """A native list of labels by value. Callbacks read its `data-value`, which shell.js keeps current."""
-    items = [
-        html.Option(label, value=value, selected=value == chosen)
-        for value, label in options.items()
-    ]
-    return html.Select(items, **attributes(data_value=chosen), **props)
-
-
 def empty_state(title: str, explanation: Any = None, action: Any = None) -> html.Div:
     """Returns what stands in place of a list that has nothing in it."""
     return html.Div(
@@ -133,9 +120,9 @@ def no_users(may_import: bool) -> html.Div:
 def job_progress(job: Job, redraw: bool = False) -> html.Div:
     """Returns a bar that assets/shell-jobs.js keeps up to date.
 
-    With `redraw`, the page is drawn again when the job ends, so show it only for an unfinished job.
+    With `redraw`, the job's end draws the page again, so use that only for an unfinished job.
     """
-    bar = html.Progress(max="1", **attributes(aria_label=JobKind(job.kind).label))
+    bar = html.Progress(max="1", **attributes(aria_label=job.kind.label))
     watched = attributes(data_job=job.id, data_redraws=redraw)
     return html.Div([bar, html.Span()], className="job", **watched)
 

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 from uuid import uuid4
 
-from dash import dcc, html
+from dash import html
 from flask import current_app
 from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import NotFound
@@ -16,13 +16,10 @@ from dashboard.components.basics import link
 from dashboard.web.errors import describe
 from dashboard.web.guard import require
 
-# Every page holds a store of this id. Its data becomes a JobSummary each time that a job ends.
-JOB_FINISHED = "job-finished"
-
 
 @dataclass(frozen=True)
 class Page:
-    """A function of the query and the path's variables that returns a layout, and who may see it."""
+    """A page's layout, as a function of its query and path, and who may see it."""
 
     layout: Callable[..., Any]
     role: Role
@@ -48,7 +45,7 @@ def draw_page(pages: Mapping[str, Page], address: str) -> tuple[html.Div, str]:
         problem = describe(error)
         layout, title = _problem_page(problem.title, problem.message), problem.title
     # A new id makes React start afresh, so that nothing typed on one page shows on the next.
-    screen = html.Div([layout, dcc.Store(id=JOB_FINISHED)], id=uuid4().hex, className="screen")
+    screen = html.Div(layout, id=uuid4().hex, className="screen")
     return screen, title
 
 

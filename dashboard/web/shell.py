@@ -10,10 +10,8 @@ from core.services.background.jobs import Job
 from core.types import Role
 from dashboard.web.dash_app import PLOTLY_PATH
 from dashboard.web.guard import Rule
-from dashboard.web.routing import JOB_FINISHED, draw_page
+from dashboard.web.routing import draw_page
 from dashboard.web.site import Site
-
-__all__ = ["JOB_FINISHED", "JobSummary", "register"]
 
 
 class JobSummary(TypedDict):

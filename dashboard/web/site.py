@@ -42,7 +42,7 @@ class Site:
         self.actions: set[str] = set()  # their names
         self._visits: dict[tuple[str, int], float] = {}
 
-    def page(self, path: str, role: Role, title: str, charts: bool = False) -> Callable[[F], F]:
+    def page(self, path: str, role: Role, title: str) -> Callable[[F], F]:
         """Registers a function of the query and the path's variables that returns a layout."""
 
         def register(layout: F) -> F:

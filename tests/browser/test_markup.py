@@ -1,4 +1,4 @@
-"""Markup, quotes and formulas in an id, a note and a file name, followed through every screen and export."""
+"""Markup, quotes and formulas in an id, a note and a file name, on every screen and export."""
 
 import csv
 import io

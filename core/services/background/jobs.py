@@ -32,10 +32,6 @@ class JobKind(StrEnum):
         """The kind's name on a screen."""
         return self.replace("_", " ").capitalize()
 
-    @classmethod
-    def _missing_(cls, value: object) -> "JobKind | None":
-        return next((kind for kind in cls if kind.label == value), None)
-
 
 class State(StrEnum):
     """How far a job has come."""
@@ -113,7 +109,6 @@ class Jobs:
 
     def start(self, kind: JobKind, work: Callable[[Progress], Any]) -> Job:
         """Starts `work` in a thread of its own, and returns its job at once."""
-        kind = JobKind(kind)
         with self._lock:
             job = Job(next(self._ids), kind)
             oldest_kept = job.id - KEPT_JOBS
@@ -133,7 +128,6 @@ class Jobs:
 
     def latest(self, kind: JobKind) -> Job | None:
         """Returns the newest job of a kind."""
-        kind = JobKind(kind)
         return next((job for job in reversed(self._jobs) if job.kind is kind), None)
 
     def stop(self) -> None:

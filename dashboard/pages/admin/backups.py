@@ -20,7 +20,6 @@ from dashboard.web.actions import Done, Values
 from dashboard.web.site import Query, Site, current_account
 
 PATH = "/admin/backups"
-BACKUP_JOB = JobKind.BACKUP
 BACK_UP = Form("back-up")
 BYTES_PER_MB = 1e6
 
