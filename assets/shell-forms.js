@@ -15,8 +15,6 @@
 
   /** @type {Map<string, HTMLElement>} The form or button that waits for an answer, by action. */
   const waiting = new Map();
-  /** @type {MouseEvent | null} */
-  let lastClick = null;
   let refusedId = "";
   let sendings = 0;
   let sentFrom = ""; // the path of the page that sent the last action
@@ -136,26 +134,32 @@
     if (button?.dataset.closesDialog) dash_clientside.set_props("dialog", { opened: false });
   });
 
-  /**
-   * Drops the second half of a double click on an action, whatever now lies under the pointer.
-   * @param {MouseEvent} click
-   */
-  function dropSecondClick(click) {
-    if (!click.detail) return; // made by a key
-    const sinceMs = lastClick ? click.timeStamp - lastClick.timeStamp : Infinity;
-    const isSoon = sinceMs < DOUBLE_CLICK_MS || (lastClick && click.detail > 1);
-    const movedPx = lastClick ? Math.hypot(click.x - lastClick.x, click.y - lastClick.y) : 0;
-    if (isSoon && movedPx < DOUBLE_CLICK_PX) {
-      click.preventDefault();
-      return click.stopImmediatePropagation();
+  /** @type {Shell["dropSecondClicks"]} */
+  function dropSecondClicks(controls, signal) {
+    /** @type {MouseEvent | null} */
+    let first = null;
+
+    /** @param {MouseEvent} click */
+    function check(click) {
+      if (!click.detail) return; // made by a key
+      const control = click.target instanceof Element ? click.target.closest(controls) : null;
+      const isSoon = first && click.timeStamp - first.timeStamp < DOUBLE_CLICK_MS;
+      const isNear = first && Math.hypot(click.x - first.x, click.y - first.y) < DOUBLE_CLICK_PX;
+      // The system counts clicks by the person's own setting, which may be slower.
+      if (isNear && (isSoon || click.detail === 2)) {
+        click.preventDefault();
+        click.stopImmediatePropagation();
+        if (control instanceof HTMLElement) control.blur();
+      } else first = control ? click : null;
     }
-    const acting = 'button[data-action], form[data-action] button[type="submit"]';
-    lastClick = click.target instanceof Element && click.target.closest(acting) ? click : null;
+
+    window.addEventListener("click", check, { capture: true, signal });
+    window.addEventListener("input", () => (first = null), { signal });
   }
 
-  window.addEventListener("click", dropSecondClick, { capture: true });
+  dropSecondClicks('button[data-action], form[data-action] button[type="submit"]');
+
   window.addEventListener("input", ({ target }) => {
-    lastClick = null;
     const isText = target instanceof HTMLInputElement && target.matches(".mantine-TextInput-input");
     if (isText && target.closest("#page")) typedTexts.set(target.id, target.value);
   });
@@ -176,5 +180,6 @@
     dueMessage = null;
   });
 
+  window.cyclescope = { ...window.cyclescope, dropSecondClicks };
   window.dash_clientside = { ...window.dash_clientside, forms: { answered, filterChosen } };
 })();

@@ -80,7 +80,9 @@
   }
 
   async function poll() {
+    const thisTimer = timer;
     const jobs = await fetchJobs();
+    if (timer !== thisTimer) return; // a job may have started meanwhile, and a newer poll is due
     if (!jobs) return pollIn(IDLE_POLL_MS);
     document.getElementById("page")?.removeAttribute("hidden");
     show(jobs);

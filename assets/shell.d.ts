@@ -48,6 +48,8 @@ interface Shell {
   say(message: string): void;
   /** Says that the sign-in has ended, unless the banner already does. */
   signedOut(): void;
+  /** Drops the second half of a double click on `controls`, whatever is under it by then. */
+  dropSecondClicks(controls: string, signal?: AbortSignal): void;
   /** Looks for a job that has just been started. */
   watchJobs(): void;
   /** Is called by Dash's renderer after each callback. */
