@@ -127,8 +127,6 @@ class ReviewedCycle:
             return Provenance.CONFIRMED if was_suggested else Provenance.REVIEWER
         return Provenance.CONFIRMED if self.verdict.approval else Provenance.MODEL
 
-    label = provenance
-
     @property
     def ovulation_date(self) -> dt.date | None:
         """The day that a reviewer set or approved, and until then the estimated one."""
