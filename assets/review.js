@@ -1,5 +1,7 @@
 // Mounts the workbench and the contact sheet, whose modules are in the folder `review`.
 (() => {
+  /** @typedef {(root: HTMLElement, opening: any, signal: AbortSignal) => void} Mount */
+
   /**
    * Waits for the empty element that the page has just been given.
    * @param {string} id
@@ -17,7 +19,7 @@
   /**
    * Returns the clientside callback that mounts a module.
    * @param {string} id
-   * @param {() => Promise<{mount(root: HTMLElement, opening: any, signal: AbortSignal): void}>} load
+   * @param {() => Promise<{mount: Mount}>} load
    */
   const mounting = (id, load) => async (/** @type {string} */ opening) => {
     const signal = cyclescope.pageSignal();

@@ -12,7 +12,7 @@ import { Plot } from "./plot.js";
 const DAY_MS = 86_400_000;
 const MIN_ZOOM_MS = 3_600_000;
 const ROUNDING_MS = 1000;
-// The room around the curve. The two sides match .lane-name and .lane-says in review.css.
+// The room around the curve. The two sides match .lane-name and .lane-says in review-chart.css.
 const PX = { left: 108, right: 138, captions: 28, dates: 18, lane: 13, bottom: 2 };
 // Of the window's height. Lanes that do not fit beneath it are scrolled to.
 const MIN_CURVE_SHARE = { folded: 0.555, unfolded: 0.35 };

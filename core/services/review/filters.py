@@ -13,7 +13,7 @@ class QueueFilter(CycleFilter, frozen=True):
     """A CycleFilter that may name a scorer, whose day must be `by_days` or more from the shown."""
 
     differs_from: str | None = None
-    by_days: int = Field(USUAL_DAYS_APART, ge=1)
+    by_days: int = Field(default=USUAL_DAYS_APART, ge=1)
 
     def resolved(self, store: Store) -> CycleFilter:
         """The same choice as a filter that the store can apply by itself."""

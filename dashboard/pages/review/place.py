@@ -34,7 +34,7 @@ class Place(BaseModel, frozen=True):
     start: dt.date | None = None  # any day of the cycle will do
     at: Position | None = None
     unit: Unit = Unit.CELSIUS
-    span: float = Field(DEFAULT_SPAN_DAYS, ge=MIN_SPAN_DAYS, le=MAX_SPAN_DAYS)
+    span: float = Field(default=DEFAULT_SPAN_DAYS, ge=MIN_SPAN_DAYS, le=MAX_SPAN_DAYS)
     source: Source | None = None
     forecasts: bool = True
     lanes: Literal["folded", "all"] = "folded"

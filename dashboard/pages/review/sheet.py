@@ -13,7 +13,7 @@ from core.review.analysis import ReviewedCycle
 from core.review.decisions import Conflict, Seen
 from core.services.analysis.users import analysis_of, readings_of
 from core.services.review.colleagues import set_ticked, unticked
-from core.services.review.decisions import ALREADY_UNDONE, decide_together, undo, undoable
+from core.services.review.decisions import decide_together, undo, undoable
 from core.services.review.queue import Claims
 from core.types import DAY, Action, Decision, Refusal, Role
 from dashboard.components.wording import count, link
@@ -136,9 +136,9 @@ class Sheets:
     def undo(self, asked: UndoSheet) -> SheetView:
         """Undoes her last sheet, and shows it again."""
         name = current_account().name
-        step, place = self._last.get(name, (None, Place()))
-        if step != asked.step:
-            raise Refusal(ALREADY_UNDONE if not step else "You have approved another sheet since.")
+        if name not in self._last or self._last[name][0] != asked.step:
+            raise Refusal("That is no longer your last sheet. Undo it from the workbench.")
+        step, place = self._last[name]
         undone = undo(self._store, name, step)
         return self.view(place, f"Undid {count(sum(map(len, undone.values())), 'approval')}.")
 
