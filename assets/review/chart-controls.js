@@ -51,6 +51,7 @@ export function paintChartControls(chart) {
   part("unzoom").hidden = !chart.zoom;
   const hindsight = chart.cycle.days + 1; // the slider's last stop replays no morning
   Object.assign(field("morning"), { max: hindsight, value: chart.morning ?? hindsight });
+  part("replay").classList.toggle("replaying", Boolean(chart.morning));
   part("as-of").textContent = asOf(chart);
   for (const button of part("replay").querySelectorAll("[data-goal]")) {
     button.ariaPressed = String(button.getAttribute("data-goal") === chart.goal);

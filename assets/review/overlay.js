@@ -39,7 +39,7 @@ function captions(chart, drawing, frame) {
   const shown = chart.zoom ? inView.filter(({ at_ms }) => at_ms >= first) : inView;
   return placeCaptions(shown, chart.pixelAt, frame.width).map(({ caption, row, left }) => {
     const top = frame.curveTop - (row + 1) * CAPTION_ROW_PX;
-    const element = box("lane-caption", { left, top, height: frame.curveTop - top }, caption.text);
+    const element = box("lane-caption", { left, top }, caption.text);
     element.style.color = caption.colour;
     return element;
   });
