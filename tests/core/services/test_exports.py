@@ -104,6 +104,14 @@ def test_text_cannot_become_a_formula(reviewed):
     assert rows(reviewed, "audit", "reason")[0] == '\'=HYPERLINK("x"), she said'
 
 
+def value_of(kind):
+    """The value, unit and end date of an entry of this kind."""
+    traits = kind.traits
+    if traits.quantity:
+        return 12.5, traits.quantity.unit, ""
+    return next(iter(traits.words), ""), "", str(on(9)) if traits.lasts else ""
+
+
 @settings(max_examples=8)
 @given(
     readings=st.lists(
@@ -128,8 +136,8 @@ def test_what_is_exported_imports_to_the_same(readings, kind, parquet):
     tables = {
         "readings": [["user_id", "timestamp", "temperature", "source", "disturbed", "utc_offset"]],
         "entries": [
-            ["user_id", "date", "kind"],
-            *([user_id, "2024-02-29", kind] for user_id in ids),
+            ["user_id", "date", "kind", "value", "unit", "end_date"],
+            *([user_id, "2024-02-29", kind, *value_of(kind)] for user_id in ids),
         ],
         "users": [["user_id", "age"], *([user_id, 30.5] for user_id in ids)],
     }
@@ -197,6 +205,15 @@ def test_corrected_entries_of_usable_cycles_import_to_those_cycles(store, tmp_pa
         assert usable[0] == usable[1] and len(usable[0]) == 3
         assert rows(second, "cycles", *columns) == rows(store, "cycles", *columns)
     assert str(on(30)) not in entries.decode()
+
+
+def test_every_kind_of_entry_imports_again(store, tmp_path):
+    lines = [",".join(map(str, ("A", on(1), kind, *value_of(kind)))) for kind in EntryKind]
+    load(store, "\n".join(["user_id,date,kind,value,unit,end_date", *lines]))
+    with Store(tmp_path / "second.duckdb") as second:
+        load(second, exported(store, "entries"))
+        assert exported(second, "entries") == exported(store, "entries")
+        assert len(rows(second, "entries", "kind")) == len(EntryKind)
 
 
 @pytest.mark.parametrize("corrected", [False, True])
