@@ -1,6 +1,5 @@
 // Mounts the workbench, and turns clicks and keys into its commands until the page is left.
 import { listenToChart } from "./chart-controls.js";
-import { dropSecondClicks } from "./clicks.js";
 import { chartKeys, decidingCommands, lookingCommands } from "./commands.js";
 import { field, hit, part } from "./dom.js";
 import { filterShown, say } from "./panes.js";
@@ -32,7 +31,7 @@ export function mount(root, opening, signal) {
     });
   };
 
-  dropSecondClicks("#review :is(button, [data-opens-cycle])", signal);
+  cyclescope.dropSecondClicks("#review :is(button, [data-opens-cycle])", signal);
   listenToClicks(workbench, commands);
   listenToKeys(workbench);
   listenToOptions(workbench, looking.amend, looking.filterBy);

@@ -53,7 +53,9 @@ function captions(chart, drawing, frame) {
 function glyphs(chart, lane, top) {
   const [first, last] = chart.range;
   const shown = lane.glyphs.filter(({ at_ms }) => at_ms >= first && at_ms <= last);
-  return placeGlyphs(shown, chart.pixelAt).map(({ glyph, middle, text }) => {
+  const { pixelAt } = chart;
+  const placed = placeGlyphs(shown, pixelAt, [pixelAt(first), pixelAt(last)]);
+  return placed.map(({ glyph, middle, text }) => {
     const element = box("lane-glyph", { left: middle, top }, text);
     element.style.color = glyph.colour;
     if (glyph.title) element.title = glyph.title;

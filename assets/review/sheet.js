@@ -1,8 +1,9 @@
 // The contact sheet in the browser.
-import { DOUBLE_CLICK_MS, dropSecondClicks } from "./clicks.js";
 import { hit } from "./dom.js";
 
 /** @import { SheetView } from "./types.d.ts" */
+
+const MIN_LOOK_MS = 600; // an Enter sooner than this after the last sheet is a double press
 
 /**
  * @param {HTMLElement} root
@@ -55,7 +56,7 @@ export function mount(root, view, signal) {
     send("/review/sheet/approve", { query: view.query, following: view.following, tiles });
   }
 
-  dropSecondClicks("#sheet :is(button, .button)", signal);
+  cyclescope.dropSecondClicks("#sheet :is(button, .button)", signal);
 
   root.addEventListener("click", (event) => {
     const button = hit(event, "[data-do]");
@@ -73,8 +74,7 @@ export function mount(root, view, signal) {
 
   document.addEventListener("keydown", (event) => {
     if (event.repeat || event.ctrlKey || event.metaKey) return;
-    // Nobody has looked at two dozen cycles in the time that a key takes to bounce.
-    const hasLooked = event.timeStamp - answeredAt > DOUBLE_CLICK_MS;
+    const hasLooked = event.timeStamp - answeredAt > MIN_LOOK_MS;
     const approves = event.key === "Enter" && hasLooked && !hit(event, "a, button");
     const command = approves ? "approve" : event.key === "u" && "undo";
     const button = command && root.querySelector(`[data-do=${command}]`);

@@ -39,8 +39,9 @@ export function placeCaptions(captions, pixelOf, end) {
  * Gives each glyph of a lane the longest form that its neighbours leave room for.
  * @param {Glyph[]} glyphs
  * @param {(ms: number) => number} pixelOf
+ * @param {[number, number]} edges the pixels at the lane's two ends
  */
-export function placeGlyphs(glyphs, pixelOf) {
+export function placeGlyphs(glyphs, pixelOf, edges) {
   const placed = glyphs
     .map((glyph) => ({ glyph, middle: pixelOf(glyph.at_ms), text: glyph.forms[0] }))
     .toSorted((one, other) => one.middle - other.middle);
@@ -53,7 +54,8 @@ export function placeGlyphs(glyphs, pixelOf) {
         const needed = (widthOf(longer) + widthOf(other.text)) / 2 + GLYPH_GAP_PX;
         return Math.abs(other.middle - each.middle) >= needed;
       });
-      if (hasRoom) each.text = longer;
+      const isInside = edges.every((edge) => Math.abs(edge - each.middle) >= widthOf(longer) / 2);
+      if (hasRoom && isInside) each.text = longer;
     });
   }
   return placed;
