@@ -114,6 +114,16 @@ def wait_for_jobs(page):
         time.sleep(0.5)
 
 
+def score(page):
+    """A small store is scored as soon as the page is opened, and a large one when asked."""
+    page.goto("/models")
+    page.wait_for_selector("main h1")
+    if (button := page.get_by_role("button", name="Score now")).count():
+        button.click()
+        page.wait_for_selector("[data-job]")
+    wait_for_jobs(page)
+
+
 def review_loop(page):
     stopwatch.open_queue(page)
     return {
@@ -176,11 +186,8 @@ class Steps:
 
     def screens(self):
         with browsing(self._store) as page:
-            page.goto("/models")
             with measured(scoring := {}, psutil.Process(page.server.process.pid)):
-                page.get_by_role("button", name="Score now").click()
-                page.wait_for_selector("[data-job]")
-                wait_for_jobs(page)
+                score(page)
             return {"scoring": scoring, **stopwatch.screens(page, SCREENS)}
 
     def crowd(self):
