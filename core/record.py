@@ -92,11 +92,12 @@ class Record:
         kept = self.nights[source].without(self.left_out(source))
         return [(date, step_celsius(kept, date)) for date in sorted(set(dates))]
 
-    def corrected_nights(self, source: Source) -> Nights:
-        """Her nights without the days that are left out, and with marked steps taken off."""
+    def corrected_nights(self, source: Source, since: dt.date = dt.date.min) -> Nights:
+        """Her nights without the days left out, and with the steps marked since then taken off."""
         corrected = self.nights[source].without(self.left_out(source))
         for date, celsius in self.sensor_steps(source):
-            corrected = corrected.without([(date, date)]).lowered(date, celsius)
+            if date >= since:
+                corrected = corrected.without([(date, date)]).lowered(date, celsius)
         return corrected
 
     def dates_of(self, kind: EntryKind) -> list[dt.date]:

@@ -1,4 +1,4 @@
-"""The nouns that every layer shares. Dates and times are the user's own calendar and wall clock."""
+"""The nouns that every layer shares. Dates and times are the user's own."""
 
 import datetime as dt
 from collections.abc import Callable
@@ -15,15 +15,15 @@ Progress = Callable[[str, int, int], None]
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
-    """For callers with nobody to tell."""
+    """A Progress for callers with nobody to tell."""
 
 
 class Refusal(Exception):
-    """A request that cannot be met. Its message tells a person the cause and, where there is one, the fix."""
+    """A request that cannot be met. Its message tells a person the cause and any fix."""
 
 
 class Role(StrEnum):
-    """In rising order: each role may do all that the ones before it may."""
+    """What an account may do. Each role may do all that the ones before it may."""
 
     VIEWER = "viewer"
     REVIEWER = "reviewer"
@@ -41,6 +41,8 @@ class Source(StrEnum):
 
 @dataclass(frozen=True)
 class User:
+    """The person whose cycles are recorded, known only by a pseudonym."""
+
     user_id: str
     age: float | None = None
     height_cm: float | None = None
@@ -62,10 +64,13 @@ class Readings:
         return len(self.times)
 
     def select(self, which: np.ndarray | slice) -> Self:
+        """The readings at these positions."""
         return type(self)(self.source, self.times[which], self.centi[which], self.disturbed[which])
 
 
 class Flag(StrEnum):
+    """What a reviewer can say of a whole cycle."""
+
     ANOVULATORY = "anovulatory"
     PREGNANT = "pregnant"
     HARDWARE_FAULT = "hardware_fault"
@@ -92,6 +97,8 @@ class Disturbance:
 
 
 class Action(StrEnum):
+    """What a decision does. The values are stored and exported."""
+
     MOVE_START = "move_start"  # from `date` to `new_date`
     ADD_START = "add_start"  # at `date`
     REMOVE_START = "remove_start"  # at `date`; the bleeding there counts as spotting
@@ -104,13 +111,15 @@ class Action(StrEnum):
     UNFLAG = "unflag"
     NOTE = "note"
     SECOND_LOOK = "second_look"  # `reason` is the question
-    APPROVE = "approve"  # `new_date` is the ovulation day that was shown, `subject` the version of its model
+    APPROVE = "approve"  # `new_date` is the day shown, and `subject` the version of its model
     # These are about something else on the record.
     DISMISS = "dismiss"  # the `suggestion` with these dates
     UNDO = "undo"  # the decision `undoes`
 
 
 class SuggestionKind(StrEnum):
+    """What a suggestion proposes. The values are stored and exported."""
+
     MOVE_START = "move_start"
     ADD_START = "add_start"
     REMOVE_START = "remove_start"
@@ -127,7 +136,7 @@ class SuggestionKind(StrEnum):
 
 @dataclass(frozen=True)
 class Suggestion:
-    """A decision that the software proposes. Its dates mean what they mean in the matching Action."""
+    """A decision that the software proposes. Its dates are as in the matching Action."""
 
     kind: SuggestionKind
     date: dt.date

@@ -1,35 +1,31 @@
-"""From a model's chances for each ovulation day to what a user is told each morning. Every model goes through it."""
+"""From a model's chances for each ovulation day to what a user is told each morning."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from core.models.bayesian.model import feverish
-from core.models.interface import CycleView, PastCycle
-from core.models.priors import DAYS, plausible
+from core.models.doubts import doubts, signs
+from core.models.interface import INTERVAL_SHARES, CycleView
+from core.models.outside import FAILED
+from core.models.priors import DAYS, TEXTBOOK_CYCLE_DAYS
 from core.models.reasons import Doubt, Sign
-from core.models.rules import TEXTBOOK_CYCLE_DAYS
-from core.settings import FERTILE_DAYS_AFTER, FERTILE_DAYS_BEFORE, MAX_USABLE_DAYS
+from core.settings import ANOVULATORY_CHANCE, FERTILE_DAYS_AFTER, FERTILE_DAYS_BEFORE
 
 NOT_A_CONTRACEPTIVE = "A forecast is not a contraceptive."
 
-# The chance of conception by days until ovulation, from 0 to 5 (Wilcox 1995).
-CONCEPTION_CHANCES = (0.33, 0.31, 0.27, 0.14, 0.16, 0.10)
-SURELY_OVER = 0.9
-FEVER_SHADOW_DAYS = 2  # the mornings after a fever can still pass for a shift
-NIGHTS_EACH_SIDE = 3  # of an ovulation, before the days after it count as free
-LONGEST_LUTEAL_DAYS = 18  # later than this she is pregnant, or a period went unlogged
-# Bleeding sooner than this after the last start may be spotting around ovulation, the more so if no rise came first.
-EARLY_BLEEDING_DAYS, EARLY_BLEEDING_WITHOUT_RISE_DAYS = 21, 24
+# The chance of conception by days until ovulation (Wilcox 1995). That study saw none on the day
+# after. The window includes that day, so it gets a tenth of the day before, which is set by rule.
+CONCEPTION_CHANCES = {5: 0.10, 4: 0.16, 3: 0.14, 2: 0.27, 1: 0.31, 0: 0.33, -1: 0.03}
+CHANCE_DECIMALS = 3
 
 _UNTIL = DAYS - DAYS[:, None]  # [today, ovulation day]
 FERTILE = (_UNTIL >= -FERTILE_DAYS_AFTER) & (_UNTIL <= FERTILE_DAYS_BEFORE)
 _OVER = _UNTIL < 0
-_CONCEPTION = sum(chance * (days == _UNTIL) for days, chance in enumerate(CONCEPTION_CHANCES))
+_CONCEPTION = sum(chance * (days == _UNTIL) for days, chance in CONCEPTION_CHANCES.items())
 _EVENTS = np.stack([FERTILE, _OVER, _CONCEPTION])
-
 
 # One model on one morning. Where it gave no answer, the chances are NaN and the days 0.
 MORNING = np.dtype(
@@ -51,6 +47,8 @@ MORNING = np.dtype(
 
 @dataclass(frozen=True)
 class Thresholds:
+    """Where one model's chance of a fertile day becomes an answer."""
+
     avoid: float = 0.02  # a day is free only below this chance of being fertile
     conceive: float = 0.6  # a day is named from this chance up
 
@@ -67,85 +65,67 @@ class Forecasts:
 
     @property
     def recommended(self) -> np.ndarray:
+        """The mornings of the recommended forecaster."""
         return self.mornings[0]
 
     def to_bytes(self) -> bytes:
-        # Like bytes side by side pack to half the size.
+        """The forecasts packed for the store. Like bytes side by side pack to half the size."""
         by_byte = np.frombuffer(self.mornings.tobytes(), np.uint8).reshape(-1, MORNING.itemsize).T
         return zlib.compress(" ".join(self.models).encode() + b"\n" + by_byte.tobytes())
 
     @classmethod
     def from_bytes(cls, payload: bytes) -> Self:
+        """The forecasts that `to_bytes` packed."""
         names, _, data = zlib.decompress(payload).partition(b"\n")
         models = tuple(names.decode().split())
         by_morning = np.frombuffer(data, np.uint8).reshape(MORNING.itemsize, -1).T.copy()
         return cls(models, by_morning.view(MORNING).reshape(len(models), -1))
 
 
-def derive(cycle: CycleView, outcomes: np.ndarray, thresholds: list[Thresholds]) -> np.ndarray:
-    """[models, days] of MORNING from [models, days, OUTCOMES], for up to MAX_USABLE_DAYS days."""
-    result = np.zeros(outcomes.shape[:2], MORNING)
+def derive(cycle: CycleView, outcomes: np.ndarray, thresholds: Sequence[Thresholds]) -> np.ndarray:
+    """Each model's mornings, as [models, days] of MORNING, from [models, days, OUTCOMES]."""
+    failed = outcomes[..., 0] == FAILED
+    outcomes = np.where(failed[..., None], np.nan, outcomes)
     so_far = np.cumsum(outcomes[..., 1:], axis=-1)
-    events = np.einsum("mdo,edo->emd", outcomes[..., 1:], _EVENTS[:, : outcomes.shape[1]])
-    events[0] /= so_far[..., -1]
-    result["p_fertile"], result["p_over"], result["p_conception"] = events.round(3)
-    result["p_none"] = outcomes[..., 0].round(3)
-    for name, share in ("low", 0.1), ("day", 0.5), ("high", 0.9):
-        result[name] = np.isfinite(events[0]) + (so_far < share * so_far[..., -1:]).sum(axis=-1)
-    result["doubt"] = _doubts(cycle, result)
-    avoid, conceive = np.array([(each.avoid, each.conceive) for each in thresholds]).T[..., None]
+    ovulates = np.where(so_far[..., -1] > 0, so_far[..., -1], np.nan)
+    fertile, over, conception = np.einsum(
+        "mdo,edo->emd", outcomes[..., 1:], _EVENTS[:, : outcomes.shape[1]]
+    )
+
+    result = np.zeros(outcomes.shape[:2], MORNING)
+    result["p_fertile"] = (fertile / ovulates).round(CHANCE_DECIMALS)
+    result["p_over"] = over.round(CHANCE_DECIMALS)
+    result["p_conception"] = conception.round(CHANCE_DECIMALS)
+    result["p_none"] = outcomes[..., 0].round(CHANCE_DECIMALS)
+    for name, share in zip(("low", "day", "high"), INTERVAL_SHARES, strict=True):
+        result[name] = np.isfinite(ovulates) + (so_far < share * ovulates[..., None]).sum(axis=-1)
+    result["doubt"] = np.where(failed, Doubt.MODEL_FAILED, doubts(cycle, result))
+    result["sign"] = signs(cycle)
+
+    avoid = np.array([[each.avoid] for each in thresholds])
+    conceive = np.array([[each.conceive] for each in thresholds])
     result["fertile_avoid"] = ~(chance_for_avoid(result) < avoid)
     result["fertile_conceive"] = chance_for_conceive(result) >= conceive
     return result
 
 
 def chance_for_avoid(mornings: np.ndarray) -> np.ndarray:
-    """A fertile day called free is the harm, so any doubt counts as fertile."""
+    """The chance that counts for avoiding: 1 with any doubt or sign, since a miss is the harm."""
     held = (mornings["doubt"] != Doubt.NONE) | (mornings["sign"] != Sign.NONE)
     return np.where(held, 1, mornings["p_fertile"].astype(float))
 
 
 def chance_for_conceive(mornings: np.ndarray) -> np.ndarray:
-    """A false alarm is the harm, so no day is named without data, or in a cycle that looks anovulatory."""
-    likely = (mornings["doubt"] != Doubt.NO_DATA_TODAY) & (mornings["p_none"] < 0.5)
+    """The chance that counts for conceiving: 0 with nothing known of today, or no ovulation."""
+    informed = (mornings["doubt"] != Doubt.NO_DATA_TODAY) | (mornings["sign"] != Sign.NONE)
+    likely = informed & (mornings["p_none"] < ANOVULATORY_CHANCE)
     return np.where(likely, mornings["p_fertile"].astype(float), 0)
 
 
 def overlong(models: int, days: int) -> np.ndarray:
-    """For mornings past MAX_USABLE_DAYS, where no model knows more than that some days in any month are fertile."""
+    """Mornings past MAX_USABLE_DAYS, of which models know only that a week a month is fertile."""
     result = np.zeros((models, days), MORNING)
     result["p_over"] = result["p_conception"] = result["p_none"] = np.nan
-    result["p_fertile"] = FERTILE[MAX_USABLE_DAYS // 2].sum() / TEXTBOOK_CYCLE_DAYS
+    result["p_fertile"] = (FERTILE_DAYS_BEFORE + 1 + FERTILE_DAYS_AFTER) / TEXTBOOK_CYCLE_DAYS
     result["doubt"], result["fertile_avoid"] = Doubt.CYCLE_RUNNING_LONG, True
     return result
-
-
-def _doubts(cycle: CycleView, mornings: np.ndarray) -> np.ndarray:
-    today = DAYS[: mornings.shape[1]]
-    measured = np.isfinite(cycle.nights.level)
-    fever = np.convolve(feverish(cycle), np.ones(FEVER_SHADOW_DAYS + 1))[: len(today)] > 0
-    past = plausible(cycle.history)
-    usual_days = np.median([each.length_days for each in past] or [TEXTBOOK_CYCLE_DAYS])
-    over, ovulation = mornings["p_over"] >= SURELY_OVER, mornings["day"].astype(int)
-    nights_by = np.r_[0, np.cumsum(measured & ~fever)]
-    before = nights_by[np.minimum(ovulation, today)]
-    reasons = {
-        Doubt.NO_DATA_TODAY: ~measured,
-        Doubt.FEVER: fever,
-        Doubt.NO_HISTORY: (ovulation == 0)
-        | (~over & (not any(each.ovulation_day for each in past))),
-        Doubt.CYCLE_RUNNING_LONG: np.where(
-            over, today > ovulation + LONGEST_LUTEAL_DAYS, today > usual_days
-        ),
-        Doubt.TOO_FEW_NIGHTS: over
-        & (np.minimum(before, nights_by[today] - before) < NIGHTS_EACH_SIDE),
-        Doubt.MAY_NOT_OVULATE: mornings["p_none"] >= 0.5,
-        Doubt.BLEEDING_CAME_EARLY: ~over & any(map(_ended_early, cycle.history[-1:])),
-    }
-    return np.select(list(reasons.values()), list(reasons))
-
-
-def _ended_early(past: PastCycle) -> bool:
-    return past.length_days < (
-        EARLY_BLEEDING_DAYS if past.ovulation_day else EARLY_BLEEDING_WITHOUT_RISE_DAYS
-    )

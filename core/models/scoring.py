@@ -127,9 +127,6 @@ class Evaluation:
         return Ranking(self.models[best], behind)
 
 
-Scorer = Evaluation
-
-
 def measures(sums: Tally) -> dict[str, np.ndarray]:
     """Every measure that the sums give, with NaN where there was nothing to measure."""
     answered = (sums["fertile_by_chance"] + sums["other_by_chance"]).sum(axis=-1)

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from core.cycles import Cycle, DateRange, too_close
 from core.entries import Entry, EntryKind
-from core.models.estimates import RECOMMENDED, VERSION
+from core.models.estimates import RECOMMENDED_VERSION
 from core.record import Record
 from core.review.analysis import ReviewedCycle
 from core.settings import FERTILE_DAYS_AFTER, FERTILE_DAYS_BEFORE, PERIOD_GAP_DAYS
@@ -98,7 +98,7 @@ def labelled_days(reviewed: ReviewedCycle, last_bleeding_day: dt.date) -> Iterat
 def labelled_by(reviewed: ReviewedCycle) -> str:
     """The account that set or confirmed the label, or else the model and its version."""
     decision = reviewed.verdict.ovulation or reviewed.verdict.approval
-    return decision.account if decision else f"{RECOMMENDED} {VERSION}"
+    return decision.account if decision else RECOMMENDED_VERSION
 
 
 def _by_ovulation(reviewed: ReviewedCycle, date: dt.date) -> tuple[Phase | None, bool | None]:

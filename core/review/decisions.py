@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from core.cycles import start_placed, start_removed, too_close
-from core.models.estimates import RECOMMENDED, VERSION
+from core.models.estimates import RECOMMENDED_VERSION
 from core.review.analysis import FLAG_FOR, Analysis, ReviewedCycle
 from core.review.verdicts import ABOUT_A_CYCLE, MARKS, is_verdict, reach
 from core.settings import MIN_START_SPACING_DAYS
@@ -136,7 +136,7 @@ def _check_flag(reviewed: ReviewedCycle, draft: Decision) -> None:
 
 def _approval(reviewed: ReviewedCycle, decision: Decision) -> list[Decision]:
     dismissed = [dismissing(each, "Approved as it stood.") for each in reviewed.suggestions]
-    model = f"{RECOMMENDED} {VERSION}"
+    model = RECOMMENDED_VERSION
     return [*dismissed, replace(decision, new_date=reviewed.ovulation_date, subject=model)]
 
 

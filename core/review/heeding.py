@@ -112,8 +112,7 @@ def _hold_to_day(answers: np.ndarray, ovulation_day: int, day: int) -> None:
     answers["fertile_avoid"] = True
     answers["p_fertile"] = days_until <= FERTILE_DAYS_BEFORE
     answers["p_over"] = days_until < 0
-    may_conceive = 0 <= days_until < len(CONCEPTION_CHANCES)
-    answers["p_conception"] = CONCEPTION_CHANCES[days_until] if may_conceive else 0
-    answers["fertile_conceive"] = may_conceive
+    answers["p_conception"] = CONCEPTION_CHANCES.get(days_until, 0)
+    answers["fertile_conceive"] = days_until in CONCEPTION_CHANCES and days_until >= 0
     if ovulation_day <= MAX_USABLE_DAYS:  # a morning holds no later day
         answers["day"] = answers["low"] = answers["high"] = ovulation_day

@@ -1,4 +1,4 @@
-"""Spells in which a sensor reads plausibly, but far below her own level. Finding one takes the days after it."""
+"""Spells in which a sensor reads far below her own level. Finding one takes the days after it."""
 
 import datetime as dt
 
@@ -6,20 +6,20 @@ from core.signal.nights import Nights
 from core.signal.series import night_noise, rolling_quantile, spans
 from core.types import DAY
 
-LOW_CELSIUS, LOW_NOISES = 0.3, 3  # this far below her follicular level, and so many times her noise
+# Tuned on the simulator. Her follicular level is this quantile of the nights within so many days.
+REACH_DAYS, FOLLICULAR_QUANTILE = 30, 0.35
+LOW_CELSIUS, LOW_NOISES = 0.3, 3  # a low night is this far below it, and so many times her noise
 MIN_DAYS = 3
 
 
 def low_spells(nights: Nights) -> tuple[tuple[dt.date, dt.date], ...]:
-    """The first and last morning of each."""
+    """The first and the last morning of each low spell."""
     if not len(nights):
         return ()
-    floor = (
-        rolling_quantile(nights.level, 30, 0.35)
-        - LOW_CELSIUS
-        - LOW_NOISES * night_noise(nights.level)
-    )
-    found = [(begin, end) for begin, end in spans(nights.level < floor) if end - begin >= MIN_DAYS]
+    follicular = rolling_quantile(nights.level, REACH_DAYS, FOLLICULAR_QUANTILE)
+    floor = follicular - LOW_CELSIUS - LOW_NOISES * night_noise(nights.level)
     return tuple(
-        (nights.first + begin * DAY, nights.first + (end - 1) * DAY) for begin, end in found
+        (nights.first + begin * DAY, nights.first + (end - 1) * DAY)
+        for begin, end in spans(nights.level < floor)
+        if end - begin >= MIN_DAYS
     )

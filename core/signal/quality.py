@@ -1,6 +1,7 @@
 """Which readings not to trust. They are marked and stay visible.
 
-A mark depends only on readings from the same noon-to-noon day, so it never looks past the morning it is used on.
+A mark depends only on readings from the same noon-to-noon day, so it never looks past the morning
+that it is used on.
 """
 
 from enum import IntEnum
@@ -19,18 +20,18 @@ PLAUSIBLE_CENTI = {
     Source.SKIN: (3000, 4100),
     Source.DEVIATION: (-400, 500),
 }
-SETTLING_SECONDS = (
-    20 * 60
-)  # a sensor takes this long to cool out of the plausible range, or to warm up again
+# A sensor takes this long to cool out of the plausible range, or to warm up again.
+SETTLING_SECONDS = 20 * 60
 JUMP_CENTI = {Source.CORE: 80, Source.BASAL: 80, Source.SKIN: 300, Source.DEVIATION: 300}
 JUMP_SECONDS = 6 * 60
-STUCK_SECONDS = (
-    6 * 3600
-)  # a sensor that reads in tenths can truly hold one value for much of a night
+# A sensor that reads in tenths can truly hold one value for much of a night.
+STUCK_SECONDS = 6 * 3600
 STUCK_READINGS = 12
 
 
 class Mark(IntEnum):
+    """Why a reading is not trusted. The codes are stored in daily summaries."""
+
     GOOD = 0
     DISTURBED = 1
     OFF_BODY = 2
@@ -39,7 +40,7 @@ class Mark(IntEnum):
 
 
 def noon_seconds(times: np.ndarray) -> np.ndarray:
-    """Seconds on a clock whose days run from just after noon to noon, and carry the date of their morning."""
+    """Seconds on a clock whose days end at noon, and carry the date of their morning."""
     return times.astype(np.int64) + NOON_SECONDS - 1
 
 

@@ -68,3 +68,14 @@ def night_noise(level: np.ndarray) -> float:
     small = np.sort(steps)[: int(len(steps) * SMALL_STEP_SHARE)]
     total = NOISE_PER_SMALL_STEP * small.sum() + USUAL_NOISE_STEPS * USUAL_NOISE_CELSIUS
     return float(total / (len(small) + USUAL_NOISE_STEPS))
+
+
+def held_for(mask: np.ndarray, days: int) -> np.ndarray:
+    """True on each day of the mask, and on so many days after it."""
+    return days_since(mask) <= days
+
+
+def days_since(mask: np.ndarray) -> np.ndarray:
+    """For each day, how long ago the mask was last true: 0 on such a day, infinite before any."""
+    day = np.arange(len(mask))
+    return day - np.maximum.accumulate(np.where(mask, day, -np.inf))

@@ -41,7 +41,7 @@ def autocorrelated(rng: np.random.Generator, size: int, memory: float) -> np.nda
 def draw_fevers(
     rng: np.random.Generator, settings: Settings, timings: Sequence[Timing]
 ) -> list[tuple[int, int]]:
-    """The first day and the number of days of each. A third fall just before the shift, where they mislead most."""
+    """The first day and the length of each fever. A third fall just before the shift."""
     fevers = []
     for start, timing in zip(starts_of(timings), timings, strict=True):
         if rng.random() < settings.fever_rate:
@@ -53,6 +53,7 @@ def draw_fevers(
 
 
 def add_fever(rng: np.random.Generator, celsius: np.ndarray, first_day: int, days: int) -> None:
+    """Adds a cold or influenza to her temperature."""
     part = celsius[first_day * READINGS_PER_DAY : (first_day + days) * READINGS_PER_DAY]
     time = np.arange(len(part)) / READINGS_PER_DAY
     peak = (
@@ -134,7 +135,7 @@ def _rhythm(
 
 
 def _wander(rng: np.random.Generator, settings: Settings, time: np.ndarray) -> np.ndarray:
-    """Ordinary nights differ, a few are warm from alcohol or poor sleep, and the baseline drifts over months."""
+    """Ordinary nights differ, a few are warm, and the baseline drifts over months."""
     days = int(time[-1]) + 2
     nightly = rng.uniform(*settings.wander_celsius) * autocorrelated(
         rng, days, rng.uniform(0, 0.65)

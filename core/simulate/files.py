@@ -1,4 +1,4 @@
-"""Simulated users as import files, with the truth beside them. Readings are written one user at a time."""
+"""Simulated users as import files, with the truth beside them, written one user at a time."""
 
 from collections.abc import Iterable
 from pathlib import Path

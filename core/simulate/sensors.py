@@ -1,4 +1,4 @@
-"""What a ring or a thermometer makes of the true temperature. NaN is a reading that was not taken."""
+"""What a ring or a thermometer makes of the true temperature. NaN is a reading not taken."""
 
 from collections.abc import Sequence
 
@@ -43,7 +43,7 @@ def ring_celsius(
 def draw_faults(
     rng: np.random.Generator, settings: Settings, timings: Sequence[Timing]
 ) -> list[tuple[str, int, int]]:
-    """The kind, the first day and the number of days of each."""
+    """The kind, the first day and the number of days of each fault."""
     faults = []
     for start, timing in zip(starts_of(timings), timings, strict=True):
         if rng.random() < settings.fault_rate:
@@ -61,6 +61,7 @@ def draw_faults(
 def add_fault(
     rng: np.random.Generator, celsius: np.ndarray, kind: str, first_day: int, days: int
 ) -> None:
+    """Makes a ring stick, jump or read low on those days."""
     part = celsius[first_day * READINGS_PER_DAY : (first_day + days) * READINGS_PER_DAY]
     if kind == "stuck":
         part[:] = rng.uniform(36.4, 37.6)
@@ -73,6 +74,7 @@ def add_fault(
 def ring_readings(
     rng: np.random.Generator, celsius: np.ndarray, midnight: np.datetime64
 ) -> Readings:
+    """The readings that a ring stores, at its own resolution."""
     taken = np.flatnonzero(np.isfinite(celsius))
     times = midnight + taken * STEP_SECONDS + rng.integers(2) * rng.integers(STEP_SECONDS)
     step = rng.choice([1, 5, 10], p=[0.6, 0.2, 0.2])
@@ -86,7 +88,7 @@ def thermometer_readings(
     effects: Effects,
     midnight: np.datetime64,
 ) -> Readings:
-    """On waking. A late or restless morning reads high, and she marks only some of those."""
+    """A reading on each waking. A restless morning reads high, and she marks only some."""
     days = np.flatnonzero(
         rng.random(len(body) // READINGS_PER_DAY) >= 2 * rng.uniform(*settings.missed_share)
     )

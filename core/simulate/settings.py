@@ -71,7 +71,8 @@ class Settings:
     step_celsius: Range = (0.12, 0.55)
     upward_step_share: float = 0.65
 
-    # The luteal shift. Days count from the midnight that begins the date of ovulation, or of the next start.
+    # The luteal shift. Days count from the midnight that begins the date of ovulation, or of
+    # the next start.
     shift_celsius: Range = (0.18, 0.46)
     half_risen_days: Range = (1.3, 2.7)
     rise_days: Range = (1.5, 3.5)

@@ -120,7 +120,7 @@ def _mucus(
     grades = np.full(days, before)
     for wave in waves:
         peak = wave.peak_day + int(rng.choice([-1, 0, 1, 2], p=[0.12, 0.38, 0.4, 0.1]))
-        best_from = max(peak - rng.integers(0, 4), wave.first_day)
+        best_from = max(peak - int(rng.integers(0, 4)), wave.first_day)
         grades[day > peak] = after
         grades[(day >= wave.first_day) & (day <= peak)] = building
         grades[

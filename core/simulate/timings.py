@@ -1,4 +1,4 @@
-"""How long a user's cycles are, and when she ovulates. The figures follow Bull 2019 (PMC6710244)."""
+"""How long a user's cycles are, and when she ovulates, after Bull 2019 (PMC6710244)."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ DELAYED_RATE = 0.04  # stress or travel holds up a regular woman's ovulation too
 
 
 def draw_timings(rng: np.random.Generator, settings: Settings, age: float) -> list[Timing]:
-    """The last one is the open cycle, at the length it would have reached."""
+    """Her cycles. The last is the open one, at the length that it would have reached."""
     count = min(int(rng.lognormal(np.log(4.6), 0.9)) + 1, MAX_CYCLES)
     irregular = rng.random() < settings.irregular_share
     ovulation = _ovulation_days(rng, count, age, irregular)
@@ -34,7 +34,7 @@ def draw_timings(rng: np.random.Generator, settings: Settings, age: float) -> li
 def _ovulation_days(
     rng: np.random.Generator, count: int, age: float, irregular: bool
 ) -> np.ndarray:
-    """Skewed to late days, within a woman and between women. The later her usual day, the more it varies."""
+    """Skewed to late days. The later her usual day, the more it varies."""
     usual_wait = rng.lognormal(np.log(13 if irregular else 8.6), 0.4 if irregular else 0.23)
     usual_wait *= 1 - 0.015 * (age - 32)
     spread = rng.uniform(0.25, 0.7) if irregular else rng.uniform(0.08, 0.28)

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 import pyarrow as pa
 
-from core.models.estimates import VERSION
+from core.models.estimates import analysis_version
 from core.review.analysis import Analysis, ReviewedCycle
 from core.review.loading import CYCLE_RESULTS, Change
 from core.review.summary import has_counted_length
@@ -115,7 +115,7 @@ def expire_other_versions(store: Store) -> None:
             cursor.execute(f"DELETE FROM {table}")
         everything = f"SELECT user_key, '{ALL_DAYS[0]}', '{ALL_DAYS[1]}' FROM users"
         cursor.execute(f"INSERT INTO pending (user_key, first_at, last_at) {everything}")
-        store.set_setting(ANALYSIS_VERSION, VERSION)
+        store.set_setting(ANALYSIS_VERSION, analysis_version())
 
 
 def pending_users(store: Store) -> list[int]:

@@ -9,7 +9,7 @@ from dataclasses import fields, replace
 import numpy as np
 
 from core.entries import Entry, EntryKind
-from core.models.estimates import VERSION
+from core.models.estimates import analysis_version
 from core.review.loading import Change, StoredUser
 from core.signal.days import SUMMARY, day_edges, mornings, on_days
 from core.store.database import Cursor, Store
@@ -94,7 +94,7 @@ def snapshot(store: Store) -> Iterator[Cursor]:
 def caches_are_of_this_version(cursor: Cursor) -> bool:
     """Whether the caches were made by the analysis as it is now."""
     query = f"SELECT value FROM meta WHERE name = '{ANALYSIS_VERSION}'"
-    return cursor.execute(query).fetchall() == [(VERSION,)]
+    return cursor.execute(query).fetchall() == [(analysis_version(),)]
 
 
 def stored_users(cursor: Cursor, people: Sequence[User]) -> list[StoredUser]:

@@ -65,7 +65,7 @@ def train(
     store: StoreOption = None,
 ) -> None:
     """Fit a new version of the networks, and compare it with the active one."""
-    from core.models.training.run import train_on_simulator
+    from core.models.training.shipped import train_on_simulator
     from core.services.models import training
     from core.services.models.versions import find_ensemble
     from dashboard.cli.score_tables import print_trial

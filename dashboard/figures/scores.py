@@ -95,8 +95,8 @@ def conception_figure(group: GroupScores, chosen: str) -> dict:
     }
     published = {
         "type": "bar",
-        "x": [-days for days in range(len(CONCEPTION_CHANCES))],
-        "y": list(CONCEPTION_CHANCES),
+        "x": [-days for days in CONCEPTION_CHANCES],
+        "y": list(CONCEPTION_CHANCES.values()),
         "marker": {"color": tint(FERTILE, 0.3)},
         "showlegend": False,
         "hovertemplate": "With the day known: %{y:.0%}<extra></extra>",

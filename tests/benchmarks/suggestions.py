@@ -1,6 +1,8 @@
-"""How well suggestions find simulated errors: `python -m tests.benchmarks.suggestions [--users N] [--timings CSV]`.
+"""How well suggestions find simulated errors.
 
-The CSV has `user_id, length_days, ovulation_day` for real cycles, over which curves are then simulated.
+    python -m tests.benchmarks.suggestions [--users N] [--timings CSV]
+
+The CSV has `user_id, length_days, ovulation_day` of real cycles, over which curves are simulated.
 """
 
 import argparse
@@ -15,7 +17,7 @@ import numpy as np
 from core.entries import Entry, EntryKind
 from core.models.estimates import estimate_cycles
 from core.record import build_record
-from core.review.analysis import analyse, find
+from core.review.analysis import DISTURBANCES, analyse, find
 from core.review.suggestions import examine
 from core.review.suggestions.faults import OFF_BODY
 from core.signal.days import summarise
@@ -25,19 +27,21 @@ from core.types import SuggestionKind as Kind
 
 FIXES = (Kind.MOVE_START, Kind.ADD_START, Kind.REMOVE_START)
 BANDS = (0.3, 0.6, 0.9)  # of confidence
-RING = Settings(thermometer_share=0, error_rate=0)
-# Each with the days that a period is logged for. None keeps the simulator's own diary, with slips of 2–5 days.
+RING = Settings(thermometer_share=0, error_rate=0, disturbance_rate=0)
+# Each with the days that a period is logged for. None keeps the simulator's own diary, whose slips
+# are of 2–5 days.
 SCENARIOS = {
     "ring": (RING, (3, 6)),
     "ring, first day logged, never out": (replace(RING, ring_out_in_menses_share=0), (1, 1)),
     "ring, noisy": (replace(RING, wander_celsius=(0.08, 0.13), shift_celsius=(0.2, 0.4)), (3, 6)),
+    "ring, disturbed": (replace(RING, disturbance_rate=0.3), (3, 6)),
     "thermometer": (replace(RING, thermometer_share=1), (3, 6)),
     "demo": (Settings(), None),
 }
 
 
 def mislog(one, rng, period_days):
-    """A new diary in which one start in eight is moved by 4–8 days, missing, or follows a spurious one."""
+    """A new diary, with one start in eight moved by 4–8 days, missing or after a spurious one."""
     entries = [entry for entry in one.entries if entry.kind is not EntryKind.MENSTRUATION]
     errors, before = [], None
     for cycle in one.truth.cycles:
@@ -97,8 +101,11 @@ def fixes(suggestion, error):
     return suggestion.kind is error.fix and abs(apart.days) <= 2
 
 
-def overlaps(suggestion, episode):
-    return suggestion.date <= episode.last and episode.first <= suggestion.end_date
+def overlaps(suggestion, episode, leeway_days=0):
+    leeway = leeway_days * DAY
+    return (
+        suggestion.date <= episode.last + leeway and episode.first - leeway <= suggestion.end_date
+    )
 
 
 def is_right(suggestion, truth, record):
@@ -106,6 +113,9 @@ def is_right(suggestion, truth, record):
         return any(fixes(suggestion, error) for error in truth.errors)
     if suggestion.kind is Kind.FEVER:
         return any(overlaps(suggestion, fever) for fever in truth.fevers)
+    if suggestion.kind in DISTURBANCES:
+        episodes = (*truth.disturbances, *truth.fevers, *truth.faults)
+        return any(overlaps(suggestion, episode, leeway_days=2) for episode in episodes)
     cycle = next(cycle for cycle in record.cycles if cycle.start == suggestion.date)
     if suggestion.kind is Kind.HARDWARE_FAULT:
         return any(cycle.overlaps((fault.first, fault.last)) for fault in truth.faults)
@@ -121,9 +131,8 @@ def outcomes(one, record, examination):
     for suggestion in examination.suggestions:
         of_kind[suggestion.kind].append(suggestion)
         name = "starts" if suggestion.kind in FIXES else suggestion.kind
-        if (
-            OFF_BODY in suggestion.reason
-        ):  # true by construction, but the simulator does not list it as a fault
+        name = "disturbance" if suggestion.kind in DISTURBANCES else name
+        if OFF_BODY.words in suggestion.reason:  # true, but the simulator lists it as no fault
             continue
         right = is_right(suggestion, one.truth, record)
         yield f"{name} right", right
@@ -143,6 +152,10 @@ def outcomes(one, record, examination):
                 "fever found",
                 any(overlaps(suggestion, fever) for suggestion in of_kind[Kind.FEVER]),
             )
+    marks = [each for kind in (*DISTURBANCES, Kind.FEVER) for each in of_kind[kind]]
+    for episode in one.truth.disturbances:
+        found = any(overlaps(suggestion, episode, leeway_days=2) for suggestion in marks)
+        yield from (("disturbance found", found), (f"disturbance found, {episode.kind}", found))
     for fault in one.truth.faults:
         flagged = {suggestion.date for suggestion in of_kind[Kind.HARDWARE_FAULT]}
         yield (
@@ -156,7 +169,7 @@ def outcomes(one, record, examination):
 
 
 def queued(one, record):
-    """For each cycle: its priority, whether an error's date lies in it, and whether either boundary is wrong."""
+    """For each cycle: its priority, whether it holds an error, and whether a boundary is wrong."""
     true = {(cycle.start, cycle.last_day) for cycle in one.truth.cycles}
     for reviewed in analyse(record, find(record)).cycles:
         cycle = reviewed.cycle

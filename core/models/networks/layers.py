@@ -1,4 +1,7 @@
-"""Four networks from two front ends and two backbones. Shapes: B cycles, T mornings, H earlier cycles, W wide."""
+"""Four networks from two front ends and two backbones.
+
+Shapes: B cycles, T mornings, H earlier cycles, W wide.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,12 +11,18 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from core.models.networks.features import DAILY, PAST, PERSON, POOLS, Inputs
-from core.models.networks.metadata import NETWORKS, Config
+from core.models.networks.features import CONTEXT, DAILY, PAST, PERSON, POOLS, Inputs
+from core.models.networks.metadata import Config
+from core.models.registry import NETWORKS
 from core.settings import MAX_USABLE_DAYS
 
 # The head tells days apart from this many before today to this many after.
 DAYS_BACK, DAYS_AHEAD = 20, 24
+
+JUMP_STATISTICS = 5
+ORDINARY_EXTREME = 2.7  # the largest of a day's changes, over their root mean square
+# Version 1's files lack these layers. With weights of zero, such a file answers as it was trained.
+LATER_LAYERS = (".context.", ".front.jumps.")
 
 Batch = Mapping[str, Tensor]
 
@@ -46,7 +55,7 @@ class Pooled(nn.Module):
 
 
 class Convolutions(nn.Module):
-    """Reads the 5-minute series one noon-to-noon day at a time, so that no kernel reaches into tomorrow."""
+    """Reads the 5-minute series a noon-to-noon day at a time, so that no kernel sees tomorrow."""
 
     def __init__(self, config: Config) -> None:
         super().__init__()
@@ -59,11 +68,23 @@ class Convolutions(nn.Module):
             nn.Flatten(),
             nn.Linear(6 * config.channels, config.width),
         )
+        self.jumps = nn.Linear(JUMP_STATISTICS, config.width)
 
     def forward(self, batch: Batch) -> Tensor:
         raw = batch["raw"].flatten(0, 1)  # [B × T, 288]
         with_mask = torch.stack([raw.nan_to_num(), raw.isnan().to(raw.dtype)], dim=1)
-        return self.layers(with_mask).unflatten(0, batch["raw"].shape[:2])  # [B, T, W]
+        days = self.layers(with_mask) + self.jumps(_jump_statistics(raw))
+        return days.unflatten(0, batch["raw"].shape[:2])  # [B, T, W]
+
+
+def _jump_statistics(raw: Tensor) -> Tensor:
+    """Each day's sharpest rise and fall, in themselves and against its usual change."""
+    # Within each hour, since what is taken off the series changes between hours.
+    changes = raw.unflatten(1, (24, -1)).diff().flatten(1).nan_to_num()
+    usual = changes.square().mean(dim=1, keepdim=True).sqrt()
+    extremes = torch.stack([changes.amax(dim=1), -changes.amin(dim=1)], dim=1)
+    stands_out = (extremes / (usual + 0.02) - ORDINARY_EXTREME).clamp(0, 3)
+    return torch.cat([extremes, usual, stands_out], dim=1)
 
 
 class Lstm(nn.Module):
@@ -79,7 +100,7 @@ class Lstm(nn.Module):
 
 
 class Transformer(nn.Module):
-    """Encodes the user and her earlier cycles, then decodes this cycle's mornings under a causal mask."""
+    """Encodes her and her earlier cycles, then decodes this cycle's mornings causally."""
 
     def __init__(self, config: Config) -> None:
         super().__init__()
@@ -143,37 +164,46 @@ class Head(nn.Module):
 
 
 class Network(nn.Module):
+    """A front end and a backbone, chosen by name, between the shared inputs and head."""
+
     def __init__(self, name: str, config: Config) -> None:
         super().__init__()
         self.person = MaskedLinear(PERSON, config.width)
         self.history = MaskedLinear(PAST, config.width)
         self.daily = MaskedLinear(DAILY, config.width)
+        self.context = MaskedLinear(CONTEXT, config.width)
         self.front = Convolutions(config) if name.startswith("conv") else Pooled(config)
         self.mix = nn.Sequential(nn.GELU(), nn.Linear(config.width, config.width))
         self.backbone = Lstm(config) if name.endswith("lstm") else Transformer(config)
         self.head = Head(config)
 
     def forward(self, batch: Batch) -> Tensor:
-        """Log chances, [B, T, OUTCOMES]. The user's own token is always there, so no history is needed."""
+        """Log chances, [B, T, OUTCOMES]. Her own token is always there, so it needs no history."""
         past = torch.cat(
             [self.person(batch["person"])[:, None], self.history(batch["history"])], dim=1
         )
         absent = nn.functional.pad(batch["history"][..., 0].isnan(), (1, 0))
-        mornings = self.daily(batch["daily"]) + self.front(batch)
+        mornings = self.daily(batch["daily"]) + self.context(batch["context"]) + self.front(batch)
         return self.head(
             self.backbone(past, absent, mornings + self.mix(mornings)), batch["log_prior"]
         )
 
 
 def build_networks(config: Config, weights: Path | None = None) -> nn.ModuleDict:
+    """The four networks by name, with the weights in a file or else with random ones."""
     networks = nn.ModuleDict({name: Network(name, config) for name in NETWORKS})
     if weights:
-        networks.load_state_dict(load_file(weights))
+        silent = {
+            name: torch.zeros_like(values)
+            for name, values in networks.state_dict().items()
+            if any(layer in name for layer in LATER_LAYERS)
+        }
+        networks.load_state_dict(silent | load_file(weights))
     return networks
 
 
 @torch.inference_mode()
-def chances(networks: nn.ModuleDict, inputs: Inputs) -> np.ndarray:
-    """[networks, B, T, OUTCOMES], from networks in double precision."""
+def chances(network: nn.Module, inputs: Inputs) -> np.ndarray:
+    """A double-precision network's chances, as [B, T, OUTCOMES]."""
     batch = {name: torch.from_numpy(values).double() for name, values in inputs.items()}
-    return torch.stack([networks[name](batch).exp() for name in NETWORKS]).numpy()
+    return network(batch).exp().numpy()

@@ -15,30 +15,28 @@ ANOVULATORY = 0  # in place of an ovulation day, as in a forecast's columns
 
 @dataclass(frozen=True)
 class Example:
+    """One cycle, and its day of ovulation."""
+
     views: Sequence[CycleView]  # through each source
     ovulation_day: int
 
     @property
     def view(self) -> CycleView:
+        """The cycle through the source with the most nights."""
         return max(self.views, key=lambda view: view.nights.count)
 
 
 def simulated_examples(one: SimulatedUser) -> list[Example]:
-    """Her finished cycles and her pregnancy, as she logged them and with the history that the estimates give."""
+    """Her finished cycles and her pregnancy as she logged them, with her estimates as history."""
     record = build_record(one.user, one.entries, (), {one.readings.source: summarise(one.readings)})
     estimates = estimate_cycles(record)
-    truth = {
-        cycle.start: cycle.ovulation_date
-        for cycle in one.truth.cycles
-        if cycle.pregnant or not cycle.open
-    }
-    first = record.cycles[0].start
-    grid = five_minute_grid(one.readings, first, (record.cycles[-1].last_day - first).days + 1)
+    finished = (cycle for cycle in one.truth.cycles if cycle.pregnant or not cycle.open)
+    truth = {cycle.start: cycle.ovulation_date for cycle in finished}
     examples = []
     for number, cycle in enumerate(record.cycles):
         if cycle.start in truth and MIN_USABLE_DAYS <= cycle.days <= MAX_USABLE_DAYS:
-            view = cycle_views(record, cycle, estimates[:number])[0]
-            view = replace(view, grid=grid[(cycle.start - first).days :][: cycle.days])
+            [view] = cycle_views(record, cycle, estimates[:number])
+            view = replace(view, grid=five_minute_grid(one.readings, cycle.start, cycle.days))
             ovulation = truth[cycle.start]
             examples.append(Example([view], cycle.day_of(ovulation) if ovulation else ANOVULATORY))
     return examples

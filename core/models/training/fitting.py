@@ -1,4 +1,4 @@
-"""The training loop. Batches wait on disk, so memory holds one at a time however large the archive is."""
+"""The training loop. Batches wait on disk, so memory holds one however large the archive is."""
 
 import copy
 from collections.abc import Iterable, Sequence
@@ -20,13 +20,16 @@ from core.types import Progress
 BATCH_CYCLES, SORTED_CYCLES = 32, 1024
 MAX_GRADIENT_NORM = 1.0
 PATIENCE_EPOCHS = 3
+WARM_UP_STEPS = 50
+ADAM_BETAS, WEIGHT_DECAY = (0.9, 0.98), 0.05
+USUAL_MORNINGS = 30  # the loss is scaled to a cycle of this length
 # Getting today right matters more than naming the very day of a distant ovulation.
 TODAY_WEIGHT = 4.0
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def write_batches(examples: Iterable[Example], folder: Path) -> list[Path]:
-    """Cycles of like length go together, which wastes little on padding."""
+    """Writes the examples as batches. Cycles of like length go together, to need less padding."""
     folder.mkdir()
     rows = (
         cycle_inputs(each.view) | {"label": np.array([each.ovulation_day])} for each in examples
@@ -52,20 +55,17 @@ def fit(
     progress: Progress,
     stage: str,
 ) -> None:
-    """Leaves the network at the epoch that did best on `validation`, which may be where it began."""
+    """Trains a network, and leaves it at its best epoch on `validation`, which may be none."""
     network.to(DEVICE)
     steps = epochs * len(training)
     optimiser = torch.optim.AdamW(
-        network.parameters(), learning_rate, betas=(0.9, 0.98), weight_decay=0.05, fused=True
+        network.parameters(), learning_rate, betas=ADAM_BETAS, weight_decay=WEIGHT_DECAY, fused=True
     )
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 50, 1 - step / steps)
+        optimiser, lambda step: min((step + 1) / WARM_UP_STEPS, 1 - step / steps)
     )
-    best_loss, best_epoch, best_weights = (
-        _mean_loss(network, validation),
-        0,
-        copy.deepcopy(network.state_dict()),
-    )
+    best_loss, best_epoch = _mean_loss(network, validation), 0
+    best_weights = copy.deepcopy(network.state_dict())
     for epoch in range(1, epochs + 1):
         network.train()
         for number in rng.permutation(len(training)):
@@ -88,7 +88,7 @@ def _load(path: Path) -> Batch:
 
 
 def _loss(network: nn.Module, batch: Batch) -> Tensor:
-    """Cross-entropy of the ovulation day and of "today is fertile", for 30 mornings of one cycle."""
+    """The cross-entropy of the ovulation day, and of "today is fertile"."""
     log_chances, label = network(batch), batch["label"].long()  # [B, T, OUTCOMES], [B, 1]
     cycles, days = log_chances.shape[:2]
     fertile = torch.from_numpy(FERTILE[:days]).to(log_chances)  # [T, ovulation day]
@@ -98,7 +98,7 @@ def _loss(network: nn.Module, batch: Batch) -> Tensor:
     ) * (label > 0)
     day = -log_chances.gather(2, label[:, None].expand(-1, days, -1))[..., 0]
     is_morning = batch["daily"][..., -1].isfinite()
-    return (day + TODAY_WEIGHT * today)[is_morning].sum() / (30 * cycles)
+    return (day + TODAY_WEIGHT * today)[is_morning].sum() / (USUAL_MORNINGS * cycles)
 
 
 @torch.no_grad()

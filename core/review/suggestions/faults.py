@@ -14,45 +14,65 @@ from core.signal.quality import Mark
 from core.signal.series import spans
 from core.types import DAY, Suggestion, SuggestionKind
 
-MENSTRUATION_DAYS = 8
-OFF_BODY_DAYS = 5
-OFF_BODY, READS_LOW = "is off the body", "reads far below her usual level"
+
+@dataclass(frozen=True)
+class Symptom:
+    """A quality mark that is a fault once it covers enough of enough days in a row."""
+
+    mark: Mark
+    share: float  # of a day's readings
+    days: int
+    words: str
+
+
+# Tuned on the simulator.
+OFF_BODY = Symptom(Mark.OFF_BODY, 0.9, 5, "is off the body")
+SYMPTOMS = (
+    Symptom(Mark.STUCK, 0.3, 2, "is stuck on one value"),
+    Symptom(Mark.JUMPING, 0.04, 2, "jumps faster than a body can"),
+    OFF_BODY,
+)
+READS_LOW = "reads far below her usual level"
+RING_OUT_DAYS = range(-2, 8)  # from a start: a sensor that is out on these is out for her period
+MIN_LOST_DAYS = 2
+OFF_BODY_CONFIDENCE = 0.5  # set by rule, as is the chance that any one lost day is a false alarm
+FALSE_DAY_CHANCE = 0.5
 
 
 @dataclass(frozen=True)
 class Fault:
-    symptom: str
+    """Days on which the sensor failed in one way."""
+
+    words: str  # they complete "The sensor …"
     first: dt.date
     last: dt.date
 
 
 def faults(nights: Nights, too_low: Iterable[DateRange]) -> list[Fault]:
+    """The faults in one source's nights, its low spells among them."""
     readings = nights.marked.sum(axis=1, keepdims=True)
     share = nights.marked / np.where(readings > MAX_SPOT_READINGS, readings, np.inf)
-    symptoms = {  # with the days in a row that make each a fault
-        "is stuck on one value": (share[:, Mark.STUCK] > 0.3, 2),
-        "jumps faster than a body can": (share[:, Mark.JUMPING] > 0.04, 2),
-        OFF_BODY: (share[:, Mark.OFF_BODY] > 0.9, OFF_BODY_DAYS),
-    }
-    return [Fault(READS_LOW, *days) for days in too_low] + [
-        Fault(symptom, nights.first + begin * DAY, nights.first + (end - 1) * DAY)
-        for symptom, (present, min_days) in symptoms.items()
-        for begin, end in spans(present)
-        if end - begin >= min_days
-    ]
+    found = [Fault(READS_LOW, *days) for days in too_low]
+    for symptom in SYMPTOMS:
+        for begin, end in spans(share[:, symptom.mark] > symptom.share):
+            if end - begin >= symptom.days:
+                first, last = nights.first + begin * DAY, nights.first + (end - 1) * DAY
+                found.append(Fault(symptom.words, first, last))
+    return found
 
 
 def fault_suggestions(
     found: Sequence[Fault], cycles: Iterable[Cycle], starts: Sequence[dt.date]
 ) -> list[Suggestion]:
-    """One for each cycle that loses two days or more. `starts` are all the days on which a period may have begun."""
+    """A suggestion for each cycle that loses days. `starts` are all possible starts."""
     suggestions = []
     for cycle in cycles if found else ():
         lost = {fault: _days_lost(fault, cycle, starts) for fault in found}
-        worst, days = max(lost, key=lost.__getitem__), sum(lost.values())
-        if days >= 2:
-            reason = f"The sensor {worst.symptom} {during(worst.first, worst.last)}."
-            confidence = 0.5 if worst.symptom == OFF_BODY else 1 - 0.5**days
+        worst, days = max(lost, key=lambda fault: lost[fault]), sum(lost.values())
+        if days >= MIN_LOST_DAYS:
+            reason = f"The sensor {worst.words} {during(worst.first, worst.last)}."
+            is_off_body = worst.words == OFF_BODY.words
+            confidence = OFF_BODY_CONFIDENCE if is_off_body else 1 - FALSE_DAY_CHANCE**days
             suggestions.append(
                 Suggestion(SuggestionKind.HARDWARE_FAULT, cycle.start, confidence, reason)
             )
@@ -62,9 +82,7 @@ def fault_suggestions(
 def _days_lost(fault: Fault, cycle: Cycle, starts: Sequence[dt.date]) -> int:
     first, last = max(fault.first, cycle.start), min(fault.last, cycle.last_day)
     dates = [first + day * DAY for day in range((last - first).days + 1)]
-    if fault.symptom != OFF_BODY:
+    if fault.words != OFF_BODY.words:
         return len(dates)
-    days = sum(
-        not any(-2 <= (date - start).days < MENSTRUATION_DAYS for start in starts) for date in dates
-    )
-    return days if days >= OFF_BODY_DAYS else 0
+    days = sum(all((date - start).days not in RING_OUT_DAYS for start in starts) for date in dates)
+    return days if days >= OFF_BODY.days else 0

@@ -1,4 +1,4 @@
-"""Fever: far above the nights around it, and lasting through the night or much of the day, as exercise does not."""
+"""Fever: far above the nights around it, for longer than exercise. Tuned on the simulator."""
 
 import datetime as dt
 from collections.abc import Collection
@@ -10,78 +10,87 @@ from core.signal.nights import Nights
 from core.signal.series import night_noise, rolling_quantile, row_medians, spans
 from core.types import DAY, Suggestion, SuggestionKind
 
-LUTEAL_CELSIUS = 0.35  # a rise of this much over her usual level needs no illness to explain it
+# Her usual level is this quantile of the nights within so many days.
+FOLLICULAR_REACH_DAYS, FOLLICULAR_QUANTILE = 30, 0.3
+LUTEAL_CELSIUS = 0.35  # a rise of this much over it needs no illness to explain it
+LUTEAL_LEEWAY_CELSIUS = 0.2
 SHORT_LUTEAL_NIGHTS = 4  # a warm spell this long may be a whole luteal phase
-WARM_CELSIUS = 0.3
+
+# A night is warm this far above the median of the week around it.
+WEEK_DAYS, WARM_CELSIUS, WARM_NOISES = 7, 0.3, 2
+SIDE_NIGHTS, WARMER_SIDE_SHARE = 5, 0.7
+
 # Even odds of fever, as `_heat` measures it: this much, and so many times her noise.
 EVEN_CELSIUS, EVEN_NOISES = 0.58, 4.5
-READING_WORTH = (
-    0.8  # a waking temperature may be a late morning or a glass of wine, above all a lone one
-)
+STEEPNESS = 10  # the odds grow with this power of the heat
 ILLNESS_ODDS = 10
+WARMEST_DAY_WEIGHT, SECOND_DAY_WEIGHT = 1.5, 0.5
+FULL_COVERAGE = 0.5  # a day recorded this well counts in full
+READING_WORTH = 0.8  # a waking temperature may be a late morning or a glass of wine
 LONGER_THAN_EXERCISE = 0.4  # of a day: enough to go by when the night was not recorded
 EVENING_HOURS = slice(6, 12)
 
 
 def fevers(nights: Nights, illness: Collection[dt.date]) -> list[Suggestion]:
-    luteal, noise = (
-        rolling_quantile(nights.level, 30, 0.3) + LUTEAL_CELSIUS,
-        night_noise(nights.level),
-    )
-    warm = nights.level - np.fmin(rolling_quantile(nights.level, 7, 0.5), luteal) > max(
-        WARM_CELSIUS, 2 * noise
-    )
+    """The fevers in one source's nights. A logged illness lowers the bar."""
+    level, noise = nights.level, night_noise(nights.level)
+    luteal = rolling_quantile(level, FOLLICULAR_REACH_DAYS, FOLLICULAR_QUANTILE) + LUTEAL_CELSIUS
+    nearby = np.fmin(rolling_quantile(level, WEEK_DAYS, 0.5), luteal)
+    warm = level - nearby > max(WARM_CELSIUS, WARM_NOISES * noise)
     warm[1:-1] |= warm[:-2] & warm[2:]  # a missed night, or a tablet, does not end it
     found = []
     for begin, end in spans(warm):
         first, last = nights.first + begin * DAY, nights.first + (end - 1) * DAY
-        excess = nights.level[begin:end] - _usual(nights.level, begin, end, luteal[begin])
+        excess = level[begin:end] - _usual(level, begin, end, luteal[begin])
         heat = _heat(nights.between(first, last), excess)
         if heat < EVEN_CELSIUS:
             continue
         ill = any(first - DAY <= date <= last + DAY for date in illness)
-        odds = (heat / (EVEN_CELSIUS + EVEN_NOISES * noise)) ** 10 * (ILLNESS_ODDS if ill else 1)
-        first -= DAY * _began_the_evening_before(nights, begin)
+        if _began_the_evening_before(nights, begin):
+            first -= DAY
+        odds = (heat / (EVEN_CELSIUS + EVEN_NOISES * noise)) ** STEEPNESS
         reason = (
             f"The temperature is up to {np.nanmax(excess):.1f} °C above her usual level "
-            f"{during(first, last)}, for longer than exercise explains.{' She logged an illness.' if ill else ''}"
+            f"{during(first, last)}, for longer than exercise explains."
         )
-        found.append(
-            Suggestion(SuggestionKind.FEVER, first, odds / (1 + odds), reason, end_date=last)
-        )
+        if ill:
+            odds, reason = odds * ILLNESS_ODDS, f"{reason} She logged an illness."
+        confidence = odds / (1 + odds)
+        found.append(Suggestion(SuggestionKind.FEVER, first, confidence, reason, end_date=last))
     return found
 
 
 def _usual(level: np.ndarray, begin: int, end: int, luteal: float) -> float:
-    """Mostly the warmer of the two sides, so that a luteal rise is no fever. A side without nights may be luteal."""
-    sides = [
-        side[np.isfinite(side)] for side in (level[max(begin - 5, 0) : begin], level[end : end + 5])
-    ]
-    cooler, warmer = sorted(
-        min(float(np.median(side)), luteal + 0.2) if len(side) > 1 else luteal for side in sides
-    )
-    return max(
-        cooler + 0.7 * (warmer - cooler), luteal if end - begin >= SHORT_LUTEAL_NIGHTS else cooler
+    """Mostly the warmer of the spell's two sides, so that a luteal rise is no fever."""
+    sides = level[max(begin - SIDE_NIGHTS, 0) : begin], level[end : end + SIDE_NIGHTS]
+    cooler, warmer = sorted(_side_level(side, luteal) for side in sides)
+    least = luteal if end - begin >= SHORT_LUTEAL_NIGHTS else cooler
+    return max(cooler + WARMER_SIDE_SHARE * (warmer - cooler), least)
+
+
+def _side_level(side: np.ndarray, luteal: float) -> float:
+    """A side with too few nights may be luteal."""
+    known = side[np.isfinite(side)]
+    return (
+        min(float(np.median(known)), luteal + LUTEAL_LEEWAY_CELSIUS) if len(known) > 1 else luteal
     )
 
 
 def _heat(nights: Nights, excess: np.ndarray) -> float:
-    """About twice its excess, mostly by the warmest day. A day counts for less if few of its hours were recorded."""
-    coverage = nights.coverage
-    if (
-        not (excess + nights.night - nights.level > WARM_CELSIUS).any()
-        and coverage.sum() < LONGER_THAN_EXERCISE
-    ):
+    """About twice the spell's excess, mostly by its warmest day that was well recorded."""
+    has_warm_night = (excess + nights.night - nights.level > WARM_CELSIUS).any()
+    if not has_warm_night and nights.coverage.sum() < LONGER_THAN_EXERCISE:
         return 0
-    worth = np.where(
-        coverage > 0, np.minimum(2 * coverage, 1), READING_WORTH ** (2 if len(nights) == 1 else 1)
-    )
+    reading_worth = READING_WORTH**2 if len(nights) == 1 else READING_WORTH
+    logger_worth = np.minimum(nights.coverage / FULL_COVERAGE, 1)
+    worth = np.where(nights.coverage > 0, logger_worth, reading_worth)
     second, warmest = np.sort(np.nan_to_num(np.append(excess * worth, 0)))[-2:]
-    return float(1.5 * warmest + 0.5 * second)
+    return float(WARMEST_DAY_WEIGHT * warmest + SECOND_DAY_WEIGHT * second)
 
 
 def _began_the_evening_before(nights: Nights, morning: int) -> bool:
-    evenings = row_medians(nights.hourly[max(morning - 7, 0) : morning + 1, EVENING_HOURS])
-    return morning > 0 and bool(
-        evenings[-1, 0] - row_medians(evenings[:-1].T)[0, 0] > 2 * WARM_CELSIUS
-    )
+    if morning == 0:
+        return False
+    evenings = row_medians(nights.hourly[max(morning - WEEK_DAYS, 0) : morning + 1, EVENING_HOURS])
+    usual = row_medians(evenings[:-1].T)
+    return bool(evenings[-1, 0] - usual[0, 0] > 2 * WARM_CELSIUS)

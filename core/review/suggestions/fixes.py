@@ -1,9 +1,10 @@
-"""From judged starts to suggestions, each with what a reviewer can see for herself on the chart."""
+"""From judged starts to suggestions, each with what a reviewer can see on the chart."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
+from core.models.doubts import EARLY_BLEEDING_DAYS
 from core.review.suggestions.habits import SLIPS
 from core.review.suggestions.starts import Starts
 from core.review.suggestions.wording import days, on
@@ -11,21 +12,27 @@ from core.settings import MIN_START_SPACING_DAYS
 from core.signal.series import blurred, spans
 from core.types import Suggestion, SuggestionKind
 
+# Tuned on the simulator.
 NEAR = np.ones(5)  # a fix is right when it is within two days
 MIN_MOVE_DAYS = 2
-FALL_NIGHTS = 6  # on either side
-MIN_FALL = 0.5  # as a share of her shift
+SURELY_RIGHT = 0.9
+LEAST_DAILY_CHANCE = 0.02  # of a missing start
+# A new start needs so many nights within these days before it, and again after it.
+MIN_NIGHTS, DAYS_BEFORE, DAYS_AFTER = 2, 8, 10
+# A fall is judged on these days from the start, and is at least this share of her shift.
+BEFORE_FALL, AFTER_FALL, MIN_FALL = (-7, -2), (2, 9), 0.5
 RING_OUT_ODDS = 5
 
 
 def start_suggestions(starts: Starts) -> list[Suggestion]:
+    """The starts to move, remove and add."""
     judged = [_move_or_remove(starts, int(index)) for index in np.flatnonzero(~starts.placed)]
     return [*filter(None, judged), *_additions(starts)]
 
 
 def _move_or_remove(starts: Starts, index: int) -> Suggestion | None:
     day, chances = starts.logged[index], starts.slipped[index]
-    if chances[SLIPS == 0] > 0.9:
+    if chances[SLIPS == 0] > SURELY_RIGHT:
         return None
     spurious = 1 - float(chances.sum())
     slip, moved = _likeliest(chances * (np.abs(SLIPS) >= MIN_MOVE_DAYS))
@@ -43,7 +50,7 @@ def _move_or_remove(starts: Starts, index: int) -> Suggestion | None:
 
 
 def _additions(starts: Starts) -> Iterator[Suggestion]:
-    for begin, end in spans(starts.unlogged > 0.02):
+    for begin, end in spans(starts.unlogged > LEAST_DAILY_CHANCE):
         offset, chance = _likeliest(starts.unlogged[begin:end])
         day = begin + offset
         if (signs := _signs(starts, day)) and _has_room(starts, day) and _is_recorded(starts, day):
@@ -72,19 +79,19 @@ def _nights(starts: Starts, first: int, last: int) -> np.ndarray:
 
 
 def _is_recorded(starts: Starts, day: int) -> bool:
-    return len(_nights(starts, day - 8, day)) >= 2 and len(_nights(starts, day, day + 10)) >= 2
+    before, after = _nights(starts, day - DAYS_BEFORE, day), _nights(starts, day, day + DAYS_AFTER)
+    return min(len(before), len(after)) >= MIN_NIGHTS
 
 
 def _falls(starts: Starts, day: int) -> bool:
     before, after = (
-        _nights(starts, day - FALL_NIGHTS - 1, day - 2),
-        _nights(starts, day + 2, day + FALL_NIGHTS + 3),
+        _nights(starts, day + first, day + last) for first, last in (BEFORE_FALL, AFTER_FALL)
     )
     return bool(len(before) and len(after) and np.median(before) - np.median(after) > MIN_FALL)
 
 
 def _signs(starts: Starts, day: int) -> str:
-    """Of a period at that day; empty if there are none."""
+    """The signs of a period at that day, in words; empty if there are none."""
     ring_out = starts.ring_out[day] > RING_OUT_ODDS
     if _falls(starts, day):
         return (
@@ -97,7 +104,8 @@ def _signs(starts: Starts, day: int) -> str:
 
 def _why_move(starts: Starts, index: int, new_day: int) -> str:
     slip = int(new_day - starts.logged[index])
-    when = f"{on(starts.date(new_day))}, {days(abs(slip))} {'after' if slip > 0 else 'before'} the logged start"
+    side = "after" if slip > 0 else "before"
+    when = f"{on(starts.date(new_day))}, {days(abs(slip))} {side} the logged start"
     signs = _signs(starts, new_day)
     return (
         f"{signs} around {when}."
@@ -111,7 +119,10 @@ def _why_remove(starts: Starts, index: int) -> str:
     reasons = []
     if _is_recorded(starts, day) and not _falls(starts, day):
         reasons.append("no luteal phase ends there")
-    if len(apart := np.abs(np.delete(starts.logged, index) - day)) and apart.min() < 21:
+    if (
+        len(apart := np.abs(np.delete(starts.logged, index) - day))
+        and apart.min() < EARLY_BLEEDING_DAYS
+    ):
         reasons.append(f"it is only {days(apart.min())} from another period")
     if 2 * starts.period_days[index] <= np.median(starts.period_days):
         reasons.append(f"it lasts only {days(starts.period_days[index])}")

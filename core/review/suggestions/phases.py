@@ -1,6 +1,7 @@
 """What each night says about the phase that she is in, whatever she logged.
 
-A night lies at a slowly drifting baseline, or her usual shift above it, or on the way between the two.
+A night lies at a slowly drifting baseline, or her usual shift above it, or on the way between the
+two. All figures are tuned on the simulator.
 """
 
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.models.bayesian.ramp import NIGHT_WORTH, SHIFT_CELSIUS
+from core.models.bayesian.rise import SHIFT_CELSIUS
 from core.signal.nights import Nights
 from core.signal.series import blurred, night_noise, rolling_quantile
 
@@ -17,15 +18,27 @@ HEIGHTS = np.array([0, *RAMP, 1])[:, None]
 MIN_SHIFT_CELSIUS = 0.18
 SHIFT_VARIES = 0.15  # from cycle to cycle, as a share of itself
 TAILS = 5
-DRIFT = np.exp(
-    -0.5 * (np.arange(-36, 37) / 14) ** 2
-)  # the weights of the nights behind a day's baseline
-PHASE = np.array([0.3, 0.7, 1, 0.7, 0.3])  # and of those that say which phase it is in
+NIGHT_WORTH = 0.75  # neighbouring nights share slow swings
+
+# The first guess of her baseline is this quantile of the nights within so many days.
+BASELINE_REACH_DAYS, BASELINE_QUANTILE = 22, 0.25
+FIRST_SHIFT_CELSIUS = 0.85 * SHIFT_CELSIUS
+PASSES = 3
+OUTLIER_NOISES = 2.5  # a night further outside both phases is capped
+USUAL_SHIFT_NIGHTS = 3  # what the usual shift is worth against her luteal nights
+VOTE_SCALE = 4  # the log odds at which a night counts as mostly luteal
+DRIFT_REACH_DAYS, DRIFT_SPREAD_DAYS = 36, 14
+# The weights of the nights behind a day's baseline, and of those that say which phase it is in.
+DRIFT = np.exp(-0.5 * (np.arange(-DRIFT_REACH_DAYS, DRIFT_REACH_DAYS + 1) / DRIFT_SPREAD_DAYS) ** 2)
+PHASE = np.array([0.3, 0.7, 1, 0.7, 0.3])
 
 
 @dataclass(frozen=True)
 class Phases:
-    """Log odds against "follicular throughout". A luteal phase scores `rise[its first day] + fall[its last]`."""
+    """Log odds against "follicular throughout".
+
+    A luteal phase scores `rise[its first day] + fall[its last]`.
+    """
 
     rise: np.ndarray
     fall: np.ndarray
@@ -34,40 +47,41 @@ class Phases:
 
 
 def phases(sources: Sequence[Nights]) -> Phases:
-    """All cover the same days. Each night is judged by the first source that has it."""
-    fits = [_fit(nights) for nights in sources]
-    odds, height = fits[0]
-    for other_odds, other_height in fits[1:]:
-        odds, height = (
-            np.where(np.isnan(height), other_odds, odds),
-            np.where(np.isnan(height), other_height, height),
-        )
+    """The phases over sources that cover the same days. The first that has a night judges it."""
+    (odds, height), *others = (_fit(nights) for nights in sources)
+    for other_odds, other_height in others:
+        missing = np.isnan(height)
+        odds, height = np.where(missing, other_odds, odds), np.where(missing, other_height, height)
     _, quarter, half, most, high = odds
     so_far = np.cumsum(high)
     rise = np.roll(quarter, 1) + half + np.roll(most - so_far, -1)
     fall = np.roll(so_far - high + most, 1) + half + np.roll(quarter, -1)
     rise[-1], fall[0] = rise[-2], fall[1]  # where rolling wrapped around
     logged = sum(np.count_nonzero(nights.coverage) for nights in sources)
-    return Phases(rise, fall, height, bool(2 * logged > np.isfinite(height).sum()))
+    return Phases(rise, fall, height, by_logger=bool(2 * logged > np.isfinite(height).sum()))
 
 
 def _fit(nights: Nights) -> tuple[np.ndarray, np.ndarray]:
     """The log odds of each of HEIGHTS against the first, and the height itself."""
-    present = np.isfinite(nights.level)
-    weight = np.where(nights.coverage > 0, nights.coverage, 1) * present
-    level, noise = np.nan_to_num(nights.level), night_noise(nights.level)
-    baseline = np.nan_to_num(rolling_quantile(nights.level, 22, 0.25))
-    shift, nearby = 0.85 * SHIFT_CELSIUS, blurred(weight, DRIFT) + 1e-9
-    for _ in range(3):
-        above = np.clip(level - baseline, -2.5 * noise, shift + 2.5 * noise)
-        votes = blurred(weight * (above - shift / 2), PHASE) * shift / noise**2
-        luteal = (1 + np.tanh(votes / 4)) / 2
-        baseline = baseline + blurred(weight * (above - shift * luteal), DRIFT) / nearby
-        shift = max(
-            (weight @ (luteal * above) + 3 * SHIFT_CELSIUS) / (weight @ luteal**2 + 3),
-            MIN_SHIFT_CELSIUS,
-        )
+    noise = night_noise(nights.level)
+    baseline, shift = _baseline_and_shift(nights, noise)
     variance = noise**2 + (SHIFT_VARIES * shift) ** 2 * (HEIGHTS > 0)
-    misfit = (level - baseline - shift * HEIGHTS) ** 2 / variance
+    misfit = (np.nan_to_num(nights.level) - baseline - shift * HEIGHTS) ** 2 / variance
     log = -(TAILS + 1) / 2 * np.log1p(misfit / TAILS) - np.log(variance) / 2
-    return NIGHT_WORTH * weight * (log - log[0]), (nights.level - baseline) / shift
+    return NIGHT_WORTH * nights.worth * (log - log[0]), (nights.level - baseline) / shift
+
+
+def _baseline_and_shift(nights: Nights, noise: float) -> tuple[np.ndarray, float]:
+    """In turn: which nights are luteal, and the baseline and the shift that follow from that."""
+    level, weight = np.nan_to_num(nights.level), nights.worth
+    baseline = np.nan_to_num(rolling_quantile(nights.level, BASELINE_REACH_DAYS, BASELINE_QUANTILE))
+    shift, leeway = FIRST_SHIFT_CELSIUS, OUTLIER_NOISES * noise
+    nearby_weight = blurred(weight, DRIFT) + 1e-9
+    for _ in range(PASSES):
+        above = np.clip(level - baseline, -leeway, shift + leeway)
+        votes = blurred(weight * (above - shift / 2), PHASE) * shift / noise**2
+        luteal = (1 + np.tanh(votes / VOTE_SCALE)) / 2
+        baseline = baseline + blurred(weight * (above - shift * luteal), DRIFT) / nearby_weight
+        total = weight @ (luteal * above) + USUAL_SHIFT_NIGHTS * SHIFT_CELSIUS
+        shift = max(total / (weight @ luteal**2 + USUAL_SHIFT_NIGHTS), MIN_SHIFT_CELSIUS)
+    return baseline, shift

@@ -1,7 +1,7 @@
-"""Starts to move, remove or add, read off the chances of `chain`."""
+"""Her starts, judged: how likely each is right, slipped or spurious, and where one is missing."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,15 +14,16 @@ from core.review.suggestions.phases import phases
 from core.settings import MIN_START_SPACING_DAYS
 from core.signal.nights import Nights
 from core.signal.series import blurred
-from core.types import DAY
+from core.types import DAY, Disturbance, DisturbanceKind
 
 MARGIN_DAYS = int(SLIPS[-1]) + 2
 ENDING_DAYS = int(LUTEAL[-1]) + 2  # room for the open cycle to end
 CERTAIN = 1e30  # the odds of a start that a reviewer placed
+LEAST_ODDS = 1e-12
 FIRST_START_ODDS = 1000
-SILENT_DAYS = (
-    15  # with no reading for this long she has stopped, and may well have stopped logging too
-)
+# With no reading for this long she has stopped, and may well have stopped logging too.
+SILENT_DAYS, UNLOGGED_WHILE_SILENT = 15, 0.5
+RIGHT_WITHIN_DAYS = 1
 
 
 @dataclass(frozen=True)
@@ -33,70 +34,83 @@ class Starts:
     logged: np.ndarray
     period_days: np.ndarray
     placed: np.ndarray  # [logged]: by a reviewer
-    slipped: np.ndarray  # [logged, SLIPS]: the chance that the true start lies that many days later
+    slipped: np.ndarray  # [logged, SLIPS]: the chance that the true start is that many days later
     unlogged: np.ndarray  # [day]: the chance of a true start that she did not log
     barred: np.ndarray  # [day]: a reviewer took a start away from here
     height: np.ndarray  # [day]: see Phases
     ring_out: np.ndarray  # [day]: see `ring_out_odds`
 
     def date(self, day: int) -> dt.date:
+        """The date at a position."""
         return self.dates[day].item()
 
     def doubts(self) -> list[float]:
-        """For each cycle, the chance that either boundary is wrong or that a start is missing inside."""
-        right = self.slipped[:, np.abs(SLIPS) <= 1].sum(axis=1)
-        missing = np.add.reduceat(self.unlogged, self.logged)
-        return (
-            (1 - right * np.append(right[1:], 1) * (1 - missing.clip(max=1)))
-            .clip(0, 1)
-            .round(4)
-            .tolist()
-        )
+        """For each cycle, the chance that a boundary is wrong or that a start is missing inside."""
+        start_right = self.slipped[:, np.abs(SLIPS) <= RIGHT_WITHIN_DAYS].sum(axis=1)
+        end_right = np.append(start_right[1:], 1)
+        none_missing = 1 - np.add.reduceat(self.unlogged, self.logged).clip(max=1)
+        return (1 - start_right * end_right * none_missing).clip(0, 1).round(4).tolist()
 
 
 def judge_starts(
-    record: Record, unreliable: Sequence[DateRange], pregnant: Sequence[DateRange]
+    record: Record,
+    unreliable: Sequence[DateRange],
+    disturbances: Sequence[tuple[Disturbance, float]],
 ) -> Starts:
-    """Nights in the `unreliable` and `pregnant` ranges say nothing of the phase."""
-    dates, sources = _days_to_judge(record, (*unreliable, *pregnant))
+    """Judges the starts of a record that has cycles.
+
+    The `unreliable` nights are left out, and the disturbances, given with their °C, are undone.
+    """
+    corrected = [
+        _undisturbed(record.corrected_nights(each), disturbances) for each in record.nights
+    ]
+    dates, sources = _days_to_judge(record, [nights.without(unreliable) for nights in corrected])
     seen = phases(sources)
-    logged = np.searchsorted(dates, np.array([cycle.start for cycle in record.cycles], "M8[D]"))
+    logged = np.searchsorted(dates, _as_array(cycle.start for cycle in record.cycles))
     decisions = in_force(record.decisions)
-    placed = np.isin(
-        dates[logged], np.array([start_placed(decision) for decision in decisions], "M8[D]")
-    )
-    removed = np.isin(dates, np.array([start_removed(decision) for decision in decisions], "M8[D]"))
+    placed = np.isin(dates[logged], _as_array(map(start_placed, decisions)))
+    removed = np.isin(dates, _as_array(map(start_removed, decisions)))
     barred = blurred(removed, np.ones(2 * MIN_START_SPACING_DAYS - 1)) > 0
 
     period_days = np.fromiter(_period_days(record), int)
     slips = slip_odds(period_days)
-    if np.isnan(
-        seen.height[: logged[0]]
-    ).all():  # with no nights before it, a slip cannot be told from a slow fall
+    if np.isnan(seen.height[: logged[0]]).all():
+        # With no nights before it, a slip cannot be told from a slow fall.
         slips[0] *= FIRST_START_ODDS * (SLIPS == 0)
     slips[placed] = CERTAIN * (SLIPS == 0)
     watched = blurred(np.isfinite(seen.height), np.ones(SILENT_DAYS)) > 0
     watched[:MARGIN_DAYS] = watched[-ENDING_DAYS - 1 :] = False
-    unlogged = np.where(watched, UNLOGGED_SHARE, 0.5)
-    odds = unlogged + np.bincount((logged[:, None] + SLIPS).ravel(), slips.ravel(), len(unlogged))
+    unlogged = np.where(watched, UNLOGGED_SHARE, UNLOGGED_WHILE_SILENT)
+    slipped_days = logged[:, None] + SLIPS
+    odds = unlogged + np.bincount(slipped_days.ravel(), slips.ravel(), len(unlogged))
     ring_out = ring_out_odds(max(sources, key=lambda nights: nights.coverage.sum()), logged)
 
-    per_odds = start_chances(seen, odds * ring_out + 1e-12, np.diff(logged)) / (odds + 1e-12)
-    slipped = per_odds[logged[:, None] + SLIPS] * slips
-    missing = per_odds * unlogged * (watched & ~barred)
+    # A day's chance is shared among its explanations by their odds.
+    chances = start_chances(seen, odds * ring_out + LEAST_ODDS, np.diff(logged))
+    slipped = (chances / odds)[slipped_days] * slips
+    missing = chances / odds * unlogged * (watched & ~barred)
     return Starts(
         dates, logged, period_days, placed, slipped, missing, barred, seen.height, ring_out
     )
 
 
-def _days_to_judge(
-    record: Record, hidden: tuple[DateRange, ...]
-) -> tuple[np.ndarray, list[Nights]]:
-    """Years without a reading or a start, as after a mistyped date, are cut short: they cost time and say nothing."""
-    assert record.span
-    first = min(record.span[0], record.cycles[0].start) - MARGIN_DAYS * DAY
+def _as_array(dates: Iterable[dt.date | None]) -> np.ndarray:
+    return np.array(list(dates), "M8[D]")
+
+
+def _undisturbed(nights: Nights, disturbances: Sequence[tuple[Disturbance, float]]) -> Nights:
+    for each, celsius in disturbances:
+        nights = nights.without([(each.first, each.last + DAY)])
+        if each.kind is DisturbanceKind.SENSOR_STEP:
+            nights = nights.lowered(each.first, celsius)
+    return nights
+
+
+def _days_to_judge(record: Record, whole: Sequence[Nights]) -> tuple[np.ndarray, list[Nights]]:
+    """Her days, but for years with no reading or start, as after a mistyped date."""
+    first = min([record.cycles[0].start, *(record.span or ())]) - MARGIN_DAYS * DAY
     last = record.cycles[-1].last_day + ENDING_DAYS * DAY
-    sources = [nights.between(first, last).without(hidden) for nights in record.nights.values()]
+    sources = [nights.between(first, last) for nights in whole]
     active = np.any([nights.marked.any(axis=1) for nights in sources], axis=0)
     active[[-1, 0, *((cycle.start - first).days for cycle in record.cycles)]] = True
     kept = np.flatnonzero(blurred(active, np.ones(2 * LONGEST_DAYS + 1)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from core.models.estimates import VERSION
+from core.models.estimates import analysis_version
 from core.review.analysis import Analysis
 from core.review.loading import StoredUser, advance, analysis_from
 from core.services.analysis.cache import cached
@@ -33,12 +33,6 @@ class Latest:
         return analysis
 
 
-def stored_users_of(store: Store, people: Sequence[User]) -> list[StoredUser]:
-    """What the store holds on these users, as of one moment."""
-    with records.snapshot(store) as cursor:
-        return records.stored_users(cursor, people)
-
-
 def load_users(store: Store, people: Sequence[User]) -> dict[int, StoredUser | Failed]:
     """What the store holds on these users as of one moment, by key."""
     with records.snapshot(store) as cursor:
@@ -59,7 +53,7 @@ def note_failures(store: Store, results: Mapping[int, object], tried: Mapping[in
     """Saves each failed analysis among these results, which are by user key."""
     for key, result in results.items():
         if isinstance(result, Failed) and key in tried:
-            save_failure(store, key, Stage.ANALYSIS, VERSION, tried[key], result.cause)
+            save_failure(store, key, Stage.ANALYSIS, analysis_version(), tried[key], result.cause)
 
 
 def latest(store: Store, user_id: str) -> Latest:

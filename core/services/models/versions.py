@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from core.models.ensemble import COMBINED, SHIPPED_WEIGHTS, Ensemble
-from core.models.networks.metadata import NETWORKS
+from core.models.registry import NETWORKS
 from core.store import records
 from core.store.database import Store
 from core.store.models import contents_mark, trained_versions, weights_of

@@ -6,7 +6,7 @@ import secrets
 from core.services.access.accounts import hash_password
 from core.services.analysis.refresh import refresh
 from core.services.imports.importing import import_files
-from core.services.models.references import keep_truth
+from core.services.models.label_sets import keep_truth
 from core.simulate import Settings, SimulatedUser, Timing, simulate_user
 from core.simulate.files import write_files
 from core.store.accounts import Account, save_account
@@ -18,7 +18,7 @@ DEMO_ACCOUNT = "demo"
 USERS = 60
 SEED = 1
 
-# Rare records that a small cohort might lack, by user number: very short and very long cycles, and a pregnancy.
+# By user number, what a small cohort might lack: very short and long cycles, and a pregnancy.
 RARE = {
     7: [
         Timing(24, 11),
@@ -34,12 +34,13 @@ RARE = {
 
 
 def prepare_demo(store: Store, progress: Progress) -> None:
-    """Builds it, or finishes a build that was cut short. Forecasts are left to the server's background job."""
+    """Builds the demo, or finishes a build that was cut short. The server makes the forecasts."""
     if store.is_demo:
         return
     if store.setting("demo") is None and users(store):
         raise Refusal(
-            f"{store.path} is not a demo store, and simulated users never mix with others. Use `serve`."
+            f"{store.path} is not a demo store, and simulated users never mix with others. "
+            "Use `serve`."
         )
     today = dt.date.fromisoformat(store.setting("demo_date") or dt.date.today().isoformat())
     with store.write():
@@ -62,6 +63,7 @@ def _simulate(today: dt.date, progress: Progress) -> list[SimulatedUser]:
 
 
 def renew_demo_password(store: Store) -> str:
+    """Gives the demo's account a new random password, and returns it."""
     password = "-".join(secrets.token_hex(2) for _ in range(4))
     save_account(store, Account(DEMO_ACCOUNT, Role.ADMIN, password_hash=hash_password(password)))
     return password

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from core.entries import Entry, EntryKind
 from core.models.ensemble import SHIPPED_WEIGHTS, Ensemble
-from core.models.networks.metadata import NETWORKS
 from core.models.reasons import Doubt
-from core.models.scoring import EVERYONE, Case, Scorer
+from core.models.registry import NETWORKS
+from core.models.scoring import EVERYONE, Case, Evaluation
 from core.models.training.examples import simulated_examples
 from core.record import build_record
 from core.review.analysis import analyse, find
@@ -20,7 +20,14 @@ from core.types import DAY, Action, Decision, User
 from tests.factories import during, menstruation, on, ring, thermometer, warmed
 
 EVENTFUL = Settings(
-    thermometer_share=0, fever_rate=0.5, fault_rate=0.2, lh_testing_share=0.5, error_rate=0.2
+    thermometer_share=0,
+    fever_rate=0.5,
+    fault_rate=0.2,
+    lh_testing_share=0.5,
+    monitor_share=0.4,
+    mucus_share=0.4,
+    disturbance_rate=0.7,
+    error_rate=0.2,
 )
 TIMINGS = [Timing(27, 13), Timing(33, 20), Timing(26, None), Timing(45, 15, pregnant=True)]
 
@@ -120,18 +127,18 @@ def test_only_the_convolutional_networks_read_the_five_minute_series(ensemble):
 
 
 def test_the_shipped_weights_are_small_and_beat_the_calendar_safely(ensemble):
-    scorer = Scorer(ensemble.models)
+    evaluation = Evaluation(ensemble.models)
     for one in simulate_users(
-        60, 5, Settings(error_rate=0, thermometer_share=0, irregular_share=0)
+        60, 5, Settings(error_rate=0, thermometer_share=0, irregular_share=0, disturbance_rate=0)
     ):
         examples = simulated_examples(one)
         said = zip(examples, ensemble.forecast([each.views for each in examples]), strict=True)
-        scorer.add(
+        evaluation.add(
             [Case(each.ovulation_day, len(each.view.history), {}, made) for each, made in said]
         )
     scores = {
         model: {k: v[0] for k, v in each.items()}
-        for model, each in scorer.result()[EVERYONE].measures.items()
+        for model, each in evaluation.result()[EVERYONE].measures.items()
     }
     assert SHIPPED_WEIGHTS.stat().st_size < 5e6
     assert all(

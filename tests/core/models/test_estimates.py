@@ -67,10 +67,11 @@ def test_a_fever_just_before_the_shift_does_not_pull_it_forward():
 
 
 def test_a_marked_fever_is_kept_out_of_detection():
-    record = record_of(warmed(ring(), 12, 16, 0.4), entries=menstruation(1, 29))
+    record = record_of(warmed(ring(noise=0.2), 12, 16, 0.35), entries=menstruation(1, 29))
     marked = record.with_decisions([Decision(Action.FEVER, on(12), end_date=on(17), id=1)])
     before, after = (estimate_cycles(each)[0] for each in (record, marked))
-    assert before.recommended.day < 13 < after.recommended.day
+    assert before.by_model["three-over-six"].day < 13 < after.by_model["three-over-six"].day
+    assert after.recommended.day > 13
     assert (after.forecast_key, after.as_history) == (before.forecast_key, before.as_history)
 
 
@@ -101,7 +102,7 @@ def test_calendar_and_last_cycle():
     first, second, third = estimate_cycles(
         record_of(ring([30, 26, 28]), entries=menstruation(1, 31, 57))
     )
-    assert [each.by_model["calendar"].day for each in (first, second, third)] == [16, 12, 14]
+    assert [each.by_model["calendar"].day for each in (first, second, third)] == [17, 13, 15]
     assert [each.by_model["last-cycle"].day for each in (first, second, third)] == [None, 17, 13]
 
 
@@ -118,3 +119,19 @@ def test_estimates_of_another_user_are_not_reused():
     record = record_of(ring(), entries=menstruation(1, 29))
     older = replace(record, user=replace(record.user, age=45))
     assert estimate_cycles(older)[0].forecast_key != estimate_cycles(record)[0].forecast_key
+
+
+@pytest.mark.parametrize("length", [170, 200])
+def test_a_cycle_too_long_to_fit_whole_is_dated_from_its_last_days(length):
+    assert estimate(ring([length, 28]), entries=menstruation(1, length + 1)).day == length - 13
+
+
+def test_such_a_cycle_with_no_rise_does_not_blame_its_nights():
+    found = estimate(ring([170, 28], shift=0), entries=menstruation(1, 171))
+    assert found.reason == "no clear rise in its first or last 60 days"
+
+
+def test_a_rise_that_may_be_a_step_is_cannot_tell_and_not_anovulatory():
+    found = estimate(warmed(ring(shift=0, noise=0.02), 22, 99, 0.3))
+    assert (found.day, found.p_anovulatory) == (None, None)
+    assert found.reason == "the only rise may be a sensor step"

@@ -3,16 +3,26 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.entries import Entry, EntryKind
 from core.models.estimates import cycle_views, estimate_cycles
 from core.models.forecast import Forecasts, Thresholds, derive
 from core.models.interface import OUTCOMES
-from core.models.reasons import Doubt
+from core.models.reasons import Doubt, Sign, why_fertile
+from core.signal.quality import Mark
+from core.types import DAY
 from tests.factories import during, menstruation, record_of, ring, warmed
 
 
 def view_of(readings, starts=(1, 29, 57), index=1):
     record = record_of(readings, entries=menstruation(*starts))
     return cycle_views(record, record.cycles[index], estimate_cycles(record)[:index])[0]
+
+
+def logging(view, kind, *days, word="", **fields):
+    dates = [view.nights.first + (day - 1) * DAY for day in days]
+    return replace(
+        view, entries=(*view.entries, *(Entry(date, kind, word, **fields) for date in dates))
+    )
 
 
 def told(view, chances):
@@ -35,7 +45,7 @@ def test_the_window_runs_from_five_days_before_a_sure_ovulation_to_one_after():
     )
     assert days_where(mornings["p_over"]) == list(range(16, 29))
     assert mornings["p_conception"][9:16] == pytest.approx(
-        [0.10, 0.16, 0.14, 0.27, 0.31, 0.33, 0], abs=1e-3
+        [0.10, 0.16, 0.14, 0.27, 0.31, 0.33, 0.03], abs=1e-3
     )
     # Day 17 waits for a third night after ovulation.
     assert days_where(mornings["fertile_avoid"]) == list(range(10, 18))
@@ -63,7 +73,23 @@ def test_no_answer_counts_as_fertile():
     [
         (lambda: view_of(ring().select(~during(ring(), 50, 52))), Doubt.NO_DATA_TODAY, [23, 24]),
         (lambda: view_of(warmed(ring(), 50, 50, 3)), Doubt.FEVER, [22, 23, 24, 25]),
-        (lambda: replace(view_of(ring()), illness_days=(3,)), Doubt.FEVER, [3, 4, 5]),
+        (lambda: logging(view_of(ring()), EntryKind.ILLNESS, 3), Doubt.FEVER, [3, 4, 5]),
+        (lambda: view_of(ring(shift=0)), Doubt.NO_HISTORY, list(range(1, 16))),
+        (
+            lambda: view_of(ring((28, 52, 28)), (1, 29, 55, 81), 2),
+            Doubt.NO_RISE_BEFORE_THIS_BLEEDING,
+            list(range(1, 16)),
+        ),
+        (
+            lambda: logging(view_of(ring()), EntryKind.ILLNESS, 16),
+            Doubt.RISE_MAY_BE_A_DISTURBANCE,
+            list(range(21, 27)),
+        ),
+        (
+            lambda: logging(view_of(ring()), EntryKind.MEDICATION, 3, word="letrozole"),
+            Doubt.UNDER_TREATMENT,
+            list(range(3, 29)),
+        ),
         (lambda: view_of(ring(), index=0), Doubt.NO_HISTORY, list(range(1, 16))),
         (
             lambda: view_of(ring(), (1, 29, 42, 70), 2),
@@ -93,3 +119,35 @@ def test_forecasts_come_back_from_bytes():
     assert again.models == forecasts.models and np.array_equal(
         again["other"], forecasts.mornings[1]
     )
+
+
+@pytest.mark.parametrize(
+    ("kind", "word", "sign", "days"),
+    [
+        (EntryKind.LH_POSITIVE, "", Sign.LH_POSITIVE, [21, 22, 23, 24]),
+        (EntryKind.MONITOR, "peak", Sign.MONITOR, [21, 22, 23, 24]),
+        (EntryKind.MONITOR, "high", Sign.MONITOR, [21, 22]),
+        (EntryKind.MUCUS, "eggwhite", Sign.MUCUS, [21, 22, 23]),
+    ],
+)
+def test_a_sign_counts_as_fertile_however_sure_a_model_is(kind, word, sign, days):
+    mornings = told(logging(view_of(ring()), kind, 21, word=word), {10: 1})
+    assert days_where(mornings["fertile_avoid"][14:]) == [day - 14 for day in days]
+    assert why_fertile(mornings[20]) == sign.reason
+
+
+def test_every_fertile_morning_gives_a_reason():
+    mornings = told(view_of(ring()), {14: 0.5, 16: 0.5})
+    assert [bool(why_fertile(each)) for each in mornings] == mornings["fertile_avoid"].tolist()
+
+
+def test_stored_codes_never_change():
+    assert [Doubt.NO_DATA_TODAY, Doubt.BLEEDING_CAME_EARLY, Doubt.MODEL_FAILED] == [1, 7, 11]
+    assert [Sign.LH_POSITIVE, Sign.REVIEWERS_DAY, Sign.MONITOR, Sign.MUCUS] == [1, 2, 3, 4]
+    assert {mark.name: mark.value for mark in Mark} == {
+        "GOOD": 0,
+        "DISTURBED": 1,
+        "OFF_BODY": 2,
+        "STUCK": 3,
+        "JUMPING": 4,
+    }

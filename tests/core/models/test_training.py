@@ -1,5 +1,6 @@
-from core.models.ensemble import MODELS
-from core.models.training.run import split_users, train_on_simulator
+from core.models.registry import model_names
+from core.models.training.run import split_users
+from core.models.training.shipped import train_on_simulator
 from core.types import no_progress
 
 
@@ -14,9 +15,5 @@ def test_no_user_is_in_two_parts_and_the_seed_decides():
 def test_training_on_the_simulator_leaves_one_file_that_describes_itself(tmp_path):
     metadata = train_on_simulator(tmp_path / "weights.safetensors", no_progress, users=8).metadata
     assert [path.name for path in tmp_path.iterdir()] == ["weights.safetensors"]
-    assert (metadata.trained_on, metadata.fitted_users, metadata.tested_users) == (
-        "simulated cycles only",
-        6,
-        1,
-    )
-    assert tuple(metadata.thresholds) == tuple(metadata.scores) == MODELS
+    assert (metadata.trained_on, metadata.fitted_users) == ("simulated cycles only", 6)
+    assert tuple(metadata.thresholds) == model_names()

@@ -115,7 +115,7 @@ def test_a_cycle_without_a_rise_is_anovulatory_and_keeps_its_starts():
 )
 def test_a_reviewers_correction_is_never_argued_with(decision):
     kinds = {suggestion.kind for suggestion in examined(decisions=[decision]).suggestions}
-    assert kinds <= {Kind.ANOVULATORY}
+    assert kinds.isdisjoint({Kind.MOVE_START, Kind.ADD_START, Kind.REMOVE_START})
 
 
 def test_verdicts_and_dismissals_change_nothing():

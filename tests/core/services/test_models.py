@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from core.models.forecast import Thresholds
-from core.models.networks.metadata import NETWORKS, rewrite_metadata
+from core.models.networks.metadata import rewrite_metadata
+from core.models.registry import NETWORKS
 from core.services.analysis.users import analysis_of
 from core.services.models import training
 from core.services.models.activation import activate, try_version

@@ -14,7 +14,7 @@ from core.review.decisions import seen_in
 from core.review.loading import analysis_from
 from core.services.analysis.failures import failures
 from core.services.analysis.refresh import refresh
-from core.services.analysis.users import analysis_of, stored_users_of
+from core.services.analysis.users import analysis_of, load_users
 from core.services.exports import TABLES
 from core.services.imports.taking_back import preview_take_back, take_back
 from core.services.review.decisions import decide_together, undo, undo_line
@@ -186,7 +186,7 @@ class Reviewing(RuleBasedStateMachine):
 
     @invariant()
     def the_store_holds_what_the_screen_shows(self):
-        stored = stored_users_of(self.store, records.users(self.store))
+        stored = load_users(self.store, records.users(self.store)).values()
         shown = [analysis.cycles for analysis in self.analyses]
         assert [analysis_from(each).cycles for each in stored] == shown
 

@@ -105,7 +105,7 @@ def test_daily_chances_are_scored_as_forecasts(store, tmp_path, labels_file):
 
 
 def test_a_model_is_scored_without_the_entries_that_the_reference_rests_on(store):
-    faint = ring(shift=0.15, noise=0.15)
+    faint = ring(shift=0.19, noise=0.15)
     add_user(store, "V", faint, menstruation(1, 29, 57))
     unaided = [results.estimates.recommended.day for results in analysis_of(store, "V").results]
     add_user(store, "V", entries=[Entry(on(day), EntryKind.LH_POSITIVE) for day in (17, 45, 73)])

@@ -5,14 +5,20 @@ import pytest
 
 from core.cycles import effective_starts
 from core.services.imports.importing import import_files
-from core.services.models.references import read_truth
 from core.settings import READINGS_PER_DAY
-from core.simulate import Settings, Timing, simulate_user, simulate_users
+from core.simulate import Cause, Event, Settings, Timing, simulate_user, simulate_users
+from core.simulate.disturbances import draw_events
 from core.simulate.files import write_files
+from core.simulate.truth import starts_of
 from core.types import DAY, Action, Decision, Source
 
 CLEAN = Settings(
-    thermometer_share=0, fever_rate=0, fault_rate=0, partly_worn_rate=0, missed_share=(0, 0)
+    thermometer_share=0,
+    fever_rate=0,
+    disturbance_rate=0,
+    fault_rate=0,
+    partly_worn_rate=0,
+    missed_share=(0, 0),
 )
 
 
@@ -125,6 +131,43 @@ def test_the_files_import_whole(store, tmp_path, as_parquet):
     )
     readings = np.concatenate([one.readings.centi for one in users])
     assert stored == (len(readings), readings.sum(), sum(len(one.entries) for one in users))
-    assert len(read_truth(tmp_path / "out" / "truth.csv")) == sum(
-        c.settled for one in users for c in one.truth.cycles
+    truth = (tmp_path / "out" / "truth.csv").read_text().splitlines()[1:]
+    assert len(truth) == sum(cycle.settled for one in users for cycle in one.truth.cycles)
+
+
+@pytest.mark.parametrize("thermometer_share", [0, 1])
+@pytest.mark.parametrize(
+    ("cause", "least", "most"),
+    [
+        (Cause.WARM_SPELL, 0.1, 0.7),
+        (Cause.LOOSE_SENSOR, -0.7, -0.1),
+        (Cause.NEW_SENSOR, 0.1, 0.6),
+    ],
+)
+def test_a_disturbance_moves_only_the_days_that_the_truth_names(
+    cause, least, most, thermometer_share
+):
+    settings = replace(CLEAN, thermometer_share=thermometer_share, upward_step_share=1)
+    timings = [Timing(30, 15)] * 3
+    plain, disturbed = (
+        simulate_user(2, 1, settings, timings, events) for events in ([], [Event(cause, 40, 6)])
     )
+    [episode] = disturbed.truth.disturbances
+
+    def moved(first, last):
+        return (
+            celsius_between(disturbed, first, last).mean()
+            - celsius_between(plain, first, last).mean()
+        )
+
+    assert least < moved(episode.first + 2 * DAY, episode.last - DAY) < most
+    assert moved(episode.first - 10 * DAY, episode.first - DAY) == 0
+
+
+def test_an_illness_or_a_journey_can_hold_ovulation_up():
+    settings = Settings(disturbance_rate=1, causes={Cause.JET_LAG: 1}, delay_rate=1)
+    timings = [Timing(28, 15)] * 20
+    events, delayed = draw_events(np.random.default_rng(0), settings, timings, may_delay=True)
+    for event, start, timing in zip(events, starts_of(delayed), delayed, strict=True):
+        assert (timing.ovulation_day > 15) == (event.first_day - start < 15)
+        assert timing.length_days - timing.ovulation_day == 13

@@ -1,0 +1,49 @@
+"""A network as a model. PyTorch and the weights load on the first forecast, once in a process."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.models.interface import CycleView
+from core.models.networks.features import Inputs, batch_inputs, cycle_inputs
+from core.models.networks.metadata import Config
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+@dataclass(frozen=True)
+class NetworkModel:
+    """One of the four networks in a file of weights."""
+
+    name: str
+    label: str
+    version: str  # it holds the file's checksum
+    path: Path
+    config: Config
+
+    def forecast(self, cycles: Sequence[CycleView]) -> list[np.ndarray]:
+        """The network's chances on each morning."""
+        from core.models.networks.layers import chances
+
+        network = _networks(self.path, self.version, self.config)[self.name]
+        padded = chances(network, _inputs(tuple(cycles)))
+        return [rows[: len(cycle.nights)] for rows, cycle in zip(padded, cycles, strict=True)]
+
+
+@lru_cache(maxsize=2)
+def _inputs(cycles: tuple[CycleView, ...]) -> Inputs:
+    """The four networks read the same batch in turn."""
+    return batch_inputs([cycle_inputs(cycle) for cycle in cycles])
+
+
+@lru_cache(maxsize=2)
+def _networks(path: Path, _version: str, config: Config) -> "nn.ModuleDict":
+    """In double precision, so that no digit of a forecast depends on the rest of its batch."""
+    from core.models.networks.layers import build_networks
+
+    return build_networks(config, path).double().eval()
