@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from core.models.estimates import digest
-from core.models.networks.metadata import Metadata, rewrite_metadata, user_hash
+from core.models.networks.metadata import Metadata, user_hash
 from core.models.training.examples import Example
 from core.models.training.run import Split, Training, split_users
 from core.review.analysis import Analysis
@@ -92,8 +92,9 @@ def train(
     training = Training(labels.examples, split, epochs, progress, shipped_ensemble().path)
     with TemporaryDirectory(dir=store.temp_dir) as scratch:
         path = Path(scratch) / "weights.safetensors"
-        calibrated = training.run(metadata, path)
-        rewrite_metadata(path, calibrated.metadata if calibrate else metadata)
+        fitted = training.fitted(metadata, path)
+        if calibrate:
+            training.calibrated(fitted)
         learned_from = [*split.fitting, *split.tuning]
         with store.write():
             add_weights(store, metadata.version, path.read_bytes())

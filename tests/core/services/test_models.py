@@ -148,6 +148,18 @@ def test_the_same_seed_gives_the_same_weights(trained, store):
     assert repr(again.contrasts) == repr(trained[1].contrasts)
 
 
+def test_enough_independent_labels_set_a_versions_own_thresholds(store, monkeypatch):
+    monkeypatch.setattr(training, "MIN_CALIBRATION_CYCLES", 1)
+    add_users(store, USERS[:5])
+    for user_id in USERS[:5]:
+        act(store, user_id, Action.SET_OVULATION, on(29), new_date=on(44))
+    trial = training.train(store, "admin", epochs=1, scorer="reviewers")
+    metadata = find_ensemble(store, trial.version).metadata
+    assert metadata.trained_on.endswith("labelled by reviewers")
+    assert metadata.thresholds["combined"].avoid == 0  # one cycle cannot show any day to be safe
+    assert trial.needs_consent
+
+
 def test_scores_before_and_after_activating_are_of_the_same_unseen_users(trained):
     store, trial = trained
     seen = [user_id for user_id in USERS if versions_that_saw(store, user_id) == [trial.version]]

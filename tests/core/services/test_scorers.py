@@ -104,19 +104,23 @@ def test_daily_chances_are_scored_as_forecasts(store, tmp_path, labels_file):
     assert {name: measures[name].value for name in expected} == expected
 
 
-def test_a_model_is_scored_without_the_entries_that_the_reference_rests_on(store):
-    faint = ring(shift=0.19, noise=0.15)
-    add_user(store, "V", faint, menstruation(1, 29, 57))
-    unaided = [results.estimates.recommended.day for results in analysis_of(store, "V").results]
-    add_user(store, "V", entries=[Entry(on(day), EntryKind.LH_POSITIVE) for day in (17, 45, 73)])
-    aided = [results.estimates.recommended.day for results in analysis_of(store, "V").results]
-    error = sum(abs(day - 18) for day in unaided) / 3
-    assert aided != unaided
+def test_a_model_is_scored_without_the_entries_that_the_reference_rests_on(store, labels_file):
+    def scores(result):
+        measures = result.everyone.measures
+        return measures["bayesian"]["error_days"].value, measures["combined"]["brier"].value
+
+    add_user(store, "V", ring(shift=0.2, noise=0.2), menstruation(1, 29, 57))
+    same_days = labels_file(("V", 1, 17), ("V", 29, 45), ("V", 57, 73))
+    unaided = scores(evaluate(store, same_days).preferred)
+    add_user(store, "V", entries=[Entry(on(day), EntryKind.LH_POSITIVE) for day in (16, 44, 72)])
+    aided = scores(evaluate(store, same_days).preferred)
+    assert aided[0] < unaided[0] and aided[1] < unaided[1]
 
     result, comparison = evaluate(store, against="lh").preferred, compare(store, "bayesian", "lh")
+    asked = evaluate(store, same_days, withhold=[EntryKind.LH_POSITIVE]).preferred
     assert result.reference.withheld == comparison.withheld == {EntryKind.LH_POSITIVE}
-    assert result.everyone.measures["bayesian"]["error_days"].value == pytest.approx(error, 1e-4)
-    assert comparison.agreement.measures["mae_days"].value == pytest.approx(error, 1e-4)
+    assert scores(result) == scores(asked) == unaided
+    assert comparison.agreement.measures["mae_days"].value == unaided[0]
     assert "reviewers" not in result.everyone.measures
 
 
