@@ -140,8 +140,8 @@ def _main_charts(choice: Choice) -> list[html.Section]:
         card(
             "Chance of conception",
             graph(conception, "The chance of conception by days from ovulation"),
-            note="Bars follow Wilcox 1995, with day +1 set by rule. Lines are what each model said, "
-            "not knowing the day",
+            note="Bars follow Wilcox 1995, with day +1 set by rule. "
+            "Lines are what each model said, not knowing the day",
         ),
     ]
 

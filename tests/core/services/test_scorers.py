@@ -16,7 +16,7 @@ from core.services.models.scorers import Scorers
 from core.services.models.scoring import NOT_COUNTED, evaluate
 from core.services.upkeep.backups import erase
 from core.types import Action, Flag, Refusal
-from tests.factories import act, add_user, menstruation, on, ring
+from tests.factories import act, add_user, during, menstruation, on, ring
 
 HEADINGS = "user_id,cycle_start,ovulation_date"
 
@@ -109,7 +109,9 @@ def test_a_model_is_scored_without_the_entries_that_the_reference_rests_on(store
         measures = result.everyone.measures
         return measures["bayesian"]["error_days"].value, measures["combined"]["brier"].value
 
-    add_user(store, "V", ring(shift=0.2, noise=0.2), menstruation(1, 29, 57))
+    # With no readings around ovulation, a test is the best evidence of its day.
+    gaps = during(ring(), 12, 20) | during(ring(), 40, 48) | during(ring(), 68, 76)
+    add_user(store, "V", ring().select(~gaps), menstruation(1, 29, 57))
     same_days = labels_file(("V", 1, 17), ("V", 29, 45), ("V", 57, 73))
     unaided = scores(evaluate(store, same_days).preferred)
     add_user(store, "V", entries=[Entry(on(day), EntryKind.LH_POSITIVE) for day in (16, 44, 72)])
