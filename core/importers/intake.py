@@ -1,6 +1,7 @@
 """The first half of an import: all its tables read and checked, and their rows staged by user."""
 
 from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -69,18 +70,21 @@ class Intake:
         good, bad, first_cause = 0, 0, ""
         counts: dict[AnyField, WordCount] = defaultdict(WordCount)
         unread_types: set[str] = set()
-        for rows, share in reading.read(table, options, self.users.zone_of):
-            causes = sorted(rows.main_causes.items())
-            first_cause = first_cause or next((f"On line {at}, {why}." for at, why in causes), "")
-            good, bad = good + self._take(file, table, rows), bad + len(causes)
-            for field, count in rows.word_counts.items():
-                counts[field].add(count)
-            unread_types.update(rows.unread_types)
-            check_limit(self.readings.size + self.entries.size, MAX_ROWS, "rows")
-            steps = len(self.report.files) * PROGRESS_STEPS
-            progress("Reading", round((file + share) * PROGRESS_STEPS), steps)
-            if bad > max(good, EARLY_VERDICT_ROWS):
-                break
+        with closing(reading.read(table, options, self.users.zone_of)) as chunks:
+            for rows, share in chunks:
+                causes = sorted(rows.main_causes.items())
+                first_cause = first_cause or next(
+                    (f"On line {at}, {why}." for at, why in causes), ""
+                )
+                good, bad = good + self._take(file, table, rows), bad + len(causes)
+                for field, count in rows.word_counts.items():
+                    counts[field].add(count)
+                unread_types.update(rows.unread_types)
+                check_limit(self.readings.size + self.entries.size, MAX_ROWS, "rows")
+                steps = len(self.report.files) * PROGRESS_STEPS
+                progress("Reading", round((file + share) * PROGRESS_STEPS), steps)
+                if bad > max(good, EARLY_VERDICT_ROWS):
+                    break
         unknown = [word for count in counts.values() for word in count.commonest]
         check_words(table, counts)
         advice = advice_on(unknown) if unknown else ""

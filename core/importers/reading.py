@@ -2,9 +2,9 @@
 
 import csv
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
@@ -82,7 +82,9 @@ def find_tables(
     return sorted(kept, key=lambda table: (table.is_dated, table.precedence)), unknown
 
 
-def read(table: FoundTable, options: Options, zone_of: ZoneOf) -> Iterator[tuple[Converted, float]]:
+def read(
+    table: FoundTable, options: Options, zone_of: ZoneOf
+) -> Generator[tuple[Converted, float], None, None]:
     """A table's rows a chunk at a time, each with the share of the file that is read by then."""
     if Field.USER not in table.fields and not options.user:
         message = (
@@ -91,11 +93,16 @@ def read(table: FoundTable, options: Options, zone_of: ZoneOf) -> Iterator[tuple
         raise Question(message, "user")
     order = cache(partial(_date_order, table, options))
     context = Context(table, options.user, options.source or table.source, zone_of, order)
-    return ahead((convert(chunk, context), chunk.share_read) for chunk in ahead(table.chunks()))
+    with closing(ahead(table.chunks())) as chunks:
+        yield from ahead((convert(chunk, context), chunk.share_read) for chunk in chunks)
 
 
-def ahead(items: Iterator[T]) -> Iterator[T]:
-    """Prepares the next item on another core while the caller works on this one."""
+def ahead(items: Iterator[T]) -> Generator[T, None, None]:
+    """Prepares the next item on another core while the caller works on this one.
+
+    The caller must close it. Left to the garbage collector, it would join its thread from inside
+    whatever code happens to be running, which can deadlock.
+    """
     with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(next, items, None)
         while (item := coming.result()) is not None:

@@ -131,6 +131,3 @@ class ImportReport:
             if any(counts.values()):
                 lines.append(f"{table}: {sum(counts.values()):,} read, {outcomes}")
         return lines
-
-
-Report = ImportReport

@@ -19,7 +19,10 @@ from core.simulate import Settings, simulate_user
 from core.simulate.files import write_files
 from tests.harness import ROOT
 
-BARE = "import duckdb, sys; duckdb.connect(sys.argv[2]).execute('CREATE TABLE t AS FROM read_csv(?)', [sys.argv[1]])"
+BARE = (
+    "import duckdb, sys; duckdb.connect(sys.argv[2])"
+    ".execute('CREATE TABLE t AS FROM read_csv(?)', [sys.argv[1]])"
+)
 
 
 def simulated(rows):
@@ -67,7 +70,8 @@ def main():
         with duckdb.connect(store) as connection:
             assert connection.execute("SELECT count(*) FROM readings").fetchone() == (options.rows,)
         print(
-            f"import: {seconds:.1f} s, {megabytes:.0f} MB, {store.stat().st_size / options.rows:.2f} bytes a reading"
+            f"import: {seconds:.1f} s, {megabytes:.0f} MB, "
+            f"{store.stat().st_size / options.rows:.2f} bytes a reading"
         )
         print(f"again: {timed('-m', 'dashboard.cli', 'import', file, '--store', store)[0]:.1f} s")
         if not options.parquet:

@@ -33,7 +33,7 @@ PERIOD, SPOTTING, LOSS = (
     kind.traits.code
     for kind in (EntryKind.MENSTRUATION, EntryKind.SPOTTING, EntryKind.PREGNANCY_LOSS)
 )
-_LASTS = np.array([kind.traits.lasts for kind in KINDS])
+_LASTS: np.ndarray = np.array([kind.traits.lasts for kind in KINDS])
 
 
 class Entries(NamedTuple):

@@ -81,7 +81,7 @@ def _rows(file: File, zone: str | None) -> Iterator[Translated]:
                 flow += _flow_days(record, zone)
             else:
                 date = _dates(record, zone)[0]
-                entry = {Field.DATE: str(date), ENTRIES[record.type]: _word(record)}
+                entry: Cells = {Field.DATE: str(date), ENTRIES[record.type]: _word(record)}
                 yield record.line, entry, record.share_read
         except (KeyError, ValueError, OverflowError):
             cause = f"the {record.type} record is incomplete, or has a date that cannot be read"

@@ -4,6 +4,7 @@ from core.entries import EntryKind
 from core.importers.formats.declaration import Cells, Format, Row, date_alone
 from core.importers.grids.json_records import LIST_SEPARATOR
 from core.importers.options import Field
+from core.importers.words import word_key
 from core.types import Source
 
 NAME = "Clue"
@@ -30,10 +31,11 @@ NOT_SYMPTOMS = ("medication", "tags")  # "cold_flu" is a medicine too, and tags 
 
 def _measurement(row: Row) -> list[Cells]:
     date = date_alone(row["date"])
-    if row["type"] == "bbt":
+    category = word_key(row["type"])
+    if category == "bbt":
         celsius = row.first("value_celsius", "value_temperature")
         return [_reading(date, celsius, row["value_excluded"])]
-    return _entries(date, row["type"], row["value_option"])
+    return _entries(date, category, row["value_option"].lower())
 
 
 def _day(row: Row) -> list[Cells]:

@@ -1,8 +1,10 @@
 """Which of a file's first rows is its header."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
+from core.importers.cells import is_blank
 from core.importers.cells.dates import looks_like_a_date
 from core.importers.files import check_limit
 from core.importers.grids.grid import MAX_COLUMNS, Rows
@@ -40,12 +42,17 @@ def holds_a_date(row: list[str]) -> bool:
     return any(map(looks_like_a_date, row))
 
 
+def _is_blank_or_unit(cell: str) -> bool:
+    """A row of units under the header is no header itself."""
+    return is_blank(cell) or bool(re.fullmatch(r"\s*([(\[].{0,12}[)\]]|°\s?[CF]|%)\s*", cell))
+
+
 def _likenesses(rows: Rows) -> list[Likeness]:
     widths = Counter(map(len, rows))
     result = []
     is_above_dates = False
     for row in reversed(rows):
-        filled = [cell for cell in row if cell.strip()]
+        filled = [cell for cell in row if not _is_blank_or_unit(cell)]
         is_data = holds_a_date(filled)
         fields = set() if is_data else {field for cell in filled for field in candidates(cell)}
         if len(filled) > 1 and not is_data:

@@ -17,7 +17,6 @@ from core.importers.reading import find_tables
 from core.importers.report import ImportReport
 from core.services.imports.mappings import mapping_from, save_mapping, saved_mappings
 from core.services.imports.merging import merge
-from core.services.imports.taking_back import take_back  # noqa: F401
 from core.store.access import Event, log_access
 from core.store.database import Store
 from core.store.erasure import erasures

@@ -51,7 +51,7 @@ def fields(preview: Preview) -> html.Section:
     options, result = preview.options, preview.job.result
     asked = result.option if isinstance(result, Question) else None
     top, words = mapping.mapped_table(preview), mapping.word_fields(preview)
-    parts = {
+    parts: dict[str, list[Any]] = {
         "general": [html.H3("About the files"), html.Div(_general(preview, top), className="grid")],
         "columns": [html.H3("What each column holds"), mapping.column_fields(top)] if top else [],
         "words": [html.H3("What its words mean"), words] if words else [],
