@@ -110,7 +110,7 @@ class ImportReport:
         if headings:
             parts.append(
                 f"Periods may be in a column that was not read: {quoted(headings)} "
-                "(--column menstruation=HEADING)."
+                "(--column menstruation=HEADING, or cycle_day=HEADING for a count of days)."
             )
         tables_first = sorted(self.unread_files, key=lambda each: not isinstance(each, Question))
         if names := [str(each).partition(": ")[0] for each in tables_first]:

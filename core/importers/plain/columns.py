@@ -142,6 +142,8 @@ def _only(field: AnyField, columns: list[tuple[Fit, int]], grid: Grid) -> int:
 
 def _rank(field: AnyField, fit: Fit, heading: str) -> tuple[int, ...]:
     """All body temperatures tie. Skin, deviations and Fahrenheit give way to them."""
+    if field is EntryKind.MENSTRUATION:  # "Flow" may hold days that "Menstruation" lacks
+        return (max(fit, Fit.NAMED),)
     if field is not Field.TEMPERATURE:
         return (fit,)
     is_lesser = fit >= Fit.VAGUE or source_in(heading) in (Source.SKIN, Source.DEVIATION)

@@ -5,14 +5,17 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from core.importers.cells import dates
+from core.importers.cells.sequences import readable
 from core.importers.grids.grid import OVERLONG, Grid
-from core.importers.options import Field, Options, UnknownTable, words_of
+from core.importers.options import DateOrder, Field, Options, UnknownTable, words_of
 from core.importers.plain import reshaping
 from core.importers.plain.columns import Positions, is_vague
 from core.importers.plain.headings import day_in, heading_key
 from core.importers.tables import Chunk, quoted
 from core.importers.words import pattern_for, tidy
 
+USUAL_PERIOD_DAYS = 14  # at most; cycles are longer
 DATES = {Field.DATE, Field.TIMESTAMP}
 
 Chunks = Callable[[], Iterator[Chunk]]
@@ -42,6 +45,8 @@ def choose_layout(
     if not positions.keys() & DATES and Field.CYCLE_START in positions:
         if Field.CYCLE_START not in options.columns:
             _ask_whether_periods(grid, positions)
+        if Field.END_DATE in positions:
+            _ask_whether_cycles(grid, positions)
         return "a row for each period", lambda: map(reshaping.from_periods, chunks())
     if _is_log(grid, positions):
         words = words_of(options.words, Field.KIND)
@@ -87,3 +92,25 @@ def _ask_whether_periods(grid: Grid, positions: Positions) -> None:
     foreign = [each for each in others if not re.search(usual, heading_key(each))]
     if foreign and is_vague(Field.CYCLE_START, start):
         raise UnknownTable(f"It has {quoted(foreign)} beside “{start}”. {advice}", "columns")
+
+
+def _ask_whether_cycles(grid: Grid, positions: Positions) -> None:
+    """The first and last days of whole cycles would make every day one of bleeding."""
+    start, end = positions[Field.CYCLE_START], positions[Field.END_DATE]
+    rows = [row for row in grid.sample if len(row) > max(start, end)]
+    pairs = [[dates.from_serial(row[at]) for at in (start, end)] for row in rows]
+    verdicts = []
+    for order in DateOrder:
+        days = readable((text for pair in pairs for text in pair), order)
+        lengths = [
+            days[last] - days[first] for first, last in pairs if {first, last} <= days.keys()
+        ]
+        too_long = [length for length in lengths if length >= USUAL_PERIOD_DAYS]
+        verdicts.append((len(lengths), len(too_long) * 2 <= len(lengths)))
+    _, are_periods = max(verdicts)  # by the order that reads more rows, or else the kinder one
+    if not are_periods:
+        raise UnknownTable(
+            "Most of its rows last too long to be periods. If they are cycles, read only their "
+            f"starts (--column 'cycle_start={grid.header[start]}' --column end_date=).",
+            "columns",
+        )

@@ -180,3 +180,16 @@ def test_totals_under_a_table_are_no_users(store):
     report = load(store, "Patientin;Alter\n1;30\n2;32\nSumme;62\nMittelwert:;31\n")
     assert rows(store, "users", "user_id") == ["1", "2"]
     assert len(report.problems) == 2
+
+
+def test_the_first_and_last_days_of_cycles_are_no_periods(store):
+    text = "Start,End\n01/03/2024,28/03/2024\n29/03/2024,25/04/2024\n"
+    with pytest.raises(Question, match="'cycle_start=Start' --column end_date="):
+        load(store, text, user="A")
+    load(store, text, user="A", columns=parse_columns(["cycle_start=Start", "end_date="]))
+    assert periods(store) == ["03-01", "03-29"]
+
+
+def test_of_two_columns_of_bleeding_the_person_chooses(store):
+    with pytest.raises(Question, match="“Menstruation” and “Flow”"):
+        load(store, "Date,Menstruation,Flow\n2024-01-01,,heavy\n", user="A")
