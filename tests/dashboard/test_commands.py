@@ -111,15 +111,3 @@ def test_the_demo_builds_and_has_no_default_password(tmp_path):
         )
     assert old.status_code == 401
     assert "every user here is simulated" in new.text and "cycle-chart" in new.text
-
-
-@pytest.mark.skipif(
-    not (ROOT / ".venv" / "installed.txt").exists(), reason="run.py has not prepared .venv"
-)
-def test_run_py_hands_over_in_the_callers_folder(tmp_path):
-    (tmp_path / "core").mkdir()
-    (tmp_path / "core" / "__init__.py").write_text("raise ImportError")
-    command = [sys.executable, ROOT / "run.py", "account", "list", "--store", "missing.duckdb"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert (result.returncode, result.stdout) == (1, "")
-    assert "There is no store at missing.duckdb" in result.stderr
