@@ -33,6 +33,11 @@ HIGH_HOLDS_DAYS = 1  # a high also covers the day after it, if she skips that
 MUCUS_HOLDS_DAYS = 2  # ovulation comes about a day after its last day (PMID 6378714)
 
 
+def watched_days(cycle: CycleView) -> np.ndarray:
+    """The days with an entry of a sign that warns of ovulation days ahead: a monitor or mucus."""
+    return cycle.logged(EntryKind.MONITOR) | cycle.logged(EntryKind.MUCUS)
+
+
 def doubts(cycle: CycleView, mornings: np.ndarray) -> np.ndarray:
     """The first Doubt that holds on each of the models' mornings, as [models, days]."""
     today = DAYS[: mornings.shape[1]]
@@ -40,8 +45,7 @@ def doubts(cycle: CycleView, mornings: np.ndarray) -> np.ndarray:
     fever = held_for(feverish(cycle), FEVER_SHADOW_DAYS)
     over, ovulation = mornings["p_over"] >= SURELY_OVER, mornings["day"].astype(int)
     has_history = any(past.ovulation_day for past in plausible(cycle.history))
-    # These two signs warn of ovulation days ahead, as neither temperature nor history can.
-    watched = cycle.logged(EntryKind.MONITOR) | cycle.logged(EntryKind.MUCUS)
+    watched = watched_days(cycle)
     last = cycle.history[-1] if cycle.history else None
     due = np.where(over, ovulation + LONGEST_LUTEAL_DAYS, usual_length(cycle.history))
     nights_by = np.r_[0, np.cumsum(measured & ~fever)]
@@ -51,7 +55,7 @@ def doubts(cycle: CycleView, mornings: np.ndarray) -> np.ndarray:
         Doubt.UNDER_TREATMENT: under_treatment(cycle),
         Doubt.NO_DATA_TODAY: ~(measured | watched),
         Doubt.FEVER: fever,
-        Doubt.NO_HISTORY: (ovulation == 0) | (~over & ~watched & (not has_history)),
+        Doubt.NO_HISTORY: (ovulation == 0) | (~over & ~held_for(watched, 1) & (not has_history)),
         Doubt.CYCLE_RUNNING_LONG: today > due,
         Doubt.TOO_FEW_NIGHTS: over & (np.minimum(nights_before, nights_after) < NIGHTS_EACH_SIDE),
         Doubt.MAY_NOT_OVULATE: mornings["p_none"] >= ANOVULATORY_CHANCE,

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from core.models.doubts import doubts, signs
+from core.models.doubts import doubts, signs, watched_days
 from core.models.interface import INTERVAL_SHARES, CycleView
 from core.models.outside import FAILED
 from core.models.priors import DAYS, TEXTBOOK_CYCLE_DAYS
@@ -39,6 +39,7 @@ MORNING = np.dtype(
         ("high", "u1"),
         ("doubt", "u1"),  # a Doubt
         ("sign", "u1"),  # a Sign
+        ("watched", "?"),  # she logged a monitor or mucus today
         ("fertile_avoid", "?"),
         ("fertile_conceive", "?"),
     ]
@@ -51,6 +52,7 @@ class Thresholds:
 
     avoid: float = 0.02  # a day is free only below this chance of being fertile
     conceive: float = 0.6  # a day is named from this chance up
+    avoid_watched: float = 0.0  # where it is higher, it stands in for `avoid` on a watched day
 
 
 @dataclass(frozen=True)
@@ -100,9 +102,11 @@ def derive(cycle: CycleView, outcomes: np.ndarray, thresholds: Sequence[Threshol
     for name, share in zip(("low", "day", "high"), INTERVAL_SHARES, strict=True):
         result[name] = np.isfinite(ovulates) + (so_far < share * ovulates[..., None]).sum(axis=-1)
     result["doubt"] = np.where(failed, Doubt.MODEL_FAILED, doubts(cycle, result))
-    result["sign"] = signs(cycle)
+    result["sign"], result["watched"] = signs(cycle), watched_days(cycle)
 
     avoid = np.array([[each.avoid] for each in thresholds])
+    avoid_watched = np.array([[each.avoid_watched] for each in thresholds])
+    avoid = np.maximum(avoid, avoid_watched * result["watched"])
     conceive = np.array([[each.conceive] for each in thresholds])
     result["fertile_avoid"] = ~(chance_for_avoid(result) < avoid)
     result["fertile_conceive"] = chance_for_conceive(result) >= conceive

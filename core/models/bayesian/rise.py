@@ -82,7 +82,7 @@ LOGGER = Rise(
     rise_days=(1.2, 2.6, 4.3, 2.6),
     shape_share=(0.15, 0.58, 0.27),
     noise_celsius=0.085,
-    shift_celsius=(SHIFT_CELSIUS, 0.09),
+    shift_celsius=(SHIFT_CELSIUS, 0.11),
     no_shift_celsius=(0.02, 0.06),
 )
 # Real waking temperatures (the QUIDEL cohort) are noisier. Their shifts vary more, and level off

@@ -10,7 +10,7 @@ from core.models.registry import NETWORKS, model_names
 from core.models.scoring import fertile_days
 from core.models.training.examples import Example
 
-WRONGLY_FREE_SHARE = 0.003  # of free days, disturbed cycles included
+WRONGLY_FREE_SHARE = 0.0032  # of free days, disturbed cycles included
 NAMED_RIGHT_SHARE = 0.85
 AVOID_CHOICES = np.arange(0, 51) / 1000
 CONCEIVE_CHOICES = np.arange(50, 96) / 100
@@ -44,11 +44,22 @@ def choose_shares(mornings: np.ndarray, fertile: np.ndarray) -> dict[str, float]
 
 def choose_thresholds(mornings: np.ndarray, fertile: np.ndarray) -> Thresholds:
     """One model's boldest thresholds that meet the aims, with one error more than was seen."""
+    watched = mornings["watched"]
+    return Thresholds(
+        avoid=_avoid_threshold(mornings[~watched], fertile[~watched]),
+        conceive=_conceive_threshold(mornings, fertile),
+        avoid_watched=_avoid_threshold(mornings[watched], fertile[watched]),
+    )
+
+
+def _avoid_threshold(mornings: np.ndarray, fertile: np.ndarray) -> float:
     free = chance_for_avoid(mornings) < AVOID_CHOICES[:, None]
     safe = (free & fertile).sum(axis=1) + 1 <= WRONGLY_FREE_SHARE * free.sum(axis=1)
+    return float(AVOID_CHOICES[safe].max(initial=0))
+
+
+def _conceive_threshold(mornings: np.ndarray, fertile: np.ndarray) -> float:
     named = chance_for_conceive(mornings) >= CONCEIVE_CHOICES[:, None]
     right = (named & fertile).sum(axis=1) / (named.sum(axis=1) + 1)
     # A model that cannot meet the aim still names its best days.
-    good = right >= min(NAMED_RIGHT_SHARE, right.max())
-    avoid, conceive = AVOID_CHOICES[safe].max(initial=0), CONCEIVE_CHOICES[good].min()
-    return Thresholds(float(avoid), float(conceive))
+    return float(CONCEIVE_CHOICES[right >= min(NAMED_RIGHT_SHARE, right.max())].min())
