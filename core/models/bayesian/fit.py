@@ -39,7 +39,7 @@ class Evidence:
         self.level: Series = level_series(cycle, self.weight, self.rise.noise_celsius, baseline)
         self.amplitude: Series = amplitude_series(cycle, self.weight)
         self.level_rises, self.amplitude_rises = self.rise.patterns(len(cycle.nights))
-        self.rivals = rivals_in(cycle)
+        self.rivals = rivals_in(cycle, hindsight)
 
     def fit(self, mornings: np.ndarray, places: np.ndarray) -> Fit:
         """The fit as of each of these mornings, against the rivals at these places, from 0."""

@@ -23,7 +23,9 @@ NO_CHANGE = (0.0, 1e-3)
 # The day of a new cycle often brings a new ring, which her last baseline knows nothing of.
 FIRST_DAY_STEP_ODDS = 0.15
 SEEN_STEP_SHARE = 0.5  # of steps come while the sensor is recording, and show as a jump
-MAX_JUMP_ODDS = 40
+# A forecast may distrust an abrupt rise more than an estimate does: there, a false doubt costs a
+# few free days, and not the cycle's day of ovulation.
+MAX_JUMP_ODDS, MAX_JUMP_ODDS_IN_HINDSIGHT = 300, 40
 # The largest of a day's ordinary changes is about 3 jitters: here is where a jump gives even
 # odds, and how much more of one doubles them.
 EVEN_JUMP_JITTERS, DOUBLING_JITTERS = 3.4, 0.2
@@ -97,7 +99,7 @@ class Rivals:
     amplitude: Patterns
 
 
-def rivals_in(cycle: CycleView) -> Rivals:
+def rivals_in(cycle: CycleView, hindsight: bool) -> Rivals:
     """The rivals in a cycle, likelier where she logged a cause or where a jump shows."""
     days = len(cycle.nights)
     odds = np.tile([rival.odds for rival in RIVALS], (days, 1))  # [first day, rival]
@@ -106,7 +108,7 @@ def rivals_in(cycle: CycleView) -> Rivals:
     step = RIVALS.index(STEP)
 
     jump, jitter = cycle.nights.jump, cycle.nights.jitter
-    jump_odds = _jump_odds(jump, jitter)
+    jump_odds = _jump_odds(jump, jitter, MAX_JUMP_ODDS_IN_HINDSIGHT if hindsight else MAX_JUMP_ODDS)
     odds[:, step] *= 1 - SEEN_STEP_SHARE + SEEN_STEP_SHARE * jump_odds
     level[jump_odds > 1, step] = np.column_stack([jump, np.hypot(jitter, 0.04)])[jump_odds > 1]
     odds[0, step] = FIRST_DAY_STEP_ODDS
@@ -151,10 +153,10 @@ def seen_disturbance(chances: np.ndarray, celsius: np.ndarray) -> SeenDisturbanc
     )
 
 
-def _jump_odds(jump: np.ndarray, jitter: np.ndarray) -> np.ndarray:
+def _jump_odds(jump: np.ndarray, jitter: np.ndarray, most: float) -> np.ndarray:
     """For each day, how much its jump speaks for a step: 1 where the readings cannot show one."""
     jitters = np.abs(jump) * (np.abs(jump) >= MIN_JUMP_CELSIUS) / np.where(jitter > 0, jitter, 1)
-    doublings = np.minimum((jitters - EVEN_JUMP_JITTERS) / DOUBLING_JITTERS, np.log2(MAX_JUMP_ODDS))
+    doublings = np.minimum((jitters - EVEN_JUMP_JITTERS) / DOUBLING_JITTERS, np.log2(most))
     return np.where(jitter > 0, 2**doublings, 1)
 
 
