@@ -1,12 +1,13 @@
 """All that is known of one user, before any model has looked at it."""
 
 import datetime as dt
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
+from core.amendments import Amendment, amend
 from core.cycles import Cycle, DateRange, derive_cycles, in_force
 from core.entries import Entry, EntryKind
 from core.signal.cadence import density
@@ -33,14 +34,17 @@ class Record:
     """One user's data and decisions, with the cycles and nightly values that follow from them."""
 
     user: User
-    entries: tuple[Entry, ...]  # by date
+    imported_entries: tuple[Entry, ...]  # by date
     summaries: Mapping[Source, np.ndarray]  # see core.signal.days
     nights: Mapping[Source, Nights]  # most trusted source first; never empty
     too_low: Mapping[Source, tuple[DateRange, ...]]  # see core.signal.lows
-    span: DateRange | None  # her first and last reading or entry
     revised_dates: tuple[dt.date, ...] = ()  # on which a reading has had another value or mark
     withdrawn_bleeding: tuple[dt.date, ...] = ()  # that a later file of the same layout lacks
     decisions: tuple[Decision, ...] = ()  # the whole log, oldest first
+    entries: tuple[Entry, ...] = ()  # those that count, by date; see core.amendments
+    typed: tuple[Amendment, ...] = ()
+    struck: tuple[Amendment, ...] = ()
+    span: DateRange | None = None  # her first and last reading or entry
     cycles: tuple[Cycle, ...] = ()
     fevers: tuple[DateRange, ...] = ()  # as reviewers marked them
     disturbances: tuple[Disturbance, ...] = ()  # likewise
@@ -48,7 +52,9 @@ class Record:
     def with_decisions(self, decisions: Iterable[Decision]) -> Self:
         """The record with this log in place of its own."""
         log = tuple(decisions)
-        cycles = derive_cycles(self.entries, log, self.span[1] if self.span else dt.date.min)
+        amended = amend(self.imported_entries, log)
+        span = _span(amended.entries, self.summaries)
+        cycles = derive_cycles(amended.entries, log, span[1] if span else dt.date.min)
         fevers, disturbances = [], []
         for decision in in_force(log):
             days = (decision.date, decision.end_date or decision.date)
@@ -59,6 +65,10 @@ class Record:
         return replace(
             self,
             decisions=log,
+            entries=amended.entries,
+            typed=amended.typed,
+            struck=amended.struck,
+            span=span,
             cycles=cycles,
             fevers=tuple(fevers),
             disturbances=tuple(disturbances),
@@ -68,6 +78,10 @@ class Record:
     def last_decision_id(self) -> int:
         """The id of the newest decision on her, or 0."""
         return self.decisions[-1].id if self.decisions else 0
+
+    def is_future(self, date: dt.date) -> bool:
+        """Whether a date is still to come. Her calendar may be ahead of the clinic's."""
+        return date > dt.date.today() and (not self.span or date > self.span[1])
 
     def faulty(self, source: Source) -> tuple[DateRange, ...]:
         """The spells in which a sensor read far too low, with the day before and the day after."""
@@ -129,24 +143,26 @@ def build_record(
     withdrawn_bleeding: Iterable[dt.date] = (),
 ) -> Record:
     """A user's record, from her entries, her decisions and each source's daily summaries."""
-    logged = tuple(sorted(entries))
     present = {source: summaries[source] for source in Source if len(summaries.get(source, ()))}
-    dates = [entry.date for entry in logged]
-    for rows in present.values():
-        dates += _first_and_last_date(rows)
     by_source = {source: nights(source, rows) for source, rows in present.items()}
     by_source = by_source or {Source.CORE: NO_NIGHTS}
     record = Record(
         user,
-        logged,
+        tuple(sorted(entries)),
         present,
         by_source,
         too_low={source: low_spells(each) for source, each in by_source.items()},
-        span=(min(dates), max(dates)) if dates else None,
         revised_dates=tuple(sorted(revised_dates)),
         withdrawn_bleeding=tuple(sorted(withdrawn_bleeding)),
     )
     return record.with_decisions(decisions)
+
+
+def _span(entries: Sequence[Entry], summaries: Mapping[Source, np.ndarray]) -> DateRange | None:
+    dates = [entries[0].date, entries[-1].date] if entries else []
+    for rows in summaries.values():
+        dates += _first_and_last_date(rows)
+    return (min(dates), max(dates)) if dates else None
 
 
 def _first_and_last_date(summaries: np.ndarray) -> DateRange:

@@ -104,6 +104,9 @@ class Action(StrEnum):
     REMOVE_START = "remove_start"  # at `date`; the bleeding there counts as spotting
     FEVER = "fever"  # `date` to `end_date`
     DISTURBANCE = "disturbance"  # `date` to `end_date`; `subject` is a DisturbanceKind
+    # The entry on `date` of the kind `subject`, with its `word`, `amount` and `end_date`.
+    ADD_ENTRY = "add_entry"
+    STRIKE_ENTRY = "strike_entry"
     # These are about the cycle that ran from `date` to `end_date` when they were made.
     SET_OVULATION = "set_ovulation"  # on `new_date`
     CLEAR_OVULATION = "clear_ovulation"
@@ -114,6 +117,7 @@ class Action(StrEnum):
     APPROVE = "approve"  # `new_date` is the day shown, and `subject` the version of its model
     # These are about something else on the record.
     DISMISS = "dismiss"  # the `suggestion` with these dates
+    ASSESS = "assess"  # `reason` is the text of her letter, and `subject` the name under it
     UNDO = "undo"  # the decision `undoes`
 
 
@@ -165,3 +169,6 @@ class Decision:
     account: str = ""
     made_at: dt.datetime = dt.datetime.min  # UTC
     marks_through: int = 0  # a verdict from format 1 allows for the marks up to this id
+    word: str = ""  # of the entry that is typed in or struck out
+    amount: float | None = None  # likewise, in the unit of its kind
+    automatic: bool = False  # made or undone with a whole batch, and not looked at by anyone

@@ -98,7 +98,7 @@ def labelled_days(reviewed: ReviewedCycle, last_bleeding_day: dt.date) -> Iterat
 def labelled_by(reviewed: ReviewedCycle) -> str:
     """The account that set or confirmed the label, or else the model and its version."""
     decision = reviewed.verdict.ovulation or reviewed.verdict.approval
-    return decision.account if decision else RECOMMENDED_VERSION
+    return decision.account if decision and not decision.automatic else RECOMMENDED_VERSION
 
 
 def _by_ovulation(reviewed: ReviewedCycle, date: dt.date) -> tuple[Phase | None, bool | None]:

@@ -4,9 +4,12 @@ import datetime as dt
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from core.amendments import AMENDING
 from core.cycles import start_placed, start_removed, too_close
+from core.entries import EntryKind
 from core.models.estimates import RECOMMENDED_VERSION
 from core.review.analysis import FLAG_FOR, Analysis, ReviewedCycle
+from core.review.entering import check_amendment
 from core.review.verdicts import ABOUT_A_CYCLE, MARKS, is_verdict, reach
 from core.settings import MIN_START_SPACING_DAYS
 from core.types import DAY, Action, Decision, DisturbanceKind, Flag, Refusal, Suggestion
@@ -56,12 +59,16 @@ def touched(analysis: Analysis, decision: Decision) -> Sequence[ReviewedCycle]:
     """The cycles that a decision is about. A start belongs to the cycles on both sides of it."""
     if decision.action in ABOUT_A_CYCLE:
         return [analysis.cycles[index] for index in reach(analysis.record.cycles, decision)]
+    if decision.action is Action.ASSESS:
+        return []
     dates = [decision.date]
     for start in (start_removed(decision), start_placed(decision)):
         if start:
             dates += [start - DAY, start]
-    if decision.action in MARKS and decision.end_date:
+    if decision.action in (*MARKS, *AMENDING) and decision.end_date:
         dates.append(decision.end_date)
+    if decision.action in AMENDING and decision.subject == EntryKind.MENSTRUATION:
+        dates += [decision.date - DAY, decision.date + DAY]  # it may move a start
     return analysis.cycles[analysis.index(min(dates)) : analysis.index(max(dates)) + 1]
 
 
@@ -85,10 +92,14 @@ def prepare(analysis: Analysis, draft: Decision, seen: Seen) -> list[Decision]:
         return _about_cycle(_cycle_seen(analysis, draft.date, seen), draft)
     if draft.action in MARKS:
         draft = _mark(analysis, draft)
+    elif draft.action in AMENDING:
+        check_amendment(analysis.record, draft)
+    elif draft.action is Action.ASSESS:
+        raise Refusal("An assessment is written on her letter.")
     check_seen(analysis, draft, seen)
     if draft.action in MARKS:
         _check_not_marked(analysis, draft)
-    elif draft.action is not Action.DISMISS:
+    elif draft.action not in (Action.DISMISS, *AMENDING):
         _check_starts(analysis, draft)
     return [draft]
 
@@ -144,7 +155,7 @@ def _check_in_record(analysis: Analysis, date: dt.date) -> None:
     span, margin = analysis.record.span, MAX_DAYS_OUTSIDE_RECORD * DAY
     if not span or not span[0] - margin <= date <= span[1] + margin:
         raise Refusal(f"That day is more than {MAX_DAYS_OUTSIDE_RECORD} days outside her record.")
-    if date > max(dt.date.today(), span[1]):  # her calendar may be ahead of the clinic's
+    if analysis.record.is_future(date):
         raise Refusal("That day is in the future.")
 
 

@@ -20,6 +20,8 @@ CHANGES_RESULTS = (
     Action.REMOVE_START,
     Action.FEVER,
     Action.DISTURBANCE,
+    Action.ADD_ENTRY,
+    Action.STRIKE_ENTRY,
 )
 
 

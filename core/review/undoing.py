@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from core.amendments import share_a_slot
 from core.cycles import in_force, start_placed, start_removed, too_close
 from core.review.analysis import Analysis
 from core.review.decisions import Seen, check_reason, check_seen, touched
@@ -103,7 +104,7 @@ def _share_a_cycle(analysis: Analysis, one: Decision, other: Decision) -> bool:
 
 
 def _builds_on(later: Decision, earlier: Decision) -> bool:
-    return any(
+    return share_a_slot(later, earlier) or any(
         one and other and too_close(one, other)
         for one in (start_removed(later), start_placed(later))
         for other in (start_removed(earlier), start_placed(earlier))

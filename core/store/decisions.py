@@ -29,9 +29,9 @@ def append_step(
 
 
 def last_step(store: Store, account: str) -> int | None:
-    """The account's newest step that is still in force, on a user who is still in the store."""
+    """The account's newest step of review that is in force, on a user who is still in the store."""
     query = f"""SELECT max(step) FROM decisions SEMI JOIN users USING (user_key)
-        WHERE account = ? AND action != 'undo' AND {NOT_UNDONE}"""
+        WHERE account = ? AND action NOT IN ('undo', 'assess') AND {NOT_UNDONE}"""
     [(step,)] = store.read().execute(query, [account]).fetchall()
     return step
 

@@ -5,10 +5,13 @@ import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from core.entries import EntryKind
+from core.amendments import amend
+from core.entries import Entry, EntryKind
 from core.labels import DatedLabel
 from core.models.estimates import digest
+from core.store import records
 from core.store.database import Cursor, Store
+from core.store.decisions import NOT_UNDONE
 from core.store.rows import among, append
 from core.types import DAY
 
@@ -94,12 +97,20 @@ def ovulation_dates(store: Store, scorer: str) -> LabelsByUser:
 
 
 def kinds_on_record(store: Store) -> set[EntryKind]:
-    """The kinds of entry that any user has."""
-    rows = store.read().execute("SELECT DISTINCT kind FROM entries").fetchall()
+    """The kinds of entry that have been imported or typed in for any user."""
+    query = f"""SELECT kind FROM entries
+        UNION SELECT subject FROM decisions WHERE action = 'add_entry' AND {NOT_UNDONE}"""
+    rows = store.read().execute(query).fetchall()
     return {EntryKind(kind) for (kind,) in rows}
 
 
 def entry_dates(store: Store, kind: EntryKind) -> dict[int, list[dt.date]]:
-    """By user's key, the dates of her entries of one kind, in order."""
+    """By user's key, the dates of her entries of one kind as amended, in order."""
     query = "SELECT user_key, list(date ORDER BY date) FROM entries WHERE kind = ? GROUP BY 1"
-    return dict(store.read().execute(query, [kind.value]).fetchall())
+    result = dict(store.read().execute(query, [kind.value]).fetchall())
+    query = "SELECT DISTINCT user_key FROM decisions SEMI JOIN users USING (user_key)"
+    amended = store.read().execute(f"{query} WHERE subject = ?", [kind.value]).fetchall()
+    for key, log in records.decisions(store.read(), [key for (key,) in amended]).items():
+        imported = [Entry(date, kind) for date in result.get(key, ())]
+        result[key] = [each.date for each in amend(imported, log).entries if each.kind is kind]
+    return result

@@ -2,6 +2,8 @@
 
 import datetime as dt
 
+from core.amendments import AMENDING, entry_named
+from core.entries import Entry
 from core.review.analysis import Provenance
 from core.review.verdicts import MARKS, Status
 from core.types import Action, Decision, Flag, Suggestion, SuggestionKind
@@ -41,11 +43,32 @@ SUGGESTION_NAMES: dict[str, str] = {
     SuggestionKind.PREGNANT: "Pregnancy",
     SuggestionKind.HARDWARE_FAULT: "Sensor fault",
 }
-LABEL_NAMES = {
+LABEL_NAMES: dict[str, str] = {
     Provenance.REVIEWER: "set by a reviewer",
     Provenance.CONFIRMED: "confirmed",
     Provenance.MODEL: "estimated",
+    "automatic": "accepted in bulk",
 }
+# The values of entries whose stored word is not how a clinician writes it.
+VALUE_NAMES = {
+    "eggwhite": "egg white",
+    "hcg_trigger": "hCG trigger",
+    "hormonal_contraception": "hormonal contraception",
+}
+
+
+def entry_value(entry: Entry) -> str:
+    """An entry's word, or its amount with the unit. It is empty for a kind that has neither."""
+    quantity = entry.kind.traits.quantity
+    if quantity and entry.amount is not None:
+        return f"{entry.amount:.3g} {quantity.unit}"
+    return VALUE_NAMES.get(entry.word, entry.word)
+
+
+def entry_words(entry: Entry) -> str:
+    """An entry without its dates, such as "Progesterone: 12.5 ng/mL"."""
+    label, value = entry.kind.traits.label, entry_value(entry)
+    return f"{label}: {value}" if value else label
 
 
 def mark_words(kind: str, first: dt.date, last: dt.date | None) -> str:
@@ -72,9 +95,17 @@ def proposal(suggestion: Suggestion) -> str:
 
 def deed(decision: Decision) -> str:
     """What a decision did, in the past tense."""
+    return _deed(decision) + (" (automatic)" if decision.automatic else "")
+
+
+def _deed(decision: Decision) -> str:
     if decision.action in MARKS:
         kind = decision.subject if decision.action is Action.DISTURBANCE else SuggestionKind.FEVER
         return f"Marked {mark_words(kind, decision.date, decision.end_date)}"
+    if decision.action in AMENDING:
+        entry = entry_named(decision)
+        verb = "Typed in" if decision.action is Action.ADD_ENTRY else "Struck out"
+        return f"{verb} “{entry_words(entry)}”, {days(entry.date, entry.last_date)}"
     date = day(decision.date, year=False)
     new_date = day(decision.new_date, year=False)
     flag = FLAG_NAMES.get(decision.subject, "").lower()
@@ -92,5 +123,6 @@ def deed(decision: Decision) -> str:
         Action.SECOND_LOOK: "Asked for a second look",
         Action.APPROVE: f"Approved, with {ovulation}",
         Action.DISMISS: f"Dismissed the suggestion: {suggested}",
+        Action.ASSESS: "Wrote the assessment in her letter",
         Action.UNDO: "Undid a decision",
     }[decision.action]

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from core.amendments import AMENDING, share_a_slot
 from core.cycles import DateRange, in_force, runs
 from core.review.undoing import undos_of
 from core.review.verdicts import ABOUT_A_CYCLE
@@ -17,7 +18,7 @@ from core.store.imported.take_back import Removal, remove_import
 from core.store.imported.users import clear_former_users, mark_users_pending
 from core.store.imported.versions import RowChanges
 from core.store.imports import PastImport, past_imports
-from core.types import DAY, Decision, Refusal
+from core.types import DAY, Action, Decision, Refusal
 
 __all__ = ["Effects", "PastImport", "past_imports", "preview_take_back", "take_back"]
 
@@ -153,12 +154,14 @@ def _resting_decisions(
     for key, dates in removal.restored_bleeding.items():
         changes[key] += runs(dates)
     gone = set(removal.gone)
+    logs = records.decisions(cursor, [*changes, *gone])
 
     def rests(key: int, decision: Decision) -> bool:
+        if key in gone:
+            return True
         is_near = any(_is_near(decision, each) for each in changes[key])
-        return key in gone or (decision.made_at >= since and is_near)
+        return decision.made_at >= since and is_near and not _stands_alone(decision, logs[key])
 
-    logs = records.decisions(cursor, [*changes, *gone])
     resting = {
         key: [decision for decision in in_force(log) if rests(key, decision)]
         for key, log in logs.items()
@@ -166,8 +169,17 @@ def _resting_decisions(
     return {key: decisions for key, decisions in resting.items() if decisions}
 
 
+def _stands_alone(decision: Decision, log: Sequence[Decision]) -> bool:
+    """A typed entry comes from no import, and neither does the striking of one."""
+    if decision.action not in AMENDING:
+        return False
+    typings = (each for each in in_force(log) if each.action is Action.ADD_ENTRY)
+    return any(share_a_slot(decision, each) for each in typings)
+
+
 def _is_near(decision: Decision, changed: DateRange) -> bool:
     dates = [date for date in (decision.date, decision.new_date, decision.end_date) if date]
-    reach = dt.timedelta(0) if decision.action in ABOUT_A_CYCLE else CORRECTION_REACH
+    is_about_its_dates = decision.action in (*ABOUT_A_CYCLE, *AMENDING, Action.ASSESS)
+    reach = dt.timedelta(0) if is_about_its_dates else CORRECTION_REACH
     first, last = min(dates) - reach, max(dates) + reach
     return first <= changed[1] and changed[0] <= last

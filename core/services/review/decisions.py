@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from core.review.analysis import Analysis
-from core.review.decisions import Seen, prepare
+from core.review.assessments import check_follows, check_name
+from core.review.decisions import Seen, check_reason, prepare
 from core.review.loading import advance
 from core.review.undoing import in_line, in_step, prepare_undo
 from core.services.analysis.users import analysis_of, latest
@@ -34,6 +35,18 @@ def decide_together(
         return [decision for draft, seen in hers for decision in prepare(analysis, draft, seen)]
 
     return _commit(store, account, list(drafts), prepared)
+
+
+def assess(store: Store, account: str, user_id: str, draft: Decision, seen_id: int) -> None:
+    """Logs an assessment in place of the one that its author saw, whose id is `seen_id`."""
+    check_name(draft.subject, draft.reason)
+    check_reason(draft.reason)
+
+    def prepared(analysis: Analysis) -> list[Decision]:
+        check_follows(analysis, seen_id)
+        return [draft]
+
+    _commit(store, account, [user_id], prepared)
 
 
 def undoable(store: Store, account: str, step: int | None = None) -> Step:

@@ -3,6 +3,10 @@
 ALTER TABLE decisions ADD COLUMN marks_through BIGINT DEFAULT 0;
 UPDATE decisions SET marks_through = (SELECT max(id) FROM decisions) WHERE basis != '';
 
+-- The value of an entry that a reviewer typed in or struck out.
+ALTER TABLE decisions ADD COLUMN word VARCHAR DEFAULT '';
+ALTER TABLE decisions ADD COLUMN amount DOUBLE;
+
 -- Cycles that a reviewer unticked on a contact sheet.
 CREATE TABLE unticked (
     user_key INTEGER NOT NULL,
