@@ -8,12 +8,12 @@ from core.services.analysis.failures import AnalysisFailed
 from core.services.analysis.users import analysis_of, find_user
 from core.types import Refusal, Role
 from dashboard.components.basics import notice, page, page_header
+from dashboard.figures.user_view import View, timeline_of, view_of
 from dashboard.pages.users import adding_start
 from dashboard.pages.users.listing import listing
 from dashboard.pages.users.parts import today_section
 from dashboard.pages.users.person import details, model_scores, person
 from dashboard.pages.users.report import report
-from dashboard.pages.users.view import View, timeline_of, view_of
 from dashboard.web.site import Query, Site, current_account
 
 

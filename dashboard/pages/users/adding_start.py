@@ -12,7 +12,7 @@ from core.services.review.decisions import decide
 from core.types import Action, Decision, Refusal, Role
 from dashboard.components.forms import Form
 from dashboard.components.wording import cycle_link
-from dashboard.pages.users.view import parse_date
+from dashboard.figures.user_view import parse_date
 from dashboard.web.actions import Ask, Done, Values, beside
 from dashboard.web.site import Site, current_account
 

@@ -27,7 +27,7 @@ from dashboard.components.review_words import FLAG_NAMES, LABEL_NAMES, STATUS_NA
 from dashboard.components.wording import UNKNOWN, count, cycle_link, day, days, number, percent
 from dashboard.figures.curves import Scale
 from dashboard.figures.overlays import daily_profile, overlay
-from dashboard.pages.users.view import View
+from dashboard.figures.user_view import View
 
 OUTCOMES: dict[Judgement, tuple[str, Tone]] = {
     Judgement.USUAL: ("Usual", "good"),

@@ -24,9 +24,9 @@ from dashboard.components.forecast import model_scores_table
 from dashboard.components.forms import button
 from dashboard.components.wording import cycle_link
 from dashboard.figures.curves import SOURCE_NAMES, Unit
+from dashboard.figures.user_view import View, timeline_of, whole_record
 from dashboard.pages.users import parts
 from dashboard.pages.users.adding_start import add_start_button
-from dashboard.pages.users.view import View, timeline_of, whole_record
 
 RANGE_DAYS = {"3 months": 91, "1 year": 365}
 PATTERN_HEIGHT_PX = 220

@@ -10,8 +10,8 @@ from core.services import Store
 from dashboard.components.basics import attributes, card, graph, link, page_header
 from dashboard.components.forms import button
 from dashboard.components.wording import day, user_link
+from dashboard.figures.user_view import View, timeline_of, whole_record
 from dashboard.pages.users import parts
-from dashboard.pages.users.view import View, timeline_of, whole_record
 
 CAUTION = (
     "It supports review and research, and is not a contraceptive or a certified medical device."
