@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import closing
 from functools import cache, partial
 
 import numpy as np
@@ -41,11 +42,12 @@ def merge(
     merger = _Merger(cursor, report, users, options)
     keys, import_id = merger.keys, imports.next_import_id(cursor)
     done = 0
-    for size, merged in ahead(map(merger.readings, readings.groups())):
-        if merged and not options.dry_run:
-            adding.add_readings(cursor, merged, keys, import_id)
-        done += size
-        progress("Checking" if options.dry_run else "Storing", done, readings.size)
+    with closing(ahead(map(merger.readings, readings.groups()))) as groups:
+        for size, merged in groups:
+            if merged and not options.dry_run:
+                adding.add_readings(cursor, merged, keys, import_id)
+            done += size
+            progress("Checking" if options.dry_run else "Storing", done, readings.size)
     for merged in map(merger.entries, entries.groups()):
         if merged and not options.dry_run:
             adding.add_entries(cursor, merged, keys, import_id)
