@@ -11,9 +11,11 @@ from enum import StrEnum
 from core.cycles import Cycle, DateRange, in_force
 from core.models.estimates import CycleEstimates, digest, estimate_cycles
 from core.record import Record, Tally
+from core.review.funnel import CASTING_DOUBT, DEFAULT_LIMITS, FunnelLimits, Unusable
+from core.review.funnel import FUNNEL_LABELS as FUNNEL_LABELS
 from core.review.suggestions import examine
 from core.review.verdicts import Status, Verdict, cycle_index, verdicts
-from core.settings import MAX_USABLE_DAYS, MIN_USABLE_DAYS
+from core.settings import MIN_USABLE_DAYS
 from core.types import (
     Action,
     Decision,
@@ -25,7 +27,6 @@ from core.types import (
 )
 
 SAME_SUGGESTION_DAYS = 2  # one that was dismissed stays so when new data shifts it by this much
-MIN_DENSITY = 0.3  # a cycle recorded more thinly than this counts as incomplete
 
 FLAG_FOR = {
     SuggestionKind.ANOVULATORY: Flag.ANOVULATORY,
@@ -58,25 +59,7 @@ class Provenance(StrEnum):
     REVIEWER = "reviewer"
     CONFIRMED = "confirmed"
     MODEL = "model"
-
-
-class Unusable(StrEnum):
-    """The steps of the inclusion funnel, in order. The values are stored and exported."""
-
-    INCOMPLETE = "incomplete"
-    HARDWARE_FAULT = "hardware_fault"
-    PREGNANT = "pregnant"
-    LENGTH = "length"
-    EXCLUDED = "excluded"
-
-
-FUNNEL_LABELS: dict[str, str] = {
-    Unusable.INCOMPLETE: "Incomplete",
-    Unusable.HARDWARE_FAULT: "Hardware fault",
-    Unusable.PREGNANT: "Pregnant",
-    Unusable.LENGTH: f"Under {MIN_USABLE_DAYS} or over {MAX_USABLE_DAYS} days",
-    Unusable.EXCLUDED: "Excluded by a reviewer",
-}
+    AUTOMATIC = "automatic"  # flagged as anovulatory with a whole batch
 
 
 @dataclass(frozen=True)
@@ -101,6 +84,7 @@ class ReviewedCycle:
     disturbances: tuple[Disturbance, ...]  # likewise
     suggestions: tuple[Suggestion, ...]  # the open ones; also any about the next start
     dismissed: frozenset[SuggestionKind]
+    limits: FunnelLimits  # the store's
 
     @property
     def status(self) -> Status:
@@ -151,16 +135,23 @@ class ReviewedCycle:
     @property
     def unusable(self) -> Unusable | None:
         """The first step of the inclusion funnel that it fails, if any."""
+        return self.unusable_within(self.limits)
+
+    def unusable_within(self, limits: FunnelLimits) -> Unusable | None:
+        """The first step that it fails of a funnel with these limits, if any."""
         flags = self.verdict.flags
-        if self.cycle.open or self.results.density < MIN_DENSITY:
+        if self.cycle.open or self.results.density < limits.min_density:
             return Unusable.INCOMPLETE
         if Flag.HARDWARE_FAULT in flags:
             return Unusable.HARDWARE_FAULT
         if Flag.PREGNANT in flags:
             return Unusable.PREGNANT
-        if not MIN_USABLE_DAYS <= self.cycle.days <= MAX_USABLE_DAYS:
+        if not limits.min_days <= self.cycle.days <= limits.max_days:
             return Unusable.LENGTH
-        return Unusable.EXCLUDED if Flag.EXCLUDED in flags else None
+        if Flag.EXCLUDED in flags:
+            return Unusable.EXCLUDED
+        is_in_doubt = any(each.kind in CASTING_DOUBT for each in self.suggestions)
+        return Unusable.IN_DOUBT if is_in_doubt else None
 
     @property
     def state(self) -> str:
@@ -227,6 +218,7 @@ class Analysis:
 
     record: Record
     cycles: tuple[ReviewedCycle, ...]
+    limits: FunnelLimits = DEFAULT_LIMITS
 
     def index(self, date: dt.date) -> int:
         """The index of the cycle that holds the date, or else of the nearest."""
@@ -260,7 +252,9 @@ def find(record: Record, known: Sequence[CycleResults] = ()) -> list[CycleResult
     return result
 
 
-def analyse(record: Record, results: Sequence[CycleResults]) -> Analysis:
+def analyse(
+    record: Record, results: Sequence[CycleResults], limits: FunnelLimits = DEFAULT_LIMITS
+) -> Analysis:
     """Lays the reviewers' verdicts over the results. It is cheap, and all that approving redoes."""
     dismissals = [each for each in in_force(record.decisions) if each.action is Action.DISMISS]
     given = verdicts(record, [found.basis for found in results])
@@ -281,8 +275,10 @@ def analyse(record: Record, results: Sequence[CycleResults]) -> Analysis:
             each for each in record.disturbances if cycle.overlaps((each.first, each.last))
         )
         kinds = frozenset(suggestion.kind for suggestion in dismissed)
-        cycles.append(ReviewedCycle(cycle, found, verdict, fevers, disturbances, still_open, kinds))
-    return Analysis(record, tuple(cycles))
+        cycles.append(
+            ReviewedCycle(cycle, found, verdict, fevers, disturbances, still_open, kinds, limits)
+        )
+    return Analysis(record, tuple(cycles), limits)
 
 
 def _basis(record: Record, cycle: Cycle, tally: Tally) -> str:

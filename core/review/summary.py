@@ -6,6 +6,7 @@ from statistics import median
 import numpy as np
 
 from core.review.analysis import DISTURBANCES, Analysis, ReviewedCycle
+from core.review.funnel import DEFAULT_LIMITS
 from core.signal.nights import Nights
 from core.types import DAY, Flag, Source, SuggestionKind
 
@@ -38,8 +39,8 @@ def has_counted_length(reviewed: ReviewedCycle) -> bool:
 
 
 def has_counted_temperatures(reviewed: ReviewedCycle) -> bool:
-    """Whether the cycle's phases and curve say anything about her."""
-    return not reviewed.unusable and not in_question(reviewed)
+    """Whether the cycle's phases and curve say anything about her, whatever a study's limits."""
+    return not reviewed.unusable_within(DEFAULT_LIMITS) and not in_question(reviewed)
 
 
 def recent_cycles(analysis: Analysis) -> Sequence[ReviewedCycle]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from core.review.analysis import FUNNEL_LABELS, MIN_DENSITY
+from core.review.funnel import DEFAULT_LIMITS, FUNNEL_LABELS
 from core.review.verdicts import Status
 from core.services.analysis.failures import Stage, failures
 from core.services.analysis.overview import DENSITY_BINS, Cohort, UserStatus, cohort, pending_users
@@ -27,6 +27,7 @@ DISTRIBUTIONS = {
     "luteal": ("Luteal phase", "Days", (5, 20)),
 }
 USUAL_MOVE_DAYS = (-5, 5)
+MIN_DENSITY = DEFAULT_LIMITS.min_density
 MAX_TICKS = 12
 BELOW_EDGE = 1e-5  # densities have four decimals, and a filter's bounds are inclusive
 SUBTITLE = "Medians and charts are of usable cycles. Choose a bar or a step to open its cycles."

@@ -72,6 +72,6 @@ def test_menses_run_from_a_moved_start_through_the_logged_bleeding():
 
 
 def test_stored_codes_are_pinned():
-    assert list(Unusable) == ["incomplete", "hardware_fault", "pregnant", "length", "excluded"]
-    assert list(Provenance) == ["reviewer", "confirmed", "model"]
+    assert " ".join(Unusable) == "incomplete hardware_fault pregnant length excluded in_doubt"
+    assert list(Provenance) == ["reviewer", "confirmed", "model", "automatic"]
     assert list(Stage) == ["analysis", "forecast"]
