@@ -1,7 +1,8 @@
 """Accounts and their API tokens. Passwords and secrets are kept only as hashes."""
 
 import datetime as dt
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
+from enum import StrEnum
 
 from core.store.database import Store
 from core.types import Role
@@ -15,10 +16,20 @@ class Account:
     role: Role
     disabled: bool = False
     password_hash: str = field(default="", repr=False)
+    by_export_token: bool = False  # it may then export, whatever its role
 
     def may(self, role: Role) -> bool:
         """Whether this account can do what needs `role`."""
         return not self.disabled and list(Role).index(self.role) >= list(Role).index(role)
+
+
+class TokenRole(StrEnum):
+    """What a token may do. The values are stored, and all but one are those of a `Role`."""
+
+    VIEWER = "viewer"
+    EXPORT = "export"  # a viewer that also reads users' data in bulk, and changes nothing
+    REVIEWER = "reviewer"
+    ADMIN = "admin"
 
 
 @dataclass(frozen=True)
@@ -27,7 +38,8 @@ class Token:
 
     name: str
     account: str
-    role: Role
+    role: TokenRole
+    account_role: Role  # the token stops working if its account falls below this
     made_at: dt.datetime
     secret_hash: str = field(repr=False)
 
@@ -60,10 +72,12 @@ def save_account(store: Store, account: Account) -> None:
 def all_tokens(store: Store) -> list[Token]:
     """Returns the tokens, oldest first."""
     rows = store.read().execute(
-        "SELECT name, account, role, made_at, secret_hash FROM tokens ORDER BY made_at"
+        """SELECT name, account, role, account_role, made_at, secret_hash
+        FROM tokens ORDER BY made_at"""
     )
     return [
-        Token(name, account, Role(role), *rest) for name, account, role, *rest in rows.fetchall()
+        Token(name, account, TokenRole(role), Role(account_role), *rest)
+        for name, account, role, account_role, *rest in rows.fetchall()
     ]
 
 
@@ -71,8 +85,9 @@ def save_token(store: Store, token: Token) -> None:
     """Stores a new token."""
     with store.write() as cursor:
         cursor.execute(
-            "INSERT INTO tokens VALUES (?, ?, ?, ?, ?)",
-            [token.name, token.account, token.role.value, token.made_at, token.secret_hash],
+            """INSERT INTO tokens (name, account, role, account_role, made_at, secret_hash)
+            VALUES (?, ?, ?, ?, ?, ?)""",
+            astuple(token),
         )
 
 

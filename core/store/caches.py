@@ -7,10 +7,11 @@ from dataclasses import asdict, dataclass
 import numpy as np
 import pyarrow as pa
 
-from core.models.estimates import analysis_version
-from core.review.analysis import Analysis, ReviewedCycle
+from core.models.estimates import RECOMMENDED_VERSION, analysis_version
+from core.review.analysis import Analysis, Provenance, ReviewedCycle
+from core.review.corrected import labelled_by
 from core.review.loading import CYCLE_RESULTS, Change
-from core.review.summary import has_counted_length
+from core.review.summary import has_counted_length, shift_celsius
 from core.signal.days import SUMMARY
 from core.store.database import Cursor, Store
 from core.store.failures import STANDING, Inputs, Stage, inputs_of
@@ -55,7 +56,10 @@ def cycle_row(user_key: int, reviewed: ReviewedCycle) -> dict:
         "flags": ";".join(reviewed.flags),
         "ovulation_date": reviewed.ovulation_date,
         "ovulation_by": reviewed.provenance,
+        "labelled_by": labelled_by(reviewed),
+        "model_version": _model_version(reviewed),
         "p_anovulatory": reviewed.results.estimates.recommended.p_anovulatory,
+        "shift_celsius": shift_celsius(reviewed),
         "unusable": reviewed.unusable,
         "priority": float(reviewed.priority),
         "unremarkable": reviewed.unremarkable,
@@ -158,6 +162,15 @@ def save_forecasts(store: Store, made: Sequence[ForecastRow]) -> None:
         append(cursor, "forecasts", [asdict(row) for row in made])
         needed = f"SELECT forecast_key FROM cycles WHERE {which}"
         cursor.execute(f"DELETE FROM forecasts WHERE {which} AND forecast_key NOT IN ({needed})")
+
+
+def _model_version(reviewed: ReviewedCycle) -> str | None:
+    """The model behind the label. An approved day keeps the version that the reviewer saw."""
+    if reviewed.provenance is Provenance.REVIEWER:
+        return None
+    if approval := reviewed.verdict.approval:
+        return approval.subject or None
+    return RECOMMENDED_VERSION
 
 
 def _day_rows(user_key: int, source: Source, summaries: np.ndarray) -> pa.Table:

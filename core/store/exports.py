@@ -12,7 +12,7 @@ from core.store.access import EXPORT_QUERY
 from core.store.database import Cursor
 from core.store.directory import CYCLES_WITH_MEDIAN
 from core.store.imported.history import replaced_query
-from core.store.queue import OF_USER, CycleFilter
+from core.store.queue import MEASURES, OF_USER, CycleFilter
 from core.store.rows import among
 from core.types import User
 
@@ -71,7 +71,11 @@ QUERIES = {
         f"""user_id, cycle_start, length_days, density, status, flags, ovulation_date,
             round(p_anovulatory, 4) AS p_anovulatory,
             CASE WHEN {HAS_LABEL} THEN ovulation_by END AS ovulation_by,
-            unusable IS NULL AS usable, unusable AS unusable_because, in_median""",
+            unusable IS NULL AS usable, unusable AS unusable_because, in_median,
+            round(shift_celsius, 3) AS shift_celsius,
+            {MEASURES["ovulation_day"]}::INTEGER AS follicular_days,
+            {MEASURES["luteal"]}::INTEGER AS luteal_days, model_version,
+            CASE WHEN {HAS_LABEL} THEN labelled_by END AS labelled_by""",
         CYCLES_WITH_MEDIAN,
         "cycle_start",
         "cycle_start",

@@ -37,6 +37,7 @@ class Call:
     answer: type | None = None  # the form of its JSON
     media_types: Sequence[str] = ("application/json",)
     takes_files: bool = False
+    for_export_tokens: bool = False
 
 
 def document(calls: Sequence[Call]) -> Json:
@@ -59,15 +60,17 @@ def document(calls: Sequence[Call]) -> Json:
 
 
 def _operation(call: Call, schemas: Json) -> Json:
-    fields = _schema(call.parameters, schemas)["properties"]
+    schema = _schema(call.parameters, schemas)
+    fields, required = schema["properties"], schema.get("required", ())
     parameters = [
         {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
         for name in PATH_VARIABLE.findall(call.path)
     ]
+    roles = f"export or {call.role}" if call.for_export_tokens else call.role
     operation = {
         "operationId": call.view.__name__,
         "summary": (getdoc(call.view) or "").partition("\n")[0],
-        "description": f"Needs a token with the role {call.role}.",
+        "description": f"Needs a token with the role {roles}.",
         "parameters": parameters,
         "responses": _responses(call, schemas),
     }
@@ -77,7 +80,10 @@ def _operation(call: Call, schemas: Json) -> Json:
         content = {"multipart/form-data": {"schema": form}}
         operation["requestBody"] = {"required": True, "content": content}
     else:
-        parameters += [{"name": name, "in": "query", "schema": fields[name]} for name in fields]
+        parameters += [
+            {"name": name, "in": "query", "required": name in required, "schema": fields[name]}
+            for name in fields
+        ]
     return operation
 
 

@@ -2,18 +2,22 @@
 
 import datetime as dt
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar, get_origin
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 from werkzeug.datastructures import MultiDict
 
+from core.entries import EntryKind
 from core.importers import options
 from core.importers.report import ImportReport, Problem, RowOutcome
 from core.services.analysis.today import TodaysForecast
-from core.services.exports import CycleFilter
+from core.services.exports import CycleFilter, Export
 from core.services.models.label_sets import LabelReport
+from core.signal.loess import DEFAULT_SPAN_DAYS, MAX_SPAN_DAYS, MIN_SPAN_DAYS
 from core.types import Refusal, Source
+from dashboard.figures.curves import Unit
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -70,12 +74,66 @@ class ExportParameters(CycleFilter, frozen=True, extra="forbid"):
             raise Refusal("The parameters “usable” and “funnel” ask for different cycles.")
         return self
 
-    def as_filter(self) -> CycleFilter:
-        """Returns the cycles that these choose."""
+    def as_export(self, table: str, parquet: bool) -> Export:
+        """Returns the request for these rows of a table."""
         chosen = self.model_dump(include=set(CycleFilter.model_fields))
         chosen["of_user"] = self.user or self.of_user
         chosen["funnel"] = "usable" if self.usable else self.funnel
-        return CycleFilter.model_validate(chosen)
+        return Export(table, CycleFilter.model_validate(chosen), self.corrected, parquet)
+
+
+class EvaluateParameters(BaseModel, extra="forbid"):
+    """What to score the models against."""
+
+    against: str | None = Field(None, description="The scorer to take as the reference.")
+    withhold: list[EntryKind] = Field([], description="Kinds that the models must not read.")
+    all_users: bool = Field(False, description="Leave out only users the active version saw.")
+
+
+class CompareParameters(BaseModel, extra="forbid"):
+    """The two scorers to compare."""
+
+    first: str
+    second: str
+
+
+class FigureParameters(BaseModel, extra="forbid"):
+    """Whose temperatures to draw, and how."""
+
+    user: str
+    source: Source | None = Field(None, description="By default, her fullest.")
+    unit: Unit = Unit.CELSIUS
+
+
+class CycleParameters(FigureParameters):
+    """Which of her cycles to draw."""
+
+    date: dt.date = Field(description="Any day of the cycle.")
+    span_days: float = Field(DEFAULT_SPAN_DAYS, ge=MIN_SPAN_DAYS, le=MAX_SPAN_DAYS)
+    forecasts: bool = Field(True, description="Add the lanes of forecasts.")
+    all_lanes: bool = Field(False, description="Keep the lanes of scorers that agree.")
+
+
+class TimelineParameters(FigureParameters):
+    """Which part of her record to draw."""
+
+    first: dt.date = Field(dt.date.min, description="By default, her first day.")
+    last: dt.date = Field(dt.date.max, description="By default, her last day.")
+
+
+class ScoresAnswer(BaseModel):
+    """Measures with their 95% intervals over users. An unknown number is null."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | float | None]]
+    notes: list[str]  # what was scored, left out and withheld
+
+
+class FigureAnswer(BaseModel):
+    """A Plotly figure."""
+
+    data: list[dict[str, Any]]
+    layout: dict[str, Any]
 
 
 class ImportAnswer(BaseModel):
@@ -152,6 +210,8 @@ def parse(model: type[Model], values: MultiDict[str, str]) -> Model:
         return model.model_validate(given)
     except ValidationError as invalid:
         error = invalid.errors()[-1]
+        if error["type"] == "missing":
+            raise Refusal(f"The parameter “{error['loc'][0]}” is missing.") from None
         wrong = f"The parameter “{error['loc'][0]}” cannot be “{error['input']}”."
         raise Refusal(f"{wrong} {error['msg']}.") from None
 

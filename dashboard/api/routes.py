@@ -2,7 +2,7 @@
 
 import datetime as dt
 from contextlib import ExitStack
-from functools import partial
+from functools import partial, wraps
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,16 +10,16 @@ from urllib.parse import quote
 
 import orjson
 from flask import Response, request, send_file
+from pydantic import BaseModel
 
 from core.importers.files import MAX_BYTES
 from core.services.analysis.today import current_forecast
 from core.services.analysis.users import analysis_of
 from core.services.background.jobs import Job, JobKind, State
-from core.services.exports import Export, export
-from core.services.imports.importing import import_files
-from core.services.models.label_sets import import_labels
+from core.services.exports import export
 from core.services.upkeep.backups import back_up
-from core.types import Progress, Refusal, Role
+from core.types import Refusal, Role
+from dashboard.api.answers import QUESTIONS, Question, import_paths
 from dashboard.api.openapi import Call, document
 from dashboard.api.parameters import (
     ExportParameters,
@@ -30,7 +30,7 @@ from dashboard.api.parameters import (
     in_api_words,
     parse,
 )
-from dashboard.web.guard import MAX_REQUEST_BYTES
+from dashboard.web.guard import MAX_REQUEST_BYTES, require
 from dashboard.web.site import Site, current_account
 from dashboard.web.uploads import save_uploads
 
@@ -43,16 +43,11 @@ MAY_UPLOAD_PATHS = ("/api/may-upload", "/_may-upload")
 
 def import_uploads(site: Site, given: ImportParameters) -> Response:
     """Imports files, together or not at all."""
-    store, options, by = site.store, given.as_options(), current_account().name
+    store, by = site.store, current_account().name
     with TemporaryDirectory(dir=store.temp_dir) as folder:
         paths = save_uploads(request.files.getlist("file"), Path(folder))
 
-        def work(progress: Progress) -> ImportAnswer:
-            if given.labels:
-                labelled = import_labels(store, paths, given.labels, by, options)
-                return ImportAnswer.of_labels(labelled)
-            return ImportAnswer.of(import_files(store, paths, options, by, progress))
-
+        work = partial(import_paths, store, by, given, paths)
         answer = _result_of(site.jobs.start(JobKind.IMPORT, work))
     site.refresh()
     return _as_json(answer.model_dump(mode="json"))
@@ -61,7 +56,9 @@ def import_uploads(site: Site, given: ImportParameters) -> Response:
 def export_table(site: Site, given: ExportParameters, table: str) -> Response:
     """Exports a table, named with .csv or .parquet."""
     name = table.removesuffix(".csv").removesuffix(".parquet")
-    wanted = Export(name, given.as_filter(), given.corrected, parquet=table.endswith(".parquet"))
+    wanted = given.as_export(name, parquet=table.endswith(".parquet"))
+    if name == "access":
+        require(Role.ADMIN)
     exported = export(site.store, wanted, current_account().name)
     response = Response(exported.pieces, mimetype=PARQUET if wanted.parquet else CSV)
     response.headers["Content-Disposition"] = f"attachment; filename={wanted.file_name}"
@@ -101,6 +98,18 @@ def describe_api(_site: Site, _given: NoParameters) -> Response:
     return _as_json(document(CALLS))
 
 
+def _call_for(question: Question) -> Call:
+    @wraps(question.answer)  # the document takes its name and summary from it
+    def view(site: Site, given: BaseModel) -> Response:
+        answer = question.answer(site.store, current_account().name, given)
+        return _as_json(answer.model_dump(mode="json"))
+
+    path = f"/api/{question.name}"
+    return Call(
+        "GET", path, Role.ADMIN, view, question.parameters, question.form, for_export_tokens=True
+    )
+
+
 CALLS = (
     Call(
         "POST",
@@ -118,7 +127,9 @@ CALLS = (
         export_table,
         ExportParameters,
         media_types=(CSV, PARQUET),
+        for_export_tokens=True,
     ),
+    *map(_call_for, QUESTIONS),
     Call("POST", "/api/backup", Role.ADMIN, send_backup, media_types=(BYTES,)),
     Call(
         "GET",
@@ -135,7 +146,10 @@ def register(site: Site) -> None:
     """Adds the API's routes to a site."""
     for call in CALLS:
         max_bytes = MAX_BYTES if call.takes_files else MAX_REQUEST_BYTES
-        site.route(call.path, call.role, call.method, max_bytes)(partial(_answer, site, call))
+        add = site.route(
+            call.path, call.role, call.method, max_bytes, for_export_tokens=call.for_export_tokens
+        )
+        add(partial(_answer, site, call))
     for path in MAY_UPLOAD_PATHS:
         site.route(path, Role.ADMIN)(lambda: ("", 204))
 

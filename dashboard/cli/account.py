@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from core.services import Store
-from core.services.access import accounts, all_accounts, all_tokens, tokens
+from core.services.access import TokenRole, accounts, all_accounts, all_tokens, tokens
 from core.types import Refusal, Role
 from dashboard.cli.common import StoreOption, open_store, operator, print_table, say
 
@@ -91,7 +91,7 @@ def enable(name: str, store: StoreOption = None) -> None:
 def add_token(
     name: str,
     owner: Annotated[str, typer.Option("--account", help="The account that it acts for.")],
-    role: RoleOption = Role.VIEWER,
+    role: Annotated[TokenRole, typer.Option("--role")] = TokenRole.VIEWER,
     store: StoreOption = None,
 ) -> None:
     """Print a new token. It cannot be shown again."""

@@ -3,9 +3,9 @@
 import csv
 import io
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -15,12 +15,8 @@ from dashboard.cli.arguments import check_target
 from dashboard.cli.common import StoreOption, open_store, progress_bar, say
 from dashboard.cli.models import ON_THE_PAGE
 
-if TYPE_CHECKING:
-    from core.services.models.scoring import Result
-
 app = typer.Typer()
 
-MEASURE_HEADINGS = ("measure", "value", "low", "high")
 Row = Sequence[str | float]
 
 
@@ -48,6 +44,7 @@ def evaluate(
     """Score every model against a truth file, one scorer, or each reference in the store."""
     from core.services.models import scoring
     from dashboard.cli.score_tables import print_report
+    from dashboard.components.score_rows import SCORE_HEADINGS, score_rows
 
     if out:
         check_target(out, store, *filter(None, [truth]))
@@ -58,7 +55,7 @@ def evaluate(
     print_report(report)
     if out:
         result = report.preferred
-        table = _as_csv(("model", *MEASURE_HEADINGS), _score_rows(result))
+        table = _as_csv(SCORE_HEADINGS, score_rows(result))
         out.write_text(table, encoding="utf-8")
         say(f"Wrote the scores against {result.reference.scorer.meaning} to {out}.")
 
@@ -68,33 +65,14 @@ def compare(first: str, second: str, store: StoreOption = None) -> None:
     """Print how well two scorers agree, as CSV with 95% intervals over users."""
     from core.services.analysis.refresh import refresh
     from core.services.models import comparison
+    from dashboard.components.score_rows import AGREEMENT_HEADINGS, agreement_rows
     from dashboard.components.scores import comparison_notes
 
     with open_store(store, instead=ON_THE_PAGE) as opened, progress_bar() as progress:
         refresh(opened, progress, forecasts=False)
         compared = comparison.compare(opened, first, second, progress)
-    agreement = compared.agreement
-    rows: list[Row] = [
-        ("cycles", agreement.cycles, "", ""),
-        *((name, *measure) for name, measure in agreement.measures.items()),
-        ("cycles_dated", agreement.cycles_dated, "", ""),
-        ("users", agreement.users, "", ""),
-    ]
-    print(_as_csv(MEASURE_HEADINGS, rows), end="")
+    print(_as_csv(AGREEMENT_HEADINGS, agreement_rows(compared)), end="")
     say("\n".join(comparison_notes(compared)))
-
-
-def _score_rows(result: "Result") -> Iterator[Row]:
-    from dashboard.components import scores
-
-    group = result.everyone
-    for models, columns in (
-        (scores.forecasters(group), scores.FORECAST_COLUMNS),
-        (scores.estimators(group), scores.ESTIMATE_COLUMNS),
-    ):
-        for model in models:
-            for column in columns:
-                yield model, column.measure, *group.measures[model][column.measure]
 
 
 def _as_csv(headings: Row, rows: Iterable[Row]) -> str:

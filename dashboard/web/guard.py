@@ -9,7 +9,7 @@ from flask_login import current_user
 from werkzeug.exceptions import SecurityError
 
 from core.services import Store
-from core.services.access import Account
+from core.services.access import Account, TokenRole
 from core.services.access.tokens import check_token
 from core.types import Role
 
@@ -38,6 +38,7 @@ class Rule:
 
     role: Role | None  # None: open to strangers
     by_token: bool = False  # takes a bearer token, and no cookie
+    for_export_tokens: bool = False  # they are let in too, though their role is lower
     passive: bool = False  # the page asks by itself, so this does not show that anyone is there
     static: bool = False  # program files, which hold no data and may be cached
     max_bytes: int = MAX_REQUEST_BYTES
@@ -52,8 +53,10 @@ def require(role: Role | None) -> None:
     """Denies the request unless its account has `role`. Nobody has the role None."""
     if role is None:
         abort(403, "This names no role that may use it, so nobody may.")
-    if not current_account().may(role):
-        abort(403, f"This needs the role {role}, and yours is {current_account().role}.")
+    account = current_account()
+    if not account.may(role):
+        yours = TokenRole.EXPORT if account.by_export_token else account.role
+        abort(403, f"This needs the role {role}, and yours is {yours}.")
 
 
 class Guard:
@@ -80,7 +83,11 @@ class Guard:
             return
         account = self._token_account() if rule.by_token else _session_account(rule)
         g.account = account or abort(401)
-        require(rule.role)
+        if rule.for_export_tokens and not g.account.may(rule.role):
+            if not g.account.by_export_token:
+                abort(403, f"This needs a token with the role export or {rule.role}.")
+        else:
+            require(rule.role)
 
     def protect(self, response: Response) -> Response:
         """Adds the headers that keep a response out of caches and other sites' pages."""

@@ -87,6 +87,7 @@ class Site:
         method: str = "GET",
         max_bytes: int = MAX_REQUEST_BYTES,
         passive: bool = False,
+        for_export_tokens: bool = False,
     ) -> Callable[[F], F]:
         """Registers a plain Flask view. Under /api/ it takes a token in place of a sign-in."""
 
@@ -96,7 +97,11 @@ class Site:
                 path, endpoint, view, methods=[method], provide_automatic_options=False
             )
             self.guard.routes[endpoint] = Rule(
-                role, by_token=path.startswith("/api/"), passive=passive, max_bytes=max_bytes
+                role,
+                by_token=path.startswith("/api/"),
+                for_export_tokens=for_export_tokens,
+                passive=passive,
+                max_bytes=max_bytes,
             )
             return view
 

@@ -1,11 +1,11 @@
-"""API tokens. A token acts for one account, and may never do more than that account may."""
+"""API tokens. A token acts for one account, and stops working when that account loses rights."""
 
 import hashlib
 import secrets
 
 from core.services.access.accounts import account_named, check_name
 from core.store.access import Event, log_access
-from core.store.accounts import Account, Token, all_tokens, delete_token, save_token
+from core.store.accounts import Account, Token, TokenRole, all_tokens, delete_token, save_token
 from core.store.database import Store, utc_now
 from core.store.withdrawals import WithdrawalKind
 from core.types import Refusal, Role
@@ -15,17 +15,19 @@ def _hash(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def add_token(store: Store, name: str, owner: str, role: Role, by: str) -> str:
+def add_token(store: Store, name: str, owner: str, role: TokenRole, by: str) -> str:
     """Makes a token and returns its secret, which cannot be read again."""
     check_name(name)
     secret = f"cyc_{secrets.token_urlsafe(32)}"
     with store.write():
         account = account_named(store, owner)
-        if not account.may(role):
+        # An admin lets any account export. A demotion takes that back, as it does other rights.
+        account_role = account.role if role == TokenRole.EXPORT else Role(role)
+        if not account.may(account_role):
             raise Refusal(f"{account.name} cannot have a token with the role {role}.")
         if any(token.name == name for token in all_tokens(store)):
             raise Refusal(f"There is already a token named {name}.")
-        save_token(store, Token(name, account.name, role, utc_now(), _hash(secret)))
+        save_token(store, Token(name, account.name, role, account_role, utc_now(), _hash(secret)))
         log_access(
             store, by, Event.ACCOUNT_CHANGE, f"Made the {role} token {name} for {account.name}"
         )
@@ -46,6 +48,9 @@ def revoke_token(store: Store, name: str, by: str) -> bool:
 def check_token(store: Store, secret: str) -> Account | None:
     """Returns whom a secret acts as, if its token still works."""
     token = next((token for token in all_tokens(store) if token.secret_hash == _hash(secret)), None)
-    if token is None or not account_named(store, token.account).may(token.role):
+    if token is None or not account_named(store, token.account).may(token.account_role):
         return None
-    return Account(f"{token.account} (token {token.name})", token.role)
+    name = f"{token.account} (token {token.name})"
+    if token.role is TokenRole.EXPORT:
+        return Account(name, Role.VIEWER, by_export_token=True)
+    return Account(name, Role(token.role))

@@ -7,6 +7,8 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 Task = TypeVar("Task")
@@ -16,12 +18,24 @@ MAX_WORKERS = 4
 NICENESS = 15  # of 19: reviewers come first
 FEW_TASKS = 4  # done sooner than workers would start
 
+_may_spawn = ContextVar("may_spawn", default=True)
+
+
+@contextmanager
+def without_workers() -> Iterator[None]:
+    """Keeps work in this process. A worker would run a caller's own script again from the top."""
+    before = _may_spawn.set(False)
+    try:
+        yield
+    finally:
+        _may_spawn.reset(before)
+
 
 def work_through(
     function: Callable[[Task], Result], tasks: Iterable[Task], count: int
 ) -> Iterator[Result]:
     """Maps `count` tasks in order. They are drawn as workers need them, to spare memory."""
-    if count <= FEW_TASKS:
+    if count <= FEW_TASKS or not _may_spawn.get():
         yield from map(function, tasks)
         return
     workers = min(os.cpu_count() or 1, MAX_WORKERS)

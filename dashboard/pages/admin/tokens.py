@@ -4,20 +4,24 @@ from typing import Any
 
 from dash import html, set_props
 
-from core.services.access import Token, all_tokens
+from core.services.access import Token, TokenRole, all_accounts, all_tokens
 from core.services.access.tokens import add_token, revoke_token
 from core.types import Role
 from dashboard.components.basics import card, empty_state, notice, table
 from dashboard.components.forms import Form
 from dashboard.components.wording import moment
-from dashboard.pages.admin.frame import chosen_role, frame, role_field
-from dashboard.web.actions import Ask, Done, Values, beside
+from dashboard.pages.admin.frame import frame
+from dashboard.web.actions import Ask, Done, FieldRefusal, Values, beside
 from dashboard.web.site import Query, Site, current_account
 
 PATH = "/admin/tokens"
 ADD = Form("token")
 REVOKE = Form("revoke-token")
-ROLES = "A viewer token reads forecasts. An admin token also imports, exports and backs up."
+OFFERED_ROLES = (TokenRole.VIEWER, TokenRole.EXPORT, TokenRole.ADMIN)
+ROLES = (
+    "A viewer token reads forecasts. An export token also reads every user’s data, and changes "
+    "nothing. An admin token also imports, backs up and reads the access log."
+)
 
 
 def register(site: Site) -> None:
@@ -26,13 +30,16 @@ def register(site: Site) -> None:
     @site.page(PATH, Role.ADMIN, "API tokens")
     def layout(query: Query) -> html.Div:
         listed = html.Div(_token_table(all_tokens(site.store)), id="tokens")
-        return frame(PATH, card("API tokens", listed), _token_form())
+        return frame(PATH, card("API tokens", listed), _token_form(site))
 
     @site.action(ADD, Role.ADMIN)
     def add(values: Values) -> Done:
-        name, role, you = values["name"].strip(), chosen_role(values), current_account().name
+        name, you = values["name"].strip(), current_account().name
+        if values["role"] not in OFFERED_ROLES:
+            raise FieldRefusal("role", "Choose a role.")
+        role, owner = TokenRole(values["role"]), values["account"] or you
         with beside("name"):
-            secret = add_token(site.store, name, you, role, you)
+            secret = add_token(site.store, name, owner, role, you)
         # Drawing the page again would lose the secret, which is kept nowhere.
         warning = notice(f"Copy the token {name} now. It cannot be shown again.", "warn")
         set_props("token-secret", {"children": [warning, html.Pre(secret)]})
@@ -66,10 +73,13 @@ def _row(token: Token) -> list[Any]:
     return [token.name, token.role.capitalize(), token.account, moment(token.made_at), revoke]
 
 
-def _token_form() -> html.Section:
+def _token_form(site: Site) -> html.Section:
+    enabled = [account.name for account in all_accounts(site.store) if not account.disabled]
+    owners = [current_account().name, *enabled]  # a choice starts on its first
     form = ADD.layout(
         ADD.text("name", "Name", placeholder="nightly-sync"),
-        role_field(ADD, [Role.VIEWER, Role.ADMIN]),
+        ADD.select("role", "Role", {role.value: role.capitalize() for role in OFFERED_ROLES}),
+        ADD.select("account", "Acts for", {name: name for name in owners}),
         submit="Make token",
         row=True,
     )

@@ -19,7 +19,10 @@ CREATE TABLE cycles (
     flags VARCHAR NOT NULL,  -- joined by semicolons, 'fever' among them
     ovulation_date DATE,
     ovulation_by VARCHAR,  -- 'reviewer', 'confirmed' or 'model'
+    labelled_by VARCHAR NOT NULL,  -- an account, or the model
+    model_version VARCHAR,  -- of the estimate that stands; NULL if a reviewer's own word does
     p_anovulatory DOUBLE,
+    shift_celsius DOUBLE,
     unusable VARCHAR,  -- why it is left out of the cohort and of training; NULL if it is usable
     priority DOUBLE NOT NULL,
     unremarkable BOOLEAN NOT NULL,  -- fit for a contact sheet
