@@ -12,7 +12,11 @@ interface Job {
     | "comparing"
     | "trial"
     | "training"
-    | "backup";
+    | "backup"
+    | "take_back_preview"
+    | "batch_preview"
+    | "batch"
+    | "report";
   name: string;
   state: "waiting" | "running" | "done" | "failed" | "cancelled";
   finished: boolean;

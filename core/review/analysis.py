@@ -10,6 +10,7 @@ from enum import StrEnum
 
 from core.cycles import Cycle, DateRange, in_force
 from core.models.estimates import CycleEstimates, digest, estimate_cycles
+from core.models.treatment import bears_on
 from core.record import Record, Tally
 from core.review.funnel import CASTING_DOUBT, DEFAULT_LIMITS, FunnelLimits, Unusable
 from core.review.funnel import FUNNEL_LABELS as FUNNEL_LABELS
@@ -107,6 +108,8 @@ class ReviewedCycle:
     def provenance(self) -> Provenance:
         """Who gave the cycle its ovulation day, or said that it has none."""
         if self.verdict.ovulation:
+            if self.verdict.ovulation.automatic and not self.verdict.approval:
+                return Provenance.AUTOMATIC
             was_suggested = self.verdict.ovulation.suggestion is not None
             return Provenance.CONFIRMED if was_suggested else Provenance.REVIEWER
         return Provenance.CONFIRMED if self.verdict.approval else Provenance.MODEL
@@ -284,7 +287,7 @@ def analyse(
 def _basis(record: Record, cycle: Cycle, tally: Tally) -> str:
     """Stored verdicts carry this, so it must stay the same from release to release."""
     end = cycle.length_days or cycle.last_day
-    logged = " ".join(str(entry) for entry in record.entries if entry.date in cycle)
+    logged = " ".join(str(entry) for entry in record.entries if bears_on(entry, cycle))
     # Format 1 hashed a checksum that misses some revisions. It serves until there is one.
     in_format_1 = digest(f"{cycle.start} {end} {tally.checksum} {logged}")
     is_revised = any(date in cycle for date in record.revised_dates)

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from core.entries import Entry
 from core.record import build_record
 from core.review.analysis import Analysis, CycleResults, analyse, find
+from core.review.funnel import DEFAULT_LIMITS, FunnelLimits
 from core.signal.days import SUMMARY, summarise
 from core.types import Action, Decision, Readings, Source, User
 
@@ -54,6 +55,7 @@ class StoredUser:
     change: Change | None = None
     revised_dates: tuple[dt.date, ...] = ()
     withdrawn_bleeding: tuple[dt.date, ...] = ()
+    limits: FunnelLimits = DEFAULT_LIMITS
 
 
 def analysis_from(stored: StoredUser) -> Analysis:
@@ -67,7 +69,7 @@ def analysis_from(stored: StoredUser) -> Analysis:
         stored.withdrawn_bleeding,
     )
     known = [CYCLE_RESULTS.validate_json(results) for results in stored.results]
-    return analyse(record, find(record, known) if stored.change else known)
+    return analyse(record, find(record, known) if stored.change else known, stored.limits)
 
 
 def advance(analysis: Analysis, decisions: Sequence[Decision]) -> Analysis:
@@ -76,7 +78,8 @@ def advance(analysis: Analysis, decisions: Sequence[Decision]) -> Analysis:
     undone_ids = {decision.undoes for decision in decisions}
     undone = [decision for decision in record.decisions if decision.id in undone_ids]
     changed = any(decision.action in CHANGES_RESULTS for decision in (*decisions, *undone))
-    return analyse(record, find(record, analysis.results) if changed else analysis.results)
+    results = find(record, analysis.results) if changed else analysis.results
+    return analyse(record, results, analysis.limits)
 
 
 def _current_summaries(stored: StoredUser) -> Mapping[Source, np.ndarray]:

@@ -3,7 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from core.review.funnel import FunnelLimits
 from core.store.database import Cursor, Store
+from core.store.limits import funnel_limits
 from core.store.queue import MEASURES
 from core.store.records import snapshot
 
@@ -19,6 +21,7 @@ IN_FORCE = """(
     FROM decisions SEMI JOIN users USING (user_key)
     WHERE id NOT IN (SELECT undoes FROM decisions WHERE undoes IS NOT NULL)
 )"""
+ACCEPTED_SINGLY = f"{IN_FORCE} WHERE action != 'dismiss' AND NOT automatic"
 # For each day that a reviewer set and that still stands, how far it lies from the estimate.
 MOVES = f"""(
     SELECT new_date - estimated_date AS days FROM {IN_FORCE} JOIN cycles USING (user_key)
@@ -41,6 +44,7 @@ class Cohort:
 
     users: int
     readings: int
+    limits: FunnelLimits
     funnel: Counter[str]  # all cycles, by why they are unusable, or 'usable'
     statuses: Counter[str]
     # Of usable cycles:
@@ -48,7 +52,8 @@ class Cohort:
     measures: dict[str, Counter[int]]  # by CycleFilter's name for each; density in DENSITY_BINS
     mean_density: float | None
     # By kind of suggestion:
-    accepted: Counter[str]
+    accepted: Counter[str]  # by a person
+    automatic: Counter[str]  # accepted in bulk
     dismissed: Counter[str]
     waiting: Counter[str]  # cycles with an open one
     # The estimated day of ovulation:
@@ -65,12 +70,14 @@ def cohort(store: Store) -> Cohort:
         return Cohort(
             users,
             readings,
+            limits=funnel_limits(cursor),
             funnel=_tally(cursor, "coalesce(unusable, 'usable')", "cycles"),
             statuses=_tally(cursor, "status", "cycles"),
             cycles_per_user=_tally(cursor, "cycles", per_user),
             measures={name: _tally(cursor, sql, USABLE) for name, sql in measures.items()},
             mean_density=mean_density,
-            accepted=_tally(cursor, "suggestion", f"{IN_FORCE} WHERE action != 'dismiss'"),
+            accepted=_tally(cursor, "suggestion", ACCEPTED_SINGLY),
+            automatic=_tally(cursor, "suggestion", f"{IN_FORCE} WHERE automatic"),
             dismissed=_tally(cursor, "suggestion", f"{IN_FORCE} WHERE action = 'dismiss'"),
             waiting=_tally(cursor, "kind", OPEN_SUGGESTIONS),
             confirmed=confirmed,

@@ -31,12 +31,12 @@ def append_step(
 def last_step(store: Store, account: str) -> int | None:
     """The account's newest step of review that is in force, on a user who is still in the store."""
     query = f"""SELECT max(step) FROM decisions SEMI JOIN users USING (user_key)
-        WHERE account = ? AND action NOT IN ('undo', 'assess') AND {NOT_UNDONE}"""
+        WHERE account = ? AND action NOT IN ('undo', 'assess') AND NOT automatic AND {NOT_UNDONE}"""
     [(step,)] = store.read().execute(query, [account]).fetchall()
     return step
 
 
 def users_in_step(store: Store, step: int) -> list[int]:
-    """The keys of the users whom a step's decisions are about."""
-    query = "SELECT DISTINCT user_key FROM decisions WHERE step = ?"
+    """The keys of the users whom a step's decisions are about. A batch has its own undo."""
+    query = "SELECT DISTINCT user_key FROM decisions WHERE step = ? AND NOT automatic"
     return [key for (key,) in store.read().execute(query, [step]).fetchall()]

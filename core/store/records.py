@@ -14,6 +14,7 @@ from core.review.loading import Change, StoredUser
 from core.signal.days import SUMMARY, day_edges, mornings, on_days
 from core.store.database import Cursor, Store
 from core.store.imported.history import revised_dates, withdrawn_dates
+from core.store.limits import funnel_limits
 from core.store.rows import among, groups
 from core.types import Action, Decision, Readings, Refusal, Source, SuggestionKind, User
 
@@ -99,7 +100,8 @@ def caches_are_of_this_version(cursor: Cursor) -> bool:
 
 def stored_users(cursor: Cursor, people: Sequence[User]) -> list[StoredUser]:
     """All that the analysis of these users needs from the store. `cursor` is a snapshot."""
-    result = {user.key: StoredUser(user) for user in people}
+    limits = funnel_limits(cursor)
+    result = {user.key: StoredUser(user, limits=limits) for user in people}
     query = f"SELECT user_key, {ENTRY_COLUMNS} FROM entries WHERE {among(result)}"
     for key, date, kind, *value in cursor.execute(query).fetchall():
         result[key].entries.append(Entry(date, EntryKind(kind), *value))

@@ -3,6 +3,7 @@
 from core.store.caches import pending_users
 from core.store.cohort import DENSITY_BINS, Cohort, cohort
 from core.store.directory import ListedUser, UserStatus, listed_users
+from core.store.limits import set_funnel_limits
 
 __all__ = [
     "DENSITY_BINS",
@@ -12,4 +13,5 @@ __all__ = [
     "cohort",
     "listed_users",
     "pending_users",
+    "set_funnel_limits",
 ]

@@ -26,6 +26,10 @@ class JobKind(StrEnum):
     TRAINING = "training"
     TRIAL = "trial"  # of a version of the models, against the active one
     BACKUP = "backup"
+    TAKE_BACK_PREVIEW = "take_back_preview"
+    BATCH_PREVIEW = "batch_preview"
+    BATCH = "batch"  # accepting or undoing one
+    REPORT = "report"
 
     @property
     def label(self) -> str:

@@ -29,9 +29,9 @@ def test_counts_and_funnel(filled):
     act(filled, "clean", Action.APPROVE, on(1))
     data = cohort(filled)
     assert (data.users, data.readings) == (3, 2 * 112 * 288)
-    assert data.funnel == {"usable": 5, "incomplete": 4, "excluded": 1}
-    assert data.measures["length"] == {26: 1, 30: 1, 34: 1, 22: 1, 28: 1}
-    assert data.cycles_per_user == {2: 1, 3: 1}
+    assert data.funnel == {"usable": 3, "incomplete": 4, "excluded": 1, "in_doubt": 2}
+    assert data.measures["length"] == {26: 1, 30: 1, 28: 1}
+    assert data.cycles_per_user == {2: 1, 1: 1}
     assert (data.statuses["approved"], data.confirmed) == (1, 1)
 
 
