@@ -19,12 +19,12 @@ from dashboard.figures.timeline import APPROVED, PLAIN, SUGGESTED
 
 GOAL: Goal = "avoid"  # the cautious reading of forecasts
 CURVE_PX, LANE_PX, GAP_PX, TIMELINE_PX = 330, 22, 34, 330
-MARGIN_PX = {"t": 64, "b": 70, "l": 130, "r": 150}
+MARGIN_PX = {"t": 84, "b": 100, "l": 130, "r": 150}
 CAPTION_PX, CAPTION_ROWS = 14, 3
-CHARACTERS_ACROSS = 110  # of small text, over the curve in a narrow notebook
-DAY_CHARACTERS = 2  # that fit over one day
+CHARACTERS_ACROSS = 100  # of small text, over the curve in a narrow notebook
 SMALL_PX = 11
 DECIMALS = 3
+TITLE_PLACE = {"x": 0, "xref": "paper", "y": 1, "yanchor": "top", "pad": {"t": 16}}
 SWATCHES: dict[str, tuple[str, dict]] = {
     "line": ("line", {}),
     "dashes": ("line", {"dash": "dot"}),
@@ -56,10 +56,11 @@ def cycle_figure(user: User, reviewed: ReviewedCycle, chart: CycleChart) -> dict
     layout["yaxis"] = layout["yaxis"] | {"domain": [1 - CURVE_PX / height_px, 1]}
     layout["yaxis2"] = layout["yaxis2"] | {"domain": [0, lanes_px / height_px], "anchor": "x"}
     layout["margin"] = MARGIN_PX
-    layout["annotations"] = [
-        *_captions(chart.captions, *layout["xaxis"]["range"]),
-        *(words for row, lane in enumerate(chart.lanes) for words in _lane_words(lane, row)),
-    ]
+    first_ms, last_ms = layout["xaxis"]["range"]
+    character_ms = (last_ms - first_ms) / CHARACTERS_ACROSS
+    layout["annotations"] = [*_captions(chart.captions, first_ms, character_ms)]
+    for row, lane in enumerate(chart.lanes):
+        layout["annotations"] += _lane_words(lane, row, character_ms)
     length = "still open" if cycle.open else f"{cycle.days} days"
     title = f"{user.user_id}: cycle from {cycle.start.day} {cycle.start:%b %Y}, {length}"
     traces = [trace for trace in chart.data if trace.get("meta", GOAL) == GOAL]
@@ -69,7 +70,7 @@ def cycle_figure(user: User, reviewed: ReviewedCycle, chart: CycleChart) -> dict
 
 def timeline_figure(user: User, timeline: dict) -> dict:
     """A timeline with its title and legend."""
-    layout = timeline["layout"] | {"margin": MARGIN_PX | {"l": 64, "r": 24}}
+    layout = timeline["layout"] | {"margin": MARGIN_PX | {"t": 48, "b": 90, "l": 64, "r": 24}}
     title = f"{user.user_id}: temperature and cycles"
     return _whole(timeline["data"], layout, title, TIMELINE_LEGEND, TIMELINE_PX)
 
@@ -78,15 +79,18 @@ def _whole(
     traces: Sequence[dict], layout: dict, title: str, legend: Sequence[LegendItem], height_px: int
 ) -> dict:
     layout = layout | {
-        "title": {"text": plain(title), "font": {"size": 15}, "x": 0, "xref": "paper"},
-        "height": height_px + MARGIN_PX["t"] + MARGIN_PX["b"],
+        "title": {"text": plain(title), "font": {"size": 15}, **TITLE_PLACE},
+        "height": height_px + layout["margin"]["t"] + layout["margin"]["b"],
         "showlegend": True,
         "legend": {"orientation": "h", "y": 0, "yref": "container", "yanchor": "bottom"},
         "xaxis": layout["xaxis"] | {"range": _times(layout["xaxis"]["range"])},
         "shapes": list(map(_with_plain_values, layout.get("shapes", ()))),
         "annotations": list(map(_with_plain_values, layout.get("annotations", ()))),
     }
-    drawn = [_with_plain_values(trace) | {"showlegend": False} for trace in traces]
+    drawn = [
+        _with_plain_values(trace) | {"showlegend": False, "legendgroup": trace.get("name")}
+        for trace in traces
+    ]
     return {"data": [*drawn, *map(_swatch, legend)], "layout": layout}
 
 
@@ -94,23 +98,23 @@ def _swatch(item: LegendItem) -> dict:
     """A trace with no points, since bands and lines that are shapes share one entry."""
     part, looks = SWATCHES[item.swatch]
     looks = {part: looks | {"color": item.colour}, "mode": f"{part}s"}
-    return {"name": plain(item.text), "x": [None], "y": [None], "meta": "legend", **looks}
+    name = plain(item.text)
+    return {"name": name, "legendgroup": name, "x": [None], "y": [None], **looks}
 
 
-def _captions(captions: Sequence[Caption], first_ms: float, last_ms: float) -> Iterator[dict]:
-    """Writes each caption in the highest row that has room for it."""
-    character_ms = (last_ms - first_ms) / CHARACTERS_ACROSS
+def _captions(captions: Sequence[Caption], first_ms: float, character_ms: float) -> Iterator[dict]:
+    """Writes each caption above the curve, in the lowest row that has room for it."""
     free_from_ms = [first_ms] * CAPTION_ROWS
     for caption in sorted(captions, key=lambda each: each.at_ms):
         at_ms = max(caption.at_ms, first_ms)
         fitting = (row for row, free_ms in enumerate(free_from_ms) if free_ms <= at_ms)
         row = next(fitting, CAPTION_ROWS - 1)
         free_from_ms[row] = at_ms + len(caption.text) * character_ms
-        place = {"x": at_ms, "y": 1, "yref": "paper", "xanchor": "left", "yanchor": "top"}
-        yield _words(plain(caption.text), caption.colour, yshift=-row * CAPTION_PX, **place)
+        place = {"x": at_ms, "y": 1, "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
+        yield _words(plain(caption.text), caption.colour, yshift=row * CAPTION_PX, **place)
 
 
-def _lane_words(lane: Lane, row: int) -> Iterator[dict]:
+def _lane_words(lane: Lane, row: int, character_ms: float) -> Iterator[dict]:
     in_lane = {"y": row, "yref": "y2"}
     yield _words(plain(lane.name), style.INK, x=0, xref="paper", xanchor="right", **in_lane)
     if GOAL in lane.says:
@@ -118,7 +122,9 @@ def _lane_words(lane: Lane, row: int) -> Iterator[dict]:
         text = f"<b>{bold}</b> {rest}"
         yield _words(text, style.INK, x=1, xref="paper", xanchor="left", **in_lane)
     for glyph in lane.glyphs:
-        fitting = (form for form in reversed(glyph.forms) if len(form) <= DAY_CHARACTERS)
+        others = (other.at_ms for other in lane.glyphs if other is not glyph)
+        room_ms = min((abs(at_ms - glyph.at_ms) for at_ms in others), default=np.inf)
+        fitting = (form for form in reversed(glyph.forms) if len(form) * character_ms <= room_ms)
         if text := next(fitting, glyph.forms[0]):
             hover = {"hovertext": plain(glyph.title)} if glyph.title else {}
             yield _words(plain(text), glyph.colour, x=glyph.at_ms, **in_lane, **hover)
