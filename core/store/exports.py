@@ -83,7 +83,8 @@ QUERIES = {
     ),
     "audit": _Query(
         """id, made_at::TIMESTAMP_S AS made_at, account, user_id, action, date, new_date, end_date,
-            subject, reason, suggestion, estimated_date, undoes, step""",
+            subject, reason, suggestion, estimated_date, undoes, step,
+            nullif(word, '') AS word, amount, automatic""",
         "decisions",
         "date",
         "date",

@@ -24,6 +24,7 @@ CAPTION_PX, CAPTION_ROWS = 14, 3
 CHARACTERS_ACROSS = 100  # of small text, over the curve in a narrow notebook
 SMALL_PX = 11
 DECIMALS = 3
+LEGEND_PLACE = {"orientation": "h", "y": 0, "yref": "container", "yanchor": "bottom"}
 TITLE_PLACE = {"x": 0, "xref": "paper", "y": 1, "yanchor": "top", "pad": {"t": 16}}
 SWATCHES: dict[str, tuple[str, dict]] = {
     "line": ("line", {}),
@@ -70,7 +71,7 @@ def cycle_figure(user: User, reviewed: ReviewedCycle, chart: CycleChart) -> dict
 
 def timeline_figure(user: User, timeline: dict) -> dict:
     """A timeline with its title and legend."""
-    layout = timeline["layout"] | {"margin": MARGIN_PX | {"t": 48, "b": 90, "l": 64, "r": 24}}
+    layout = timeline["layout"] | {"margin": MARGIN_PX | {"t": 48, "l": 64, "r": 24}}
     title = f"{user.user_id}: temperature and cycles"
     return _whole(timeline["data"], layout, title, TIMELINE_LEGEND, TIMELINE_PX)
 
@@ -82,7 +83,7 @@ def _whole(
         "title": {"text": plain(title), "font": {"size": 15}, **TITLE_PLACE},
         "height": height_px + layout["margin"]["t"] + layout["margin"]["b"],
         "showlegend": True,
-        "legend": {"orientation": "h", "y": 0, "yref": "container", "yanchor": "bottom"},
+        "legend": LEGEND_PLACE | {"tracegroupgap": 0},
         "xaxis": layout["xaxis"] | {"range": _times(layout["xaxis"]["range"])},
         "shapes": list(map(_with_plain_values, layout.get("shapes", ()))),
         "annotations": list(map(_with_plain_values, layout.get("annotations", ()))),
