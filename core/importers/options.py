@@ -41,6 +41,8 @@ class Field(StrEnum):
     HEIGHT = "height_cm"
     WEIGHT = "weight_kg"
     TIMEZONE = "timezone"
+    GOAL = "goal"
+    TAGS = "tags"
 
 
 # A diary may have a column for any kind of entry.

@@ -48,8 +48,8 @@ ENTRY = np.dtype(
     ]
 )
 
-# A user's details. Each is named as in User, and has a reader in `converting.users`.
-DETAILS = (Field.AGE, Field.HEIGHT, Field.WEIGHT, Field.TIMEZONE)
+# A user's details. Each is named as in ImportedUser, with a reader in `converting.users`.
+DETAILS = (Field.AGE, Field.HEIGHT, Field.WEIGHT, Field.TIMEZONE, Field.GOAL, Field.TAGS)
 DATE_FIELDS = (Field.TIMESTAMP, Field.DATE, Field.CYCLE_START, Field.END_DATE)
 
 # Turns the times that a format writes into the times that it means, all in seconds since 1970.

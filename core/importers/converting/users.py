@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from core.entries import Quantity
+from core.goals import ImportedUser, read_goal, read_tags
 from core.importers import cells
 from core.importers.cells.arrays import Errors, Parsed, read_column, rows_where
 from core.importers.converting.places import NO_ID
@@ -20,6 +21,8 @@ DETAIL_READERS: dict[Field, Callable[[str], Any]] = {
     Field.HEIGHT: partial(cells.amount, quantity=Quantity("cm", 80, 250)),
     Field.WEIGHT: partial(cells.amount, quantity=Quantity("kg", 20, 400)),
     Field.TIMEZONE: cells.timezone,
+    Field.GOAL: read_goal,
+    Field.TAGS: read_tags,
 }
 
 
@@ -46,7 +49,7 @@ def details_in(
             totals[row] = f"“{user_id}” sums up the table, and is no user"
         else:
             details = {name: column[row] for name, column in values.items()}
-            users[int(chunk.lines[row])] = User(user_id, **details)
+            users[int(chunk.lines[row])] = ImportedUser(user_id, **details)
     return users, errors, totals
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.goals import ImportedUser
 from core.importers.report import RowOutcome
 from core.importers.tables import DETAILS
 from core.types import User
@@ -17,7 +18,7 @@ class ImportedUsers:
 
     def __init__(
         self,
-        stored: list[User],
+        stored: list[ImportedUser],
         former_keys: Collection[int],
         erased_among: Callable[[Iterable[str]], set[str]],
         zone: str | None,
@@ -26,7 +27,7 @@ class ImportedUsers:
         self.stored = stored
         self.users = stored.copy()  # with the details that this import gives
         self.met: set[int] = set()
-        self.stated: dict[int, User] = {}  # by number, just the details that this import gives
+        self.stated: dict[int, ImportedUser] = {}  # by number, just what this import gives
         self.offered_zones: dict[int, str] = {}  # by number; each counts only if she has no other
         self._former_keys = former_keys
         self._numbers = {user.user_id: number for number, user in enumerate(stored)}
@@ -41,7 +42,7 @@ class ImportedUsers:
             if user_id in erased:
                 self._numbers[user_id] = LEFT_OUT
             elif user_id not in self._numbers:
-                self.users.append(User(user_id))  # first, as zone_of runs on another thread
+                self.users.append(ImportedUser(user_id))  # first: zone_of runs on another thread
                 self._numbers[user_id] = len(self.users) - 1
             result[position] = self._numbers[user_id]
         self.met |= set(result.tolist()) - {LEFT_OUT}
@@ -59,10 +60,10 @@ class ImportedUsers:
 
     def add_details(self, number: int, given: User) -> tuple[RowOutcome, str]:
         """Takes a row of a table of users. Returns its outcome, and what it changes or opposes."""
-        details = {str(name): getattr(given, name) for name in DETAILS}
+        details = {name: value for name, value in vars(given).items() if name in DETAILS}
         details = {name: value for name, value in details.items() if value is not None}
         is_first_row = number not in self.stated
-        stated, held = self.stated.get(number, User("")), self.users[number]
+        stated, held = self.stated.get(number, ImportedUser("")), self.users[number]
         conflicts = _differences(stated, details)
         details = {name: value for name, value in details.items() if name not in conflicts}
         changes = _differences(held, details)

@@ -1,7 +1,7 @@
 """The answer for today on one user, as her page, her report and the API give it."""
 
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 import numpy as np
@@ -13,10 +13,13 @@ from core.models.reasons import Doubt, why_fertile
 from core.review.analysis import Analysis, ReviewedCycle
 from core.review.heeding import heed_reviewers, ruling_on_ovulation
 from core.review.summary import counted_lengths, is_pregnancy, usual_luteal_days
+from core.review.today import PatientState, Reason, patient_state
+from core.review.today.spells import SpellCause
 from core.services.analysis.forecasts import forecasts_as_made, today_of
 from core.services.models.versions import active_ensemble
 from core.settings import ANOVULATORY_CHANCE
 from core.store.database import Store
+from core.store.goals import goals_of
 from core.types import DAY
 
 CHANCE_DECIMALS = 3
@@ -46,6 +49,17 @@ class TodaysForecast:
     expected_period: dt.date | None  # it may lie in the past
 
 
+def state_today(store: Store, analysis: Analysis, today: dt.date | None = None) -> PatientState:
+    """Her pregnancy or spell, and why she needs attention. She needs no cycle for it."""
+    user = analysis.record.user
+    today = today or today_of(user)
+    made = None
+    if analysis.cycles and analysis.cycles[0].cycle.start <= today:
+        [made] = forecasts_as_made(store, analysis, [analysis.index(today)], active_ensemble(store))
+    goal = goals_of(store.read(), [user.key])[user.key].goal
+    return patient_state(analysis, made, today, goal)
+
+
 def current_forecast(
     store: Store, analysis: Analysis, today: dt.date | None = None
 ) -> TodaysForecast | None:
@@ -62,7 +76,7 @@ def current_forecast(
     morning = heed_reviewers(known, reviewed, today).recommended[-1]
     doubt = Doubt(int(morning["doubt"]))
     ovulation_date, interval = _ovulation(reviewed, morning)
-    return TodaysForecast(
+    forecast = TodaysForecast(
         as_of=today,
         cycle_start=cycle.start,
         cycle_day=cycle.day_of(today),
@@ -81,6 +95,38 @@ def current_forecast(
         ovulation_date=ovulation_date,
         interval=interval,
         expected_period=_expected_period(analysis, reviewed, ovulation_date),
+    )
+    return _beyond_the_cycle(forecast, analysis, patient_state(analysis, made, today))
+
+
+def _beyond_the_cycle(
+    forecast: TodaysForecast, analysis: Analysis, state: PatientState
+) -> TodaysForecast:
+    """In or after a pregnancy, or after the pill, her last start is nothing to count from."""
+    pregnancy, spell = state.pregnancy, state.spell
+    if pregnancy and pregnancy.ongoing:
+        if forecast.cannot_tell == Doubt.FLAGGED_AS_PREGNANT.reason:
+            return forecast
+        why, ovulation_date, expected = "a positive pregnancy test", forecast.ovulation_date, None
+    elif spell and (spell.cause is not SpellCause.LONG_WAIT or spell.first_rise or pregnancy):
+        why, ovulation_date = spell.no_period, spell.first_rise
+        expected = _period_after(analysis, ovulation_date) if ovulation_date else None
+    elif pregnancy and forecast.cannot_tell == Doubt.FLAGGED_AS_PREGNANT.reason:
+        why, ovulation_date, expected = "her pregnancy has ended", None, None
+    else:
+        return forecast
+    return replace(
+        forecast,
+        cannot_tell=why,
+        fertile_avoid=True,
+        why_fertile=why,
+        fertile_conceive=any(alert.reason is Reason.FERTILE_NOW for alert in state.alerts),
+        p_fertile=None,
+        p_over=None,
+        p_conception=None,
+        ovulation_date=ovulation_date,
+        interval=forecast.interval if ovulation_date == forecast.ovulation_date else None,
+        expected_period=expected,
     )
 
 
@@ -125,10 +171,14 @@ def _expected_period(
     if is_pregnancy(reviewed):
         return None
     if ovulation_date:
-        luteal_days = usual_luteal_days(analysis) or LUTEAL_DAYS
-        return ovulation_date + (round(luteal_days) + 1) * DAY
+        return _period_after(analysis, ovulation_date)
     lengths = counted_lengths(analysis)
     return reviewed.cycle.start + round(median(lengths)) * DAY if lengths else None
+
+
+def _period_after(analysis: Analysis, ovulation_date: dt.date) -> dt.date:
+    luteal_days = usual_luteal_days(analysis) or LUTEAL_DAYS
+    return ovulation_date + (round(luteal_days) + 1) * DAY
 
 
 def _known(chance: np.ndarray) -> float | None:

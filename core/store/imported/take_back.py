@@ -4,6 +4,7 @@ import datetime as dt
 from dataclasses import dataclass
 
 from core.store.database import Cursor, utc_now
+from core.store.goals import goals_of
 from core.store.imported.history import keep_revisions, withdrawn_dates
 from core.store.imported.repeats import pass_on
 from core.store.imported.tables import ENTRIES, READINGS, RowTable, clear_keys
@@ -49,12 +50,15 @@ def remove_import(cursor: Cursor, import_id: int) -> Removal:
     restored_bleeding = _remove_diaries(cursor, import_id)
     query = f"SELECT DISTINCT user_key FROM user_versions WHERE {own}"
     met = [key for (key,) in cursor.execute(query).fetchall()]
+    goals_before = goals_of(cursor, met)
     for table in "repeats", "user_versions":
         cursor.execute(f"DELETE FROM {table} WHERE {own}")
     [(labels,)] = cursor.execute(f"DELETE FROM labels WHERE {own}").fetchall()
 
     gone = remove_unheld(cursor, met)
     details = settle_details(cursor, met)
+    goals_after = goals_of(cursor, set(met).difference(gone))
+    other_goals = [key for key, goals in goals_after.items() if goals != goals_before[key]]
     moved = follow_zones(cursor, {*details.zone, *_on_a_written_clock(cursor, met)})
     return Removal(
         user_ids,
@@ -63,7 +67,7 @@ def remove_import(cursor: Cursor, import_id: int) -> Removal:
         moved,
         restored_bleeding,
         labels,
-        details.any_detail,
+        sorted({*details.any_detail, *other_goals}),
         gone,
         later_imports,
     )

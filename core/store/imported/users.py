@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
+from core.goals import ImportedUser
 from core.importers.merging.users import ImportedUsers
 from core.store.database import Cursor
 from core.store.records import ALL_DAYS, USER_COLUMNS
 from core.store.rows import among, append
-from core.types import User
 
 # What outlives a user's last import: the log of decisions, and the id under which it names her.
 KEPT_TABLES = ("decisions", "former_users")
@@ -20,7 +20,7 @@ USER_VERSION = pa.schema(
         ("import_id", pa.int32()),
         *((name, pa.float64()) for name in ("age", "height_cm", "weight_kg")),
         ("timezone", pa.string()),
-        ("offered_timezone", pa.string()),
+        *((name, pa.string()) for name in ("offered_timezone", "goal", "tags")),
     ]
 )
 # arg_max and arg_min pass over NULL, so a detail stands until an import gives another.
@@ -39,11 +39,15 @@ class DetailChanges:
     zone: list[int]
 
 
-def known_users(cursor: Cursor) -> tuple[list[User], set[int]]:
+def known_users(cursor: Cursor) -> tuple[list[ImportedUser], set[int]]:
     """Present and former users in order of key, and the keys of the former ones."""
-    query = f"""SELECT {USER_COLUMNS} FROM (FROM users UNION ALL BY NAME FROM former_users)
-        ORDER BY user_key"""
-    users = [User(*row) for row in cursor.execute(query).fetchall()]
+    query = f"""
+        SELECT {USER_COLUMNS}, goal, tags FROM (FROM users UNION ALL BY NAME FROM former_users)
+        LEFT JOIN (
+            SELECT user_key, arg_max(goal, import_id) AS goal, arg_max(tags, import_id) AS tags
+            FROM user_versions GROUP BY user_key
+        ) USING (user_key) ORDER BY user_key"""
+    users = [ImportedUser(*row) for row in cursor.execute(query).fetchall()]
     former = cursor.execute("SELECT user_key FROM former_users").fetchall()
     return users, {key for (key,) in former}
 
@@ -60,7 +64,7 @@ def save_users(
     """Stores whom an import met and what it said of them. `keys` has one for each number."""
     met = sorted(imported.met)
     versions = [
-        vars(imported.stated.get(number, User("")))
+        vars(imported.stated.get(number, ImportedUser("")))
         | {"user_key": keys[number], "import_id": import_id}
         | {"offered_timezone": imported.offered_zones.get(number)}
         for number in met

@@ -31,6 +31,7 @@ EVENTS: dict[str, str] = {
     Event.ACCOUNT_CHANGE: "Account change",
     Event.BACKUP: "Backup",
     Event.RESTORE: "Restore",
+    Event.USER_CHANGE: "Goal or tags",
 }
 
 
