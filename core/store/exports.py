@@ -142,8 +142,8 @@ def rows(
 
 def users(cursor: Cursor, keys: Sequence[int]) -> Iterator[pa.RecordBatch]:
     """The details of these users."""
-    query = f"""SELECT user_id, age, height_cm, weight_kg, timezone
-        FROM users WHERE {among(keys)} ORDER BY user_key"""
+    query = f"""SELECT user_id, age, height_cm, weight_kg, timezone, goal, tags
+        FROM users LEFT JOIN goals USING (user_key) WHERE {among(keys)} ORDER BY user_key"""
     return _batches(cursor, query, [])
 
 

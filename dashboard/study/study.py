@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self, Unpack
+from typing import Self, TypeAlias, Unpack
 
 import pandas as pd
 from plotly.graph_objects import Figure
@@ -17,7 +17,7 @@ from dashboard.study.arguments import Date, ImportOptions, Unit, as_parameters
 from dashboard.study.connection import Json
 from dashboard.study.tables import Tables
 
-Importable = str | PathLike[str] | pd.DataFrame
+Importable: TypeAlias = str | PathLike[str] | pd.DataFrame
 PROBLEM_COLUMNS = ["file", "line", "outcome", "cause"]
 
 

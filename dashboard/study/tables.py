@@ -35,7 +35,7 @@ class Tables:
         return self._table("readings", filters)
 
     def users(self, **filters: Unpack[Filters]) -> pd.DataFrame:
-        """Each user's age, height, weight and time zone."""
+        """Each user's age, height, weight, time zone, goal and tags."""
         return self._table("users", filters)
 
     def versions(self, **filters: Unpack[Filters]) -> pd.DataFrame:

@@ -25,7 +25,7 @@ TABLES = {
     "training": "Each cycle day with its phase, whether it was fertile, and who or what says so",
     "readings": "Every temperature, as imported",
     "entries": "Menstruation, spotting, tests and the like, as logged",
-    "users": "Age, height, weight and time zone",
+    "users": "Age, height, weight, time zone, goal and tags",
     "versions": "Each value that a later import replaced, and what replaced it",
     "estimates": "Each model's ovulation day, judged with the whole cycle in view",
     "labels": "Each scorer's ovulation day: models, reviewers, tests and imported sets",
