@@ -4,10 +4,14 @@
   const BUSY_POLL_MS = 700;
   const IDLE_POLL_MS = 20000;
   const UNAUTHORIZED = 401;
+  const AWAY_AFTER_MS = 120000; // without a key, a touch or a move of the pointer
 
   /** @type {Set<number> | null} The ended jobs that the page knows of. */
   let announced = null;
   let timer = 0;
+  let lastInputAt = Date.now();
+
+  const isAway = () => Date.now() - lastInputAt > AWAY_AFTER_MS;
 
   /** @param {Job} job */
   function progressText(job) {
@@ -49,6 +53,17 @@
   /** @param {Job} job */
   const changesPage = ({ kind }) => document.querySelector(`[data-redraw-after~="${kind}"]`);
 
+  /** @param {Job[]} ended */
+  function announce(ended) {
+    const known = (announced ??= new Set(ended.map((job) => job.id)));
+    const news = ended.filter((job) => !known.has(job.id));
+    for (const job of news) {
+      known.add(job.id);
+      window.dispatchEvent(new CustomEvent("cyclescope:job-finished", { detail: job }));
+    }
+    if (ended.some(isAwaited) || news.some(changesPage)) cyclescope.redraw();
+  }
+
   /** @param {Job[]} jobs */
   function show(jobs) {
     paintTopBar(jobs);
@@ -57,13 +72,8 @@
       document.querySelectorAll(`[data-job="${job.id}"]`).forEach((bar) => paintBar(bar, job));
     }
     const ended = jobs.filter((job) => job.finished);
-    const known = (announced ??= new Set(ended.map((job) => job.id)));
-    const news = ended.filter((job) => !known.has(job.id));
-    for (const job of news) {
-      known.add(job.id);
-      window.dispatchEvent(new CustomEvent("cyclescope:job-finished", { detail: job }));
-    }
-    if (ended.some(isAwaited) || news.some(changesPage)) cyclescope.redraw();
+    // What a page asks for on this news would keep an idle sign-in alive, so it waits for her.
+    if (!isAway()) announce(ended);
     pollIn(ended.length < jobs.length ? BUSY_POLL_MS : IDLE_POLL_MS);
   }
 
@@ -101,5 +111,14 @@
 
   const watchJobs = () => pollIn(SOON_MS);
   window.addEventListener("cyclescope:drawn", watchJobs);
+
+  function noteInput() {
+    if (isAway()) watchJobs();
+    lastInputAt = Date.now();
+  }
+
+  for (const input of ["keydown", "pointerdown", "pointermove", "wheel"]) {
+    window.addEventListener(input, noteInput, { capture: true, passive: true });
+  }
   window.cyclescope = { ...window.cyclescope, watchJobs };
 })();

@@ -103,7 +103,7 @@ class Form(Fields):
         """Returns the content of the dialog that an `Ask` opens."""
         cancel = button("Cancel", **attributes(data_closes_dialog=True))
         confirm = submit_button(label, "destructive" if danger else "primary")
-        buttons = html.Div([cancel, confirm], className="row end")
+        buttons = html.Div([cancel, confirm], className="row end dialog-buttons")
         return self._form([html.Div(body, className="stack"), buttons], "stack", values)
 
     def _form(self, children: list[Any], class_name: str, values: Mapping[str, Any]) -> html.Form:

@@ -1,5 +1,6 @@
 """What every page relies on: moving about, forms, dialogs, jobs and the red banner."""
 
+import datetime as dt
 import threading
 
 import pytest
@@ -199,3 +200,17 @@ def test_the_end_of_a_job_draws_the_page_again_and_keeps_what_was_typed(server, 
     expect(trial.get_by_text("1 jobs")).to_be_visible()
     expect(trial.get_by_label("Name")).to_have_value("half a na")
     expect(trial.get_by_label("Name")).to_be_focused()
+
+
+def test_a_job_that_ends_while_she_is_away_does_not_keep_her_signed_in(server, trial):
+    trial.wait_for_load_state("networkidle")
+    trial.clock.set_system_time(dt.datetime.now() + dt.timedelta(minutes=10))
+    last_active = [session.active for session in server.site.sessions.of("admin")]
+    server.site.jobs.start(JobKind.BACKUP, lambda progress: None).wait()
+    for _poll in range(2):  # the second begins after the first has been acted on
+        with trial.expect_response("**/jobs"):
+            trial.evaluate("cyclescope.watchJobs()")
+    assert last_active
+    assert [session.active for session in server.site.sessions.of("admin")] == last_active
+    trial.mouse.move(300, 300)
+    expect(trial.get_by_text(f"{len(server.site.jobs.recent())} jobs")).to_be_visible()
