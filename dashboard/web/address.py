@@ -1,6 +1,7 @@
 """Where the server listens, and who may reach it there."""
 
 import socket
+from collections.abc import Collection
 from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -16,6 +17,18 @@ def is_loopback(host: str) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return host.lower() == "localhost"
+
+
+def is_among(host: str, names: Collection[str]) -> bool:
+    """Whether a request's host is one of these names. Every interface stands for any IP address.
+
+    Names are checked because another site can point its own at this machine. An address cannot be.
+    """
+    try:
+        ip_address(host)
+    except ValueError:
+        return host in names
+    return any(name in names for name in (host, *EVERY_INTERFACE))
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from core.services import Store
 from core.services.access import Account, TokenRole
 from core.services.access.tokens import check_token
 from core.types import Role
+from dashboard.web.address import is_among
 
 CALLBACK_PATH = "/_dash-update-component"
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -71,7 +72,7 @@ class Guard:
     def check(self) -> None:
         """Lets the current request through, or raises the reason why not."""
         # Flask's TRUSTED_HOSTS cannot hold an IPv6 address.
-        if urlsplit(f"//{request.host}").hostname not in self._hosts:
+        if not is_among(urlsplit(f"//{request.host}").hostname or "", self._hosts):
             raise SecurityError
         if request.routing_exception:
             raise request.routing_exception

@@ -14,6 +14,7 @@ from core.services.access.tokens import add_token
 from core.store.database import Store
 from core.types import Refusal, Role
 from dashboard.web.address import Address
+from dashboard.web.app import create_site
 from tests.factories import add_user, menstruation
 from tests.harness import Server, add_accounts, cyclescope
 
@@ -84,3 +85,15 @@ def test_other_machines_are_served_only_through_tls_or_on_insistence(tmp_path):
     assert "0.0.0.0:80 without TLS" in insisted.exposure(80) and insisted.admits("192.0.2.9")
     proxied = Address("0.0.0.0", 0, "https://clinic.example", "192.0.2.1")
     assert proxied.admits("192.0.2.1") and not proxied.admits("192.0.2.9")
+
+
+@pytest.mark.parametrize(
+    ("listens_on", "statuses"), [("0.0.0.0", [200, 200, 400]), ("127.0.0.1", [400, 400, 400])]
+)
+def test_on_every_interface_it_answers_to_an_address_but_to_no_other_name(
+    store, listens_on, statuses
+):
+    names = Address(listens_on, 0, insecure_http=True).names
+    client = create_site(store, names).dash.server.test_client()
+    hosts = ["192.0.2.7:8050", "[2001:db8::7]:8050", "192.0.2.7.other.example"]
+    assert [client.get("/login", headers={"Host": host}).status_code for host in hosts] == statuses
