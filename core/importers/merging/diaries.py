@@ -2,8 +2,8 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -65,18 +65,26 @@ class Diaries:
                 yield number, Diary(layout, dates[0], dates[1], is_daily, dates[2:])
 
 
-def withdrawn_bleeding(diaries: Iterable[Diary]) -> tuple[dt.date, ...]:
-    """The days that a later diary of the same layout no longer holds. Oldest diary first.
+@dataclass
+class DiaryTotals:
+    """What one user's diaries add up to."""
 
-    A list of entries may merely add a few. It withdraws only if it repeats as much as it lacks.
-    """
-    held: dict[str, set[dt.date]] = defaultdict(set)
-    withdrawn: set[dt.date] = set()
-    for diary in diaries:
-        earlier = {day for day in held[diary.layout] if diary.first_date <= day <= diary.last_date}
+    held: dict[str, frozenset[dt.date]] = field(default_factory=dict)  # at any time, by layout
+    withdrawn: set[dt.date] = field(default_factory=set)  # a later diary no longer holds them
+
+    def add(self, diary: Diary) -> None:
+        """Takes her next diary, which withdraws what earlier ones of its layout held and it lacks.
+
+        A list of entries may merely add a few. It withdraws only if it repeats as much as it lacks.
+        """
+        held = self.held.get(diary.layout, frozenset())
+        earlier = {day for day in held if diary.first_date <= day <= diary.last_date}
         lacking = earlier.difference(diary.bleeding)
         if diary.is_daily or len(lacking) <= len(earlier) / 2:
-            withdrawn |= lacking
-        withdrawn.difference_update(diary.bleeding)
-        held[diary.layout].update(diary.bleeding)
-    return tuple(sorted(withdrawn))
+            self.withdrawn |= lacking
+        self.withdrawn.difference_update(diary.bleeding)
+        self.held[diary.layout] = held.union(diary.bleeding)
+
+    def copy(self) -> "DiaryTotals":
+        """Returns totals that can be added to without changing these."""
+        return DiaryTotals(dict(self.held), set(self.withdrawn))

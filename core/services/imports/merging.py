@@ -23,8 +23,9 @@ from core.importers.report import ImportReport
 from core.store import imports, records
 from core.store.database import Cursor
 from core.store.imported import adding, lookups
+from core.store.imported.diaries import add_diaries
 from core.store.imported.users import new_keys, save_users
-from core.store.imported.zones import follow_zones
+from core.store.imported.zones import follow_zones, note_stamped_offsets, stamped_sources
 from core.types import Progress, Source
 
 
@@ -54,7 +55,8 @@ def merge(
     merger.summarise()
     if options.dry_run or not users.met:
         return
-    adding.add_diaries(cursor, merger.diaries, keys, import_id)
+    add_diaries(cursor, merger.diaries, keys, import_id)
+    note_stamped_offsets(cursor, merger.stamped_offsets, import_id)
     changes = save_users(cursor, users, keys.tolist(), import_id)
     if moved := follow_zones(cursor, changes.zone, import_id):
         report.notes.append(
@@ -80,6 +82,7 @@ class _Merger:
         new_users = 0 if options.dry_run else len(users.users) - len(keys)
         self.keys = np.array(keys + new_keys(cursor, new_users), np.int32)  # by user's number
         self.diaries = Diaries(report)
+        self.stamped_offsets: dict[int, list[Source]] = {}  # by user's key
         self._tallies = {number: UserTally() for number in sorted(users.met)[:SUMMARISED_USERS]}
         self._with_readings: list[int] = []
         self._bleeding: dict[int, np.ndarray] = {}  # by user's number, noon on each imported day
@@ -109,6 +112,7 @@ class _Merger:
                     continue
                 fill_sources(own, held[number].rows, partial(sources_of, number))
                 self._with_readings.append(number)
+                self.stamped_offsets[int(self.keys[number])] = stamped_sources(own)
                 self.diaries.note(number, own)
                 if number in self._tallies:
                     self._tallies[number].add_readings(own)

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow as pa
 
-from core.importers.merging.diaries import Diaries
 from core.importers.merging.readings import NO_VALUE
 from core.importers.merging.rows import Merged, entry_keys, reading_keys
 from core.importers.merging.staging import joined, user_edges
@@ -20,17 +19,6 @@ from core.store.rows import append
 OFFSET = f'nullif("offset", {NO_OFFSET})'
 # A time that was written in UTC says nothing of her clock.
 WRITTEN_OFFSET = f"if(written_offset IN (0, {NO_OFFSET}), {OFFSET}, written_offset)"
-# Marks the users whose diary in an import is not the same as their last.
-OTHER_DIARY_PENDING = """
-    INSERT INTO pending (user_key)
-    WITH contents AS (
-        SELECT user_key, import_id,
-            hash(layout, first_date, last_date, is_daily, bleeding) AS content
-        FROM diaries WHERE user_key IN (SELECT user_key FROM diaries WHERE import_id = $1)
-    )
-    SELECT user_key FROM contents GROUP BY user_key
-    HAVING count(*) FILTER (import_id = $1) > 1
-        OR arg_max(content, import_id) != arg_max(content, import_id) FILTER (import_id < $1)"""
 ENTRY_COLUMNS = """user_key, taken_at::DATE, kind, {import_id}, word,
     if(isnan(amount), NULL, amount), taken_at::DATE + nullif(days, 0)::INTEGER - 1"""
 
@@ -82,17 +70,6 @@ def add_entries(
         open_versions(cursor, ENTRIES)
         cursor.from_arrow(_entries(versions, keys)).project(columns).insert_into("entry_versions")
         settle(cursor, ENTRIES)
-
-
-def add_diaries(cursor: Cursor, diaries: Diaries, keys: np.ndarray, import_id: int) -> None:
-    """Stores the bleeding that an import held. It may withdraw a period though no row changes."""
-    rows = [
-        {"user_key": int(keys[number]), "import_id": import_id, **vars(diary)}
-        for number, diary in diaries
-    ]
-    append(cursor, "diaries", rows)
-    if rows:
-        cursor.execute(OTHER_DIARY_PENDING, [import_id])
 
 
 def _note_repeats(

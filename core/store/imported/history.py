@@ -1,11 +1,9 @@
 """Reading what imports have replaced."""
 
 import datetime as dt
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from core.importers.merging.diaries import Diary, withdrawn_bleeding
 from core.importers.tables import DETAILS
 from core.store.database import Cursor
 from core.store.imported.tables import ENTRIES
@@ -92,9 +90,6 @@ def keep_revisions(cursor: Cursor, keys: Collection[int], import_id: int) -> Non
 
 def withdrawn_dates(cursor: Cursor, keys: Collection[int]) -> dict[int, tuple[dt.date, ...]]:
     """By key, the days of menstruation that a later file of the same layout no longer holds."""
-    query = f"""SELECT import_id, user_key, layout, first_date, last_date, is_daily, bleeding
-        FROM diaries WHERE {among(keys)}"""
-    diaries = defaultdict(list)
-    for _, key, *values in sorted(cursor.execute(query).fetchall()):
-        diaries[key].append(Diary(*values))
-    return {key: withdrawn_bleeding(own) for key, own in diaries.items()}
+    query = f"""SELECT user_key, list_sort(list_distinct(flatten(list(withdrawn))))
+        FROM diary_totals WHERE {among(keys)} GROUP BY user_key"""
+    return {key: tuple(dates) for key, dates in cursor.execute(query).fetchall()}

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from core.store.database import Cursor, utc_now
 from core.store.goals import goals_of
-from core.store.imported.history import keep_revisions, withdrawn_dates
+from core.store.imported.diaries import remove_diaries
+from core.store.imported.history import keep_revisions
 from core.store.imported.repeats import pass_on
 from core.store.imported.tables import ENTRIES, READINGS, RowTable, clear_keys
-from core.store.imported.users import mark_users_pending, remove_unheld, settle_details
+from core.store.imported.users import remove_unheld, settle_details
 from core.store.imported.versions import RowChanges, mark_pending, renumber_twins, settle
-from core.store.imported.zones import follow_zones
+from core.store.imported.zones import follow_zones, off_their_written_clock
 from core.store.rows import among
 from core.types import Refusal
 
@@ -47,11 +48,11 @@ def remove_import(cursor: Cursor, import_id: int) -> Removal:
     readings = _remove_rows(cursor, READINGS, import_id, later_imports)
     entries = _remove_rows(cursor, ENTRIES, import_id, later_imports)
     renumber_twins(cursor, among(user_ids))
-    restored_bleeding = _remove_diaries(cursor, import_id)
+    restored_bleeding = remove_diaries(cursor, import_id)
     query = f"SELECT DISTINCT user_key FROM user_versions WHERE {own}"
     met = [key for (key,) in cursor.execute(query).fetchall()]
     goals_before = goals_of(cursor, met)
-    for table in "repeats", "user_versions":
+    for table in "repeats", "user_versions", "stamped_offsets":
         cursor.execute(f"DELETE FROM {table} WHERE {own}")
     [(labels,)] = cursor.execute(f"DELETE FROM labels WHERE {own}").fetchall()
 
@@ -59,7 +60,7 @@ def remove_import(cursor: Cursor, import_id: int) -> Removal:
     details = settle_details(cursor, met)
     goals_after = goals_of(cursor, set(met).difference(gone))
     other_goals = [key for key, goals in goals_after.items() if goals != goals_before[key]]
-    moved = follow_zones(cursor, {*details.zone, *_on_a_written_clock(cursor, met)})
+    moved = follow_zones(cursor, {*details.zone, *off_their_written_clock(cursor, met)})
     return Removal(
         user_ids,
         readings,
@@ -101,22 +102,3 @@ def _remove_rows(
     return [*changes, *removed]
 
 
-def _remove_diaries(cursor: Cursor, import_id: int) -> dict[int, list[dt.date]]:
-    """Returns, by key, the days of bleeding that only this import withdrew."""
-    query = "SELECT DISTINCT user_key FROM diaries WHERE import_id = ?"
-    keys = [key for (key,) in cursor.execute(query, [import_id]).fetchall()]
-    before = withdrawn_dates(cursor, keys)
-    cursor.execute("DELETE FROM diaries WHERE import_id = ?", [import_id])
-    after = withdrawn_dates(cursor, keys)
-    mark_users_pending(cursor, [key for key in keys if before[key] != after.get(key, ())])
-    restored = {key: sorted(set(before[key]).difference(after.get(key, ()))) for key in keys}
-    return {key: dates for key, dates in restored.items() if dates}
-
-
-def _on_a_written_clock(cursor: Cursor, keys: list[int]) -> list[int]:
-    """Those with no zone and a reading on the clock of another import, which may be this one."""
-    query = f"""
-        SELECT DISTINCT user_key FROM reading_versions
-        SEMI JOIN (FROM users WHERE timezone IS NULL) USING (user_key)
-        WHERE {among(keys)} AND written_offset_minutes != utc_offset_minutes"""
-    return [key for (key,) in cursor.execute(query).fetchall()]

@@ -1,16 +1,45 @@
-"""Moving readings that have an offset from UTC to their user's clock, when her zone changes."""
+"""Moving readings whose timestamps had offsets to their user's clock, when her zone changes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
+import numpy as np
+
+from core.importers.tables import NO_OFFSET, SOURCES
 from core.store.database import Cursor
 from core.store.imported.tables import READINGS, clear_keys
 from core.store.imported.versions import RowChanges, open_versions, renumber_twins, settle
-from core.store.rows import among
+from core.store.rows import among, append
+from core.types import Source
 
 INSTANT = "(taken_at - to_minutes(utc_offset_minutes))::TIMESTAMP"
 # NULL for a user with no zone.
 ZONE_OFFSET = f"""
     date_diff('minute', {INSTANT}, ({INSTANT} AT TIME ZONE 'UTC') AT TIME ZONE timezone)"""
+
+
+def stamped_sources(rows: np.ndarray) -> list[Source]:
+    """The sources of those among one user's imported readings whose timestamps had offsets."""
+    codes = rows["source"][rows["written_offset"] != NO_OFFSET]
+    return [SOURCES[code] for code in np.unique(codes)]
+
+
+def note_stamped_offsets(
+    cursor: Cursor, sources_by_key: Mapping[int, list[Source]], import_id: int
+) -> None:
+    """Records which of an import's readings are to follow their user's zone."""
+    rows = [
+        {"user_key": key, "source": str(source), "import_id": import_id}
+        for key, sources in sources_by_key.items()
+        for source in sources
+    ]
+    append(cursor, "stamped_offsets", rows)
+
+
+def off_their_written_clock(cursor: Cursor, keys: Collection[int]) -> list[int]:
+    """Those of these users with a reading that a zone, or another import, has moved."""
+    query = f"""SELECT DISTINCT user_key FROM reading_versions
+        WHERE {among(keys)} AND written_offset_minutes != utc_offset_minutes"""
+    return [key for (key,) in cursor.execute(query).fetchall()]
 
 
 def follow_zones(
@@ -26,17 +55,23 @@ def follow_zones(
         WHERE {among(keys)} AND utc_offset_minutes IS NOT NULL"""
     clear_keys(cursor, "unsettled")
     cursor.execute(f"""
-        INSERT INTO unsettled SELECT user_key, {READINGS.key} FROM readings {with_offset}
+        INSERT INTO unsettled SELECT user_key, {READINGS.key} FROM readings
+        SEMI JOIN stamped_offsets USING (user_key, source) {with_offset}
             AND import_id != {except_import:d} AND {ZONE_OFFSET} != utc_offset_minutes""")
     open_versions(cursor, READINGS)
-    first_written = f"""first_value(written_offset_minutes)
-        OVER (PARTITION BY user_key, source, {INSTANT} ORDER BY import_id)"""
+    # The versions of one reading move together, so that it is never doubled.
+    reading = f"PARTITION BY user_key, source, {INSTANT}"
+    follows_zone = f"bool_or(is_stamped) OVER ({reading})"
+    first_written = f"first_value(written_offset_minutes) OVER ({reading} ORDER BY import_id)"
     cursor.execute(f"""
         CREATE OR REPLACE TEMP TABLE moves AS
         SELECT reading_versions.rowid AS place, user_key, source, {READINGS.key} AS old_key,
-            coalesce({ZONE_OFFSET}, {first_written}) AS new_offset,
+            coalesce(if({follows_zone}, {ZONE_OFFSET}, NULL), {first_written}) AS new_offset,
             ({INSTANT} + to_minutes(new_offset))::TIMESTAMP_S AS new_time
-        FROM reading_versions {with_offset} QUALIFY new_offset != utc_offset_minutes""")
+        FROM reading_versions
+        LEFT JOIN (SELECT *, true AS is_stamped FROM stamped_offsets)
+            USING (user_key, source, import_id)
+        {with_offset} QUALIFY new_offset != utc_offset_minutes""")
     cursor.execute(f"""
         INSERT INTO unsettled SELECT user_key, old_key FROM moves
         UNION SELECT user_key, {READINGS.key} FROM (SELECT *, new_time AS taken_at FROM moves)""")

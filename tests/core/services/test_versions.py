@@ -181,6 +181,32 @@ def test_readings_with_offsets_follow_a_zone_that_comes_and_goes(store):
     assert readings(store, "utc_offset") == written
 
 
+def test_a_zone_moves_a_time_only_while_an_import_has_its_offset_in_the_timestamp(store):
+    load(store, "user_id,timestamp,temperature,utc_offset\nA,2024-11-03 06:00,36.5,UTC-05:00")
+    load(store, "user_id,timestamp,temperature,utc_offset\nA,2024-11-04 06:00,36.6,UTC-05:00")
+    written = readings(store, "utc_offset")
+    load(store, "user_id,timezone\nA,Asia/Tokyo")
+    assert readings(store, "utc_offset") == written
+
+    stamped = load(store, READINGS + "A,2024-11-04T06:00-05:00,36.6")
+    load(store, "user_id,timezone\nA,Europe/Berlin")
+    assert readings(store, "utc_offset") == [written[0], "2024-11-04 12:00:00 36.6 UTC+01:00"]
+    take_back(store, stamped.import_id, "test")
+    assert readings(store, "utc_offset") == written
+
+
+def test_a_diary_sent_every_night_adds_up_to_one_row(store):
+    load(store, diary(), user="A")
+    for days in range(70, 73):
+        load(store, diary(days=days, periods=(1, 57)), user="A")
+    assert store.read().execute("SELECT count(*) FROM diary_totals").fetchall() == [(1,)]
+    assert withdrawn(store) == tuple(map(on, range(29, 33)))
+    restored = load(store, diary(), user="A")
+    assert withdrawn(store) == ()
+    take_back(store, restored.import_id, "test")
+    assert withdrawn(store) == tuple(map(on, range(29, 33)))
+
+
 def test_a_user_leaves_with_her_last_import_and_her_decisions_wait_for_her(store):
     first = load(store, diary(), user="A")
     act(store, "A", Action.MOVE_START, on(29), new_date=on(28))

@@ -44,6 +44,22 @@ CREATE TABLE diaries (
     bleeding DATE[] NOT NULL
 );
 
+-- What `diaries` adds up to: the days that a layout ever held, and those of them that are withdrawn.
+CREATE TABLE diary_totals (
+    user_key INTEGER NOT NULL,
+    layout VARCHAR NOT NULL,
+    held DATE[] NOT NULL,
+    withdrawn DATE[] NOT NULL
+);
+
+-- Where an import's timestamps carried offsets. Only those readings follow her time zone: an offset
+-- from a column of its own annotates her wall clock. Format 1 did not tell the two apart.
+CREATE TABLE stamped_offsets (
+    user_key INTEGER NOT NULL,
+    source reading_source NOT NULL,
+    import_id INTEGER NOT NULL
+);
+
 -- Each user whom an import in force met, with the details that it gave.
 CREATE TABLE user_versions (
     user_key INTEGER NOT NULL,
