@@ -4,7 +4,7 @@ Each batch of users commits alone, so an interrupted run resumes.
 """
 
 import datetime as dt
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,7 +13,7 @@ from core.review.loading import StoredUser, analysis_from
 from core.services.analysis.failures import Failed, Stage, attempt
 from core.services.analysis.forecasts import views_for_forecast
 from core.services.analysis.users import batches, load_users, note_failures, readable_users
-from core.services.background.workers import work_through
+from core.services.background.workers import Result, Task, one_at_a_time, work_through
 from core.services.models.versions import active_ensemble
 from core.store import caches, records
 from core.store.caches import ForecastRow, Refreshed
@@ -22,6 +22,7 @@ from core.store.failures import forget_other_versions, inputs_of, save_failure
 from core.types import Progress, Readings, User, no_progress
 
 ANALYSING = "Estimates and suggestions"
+KILLED = Failed("its process was killed, perhaps for lack of memory")
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,9 @@ def refresh_forecasts(store: Store, people: Sequence[User], progress: Progress) 
             if not isinstance(stored, Failed)
         ]
 
-    groups, done = batches(waiting), 0
-    results = work_through(partial(_forecast_each, ensemble), map(load, groups), len(groups))
-    for group, (rows, failed) in zip(groups, results, strict=True):
+    done = 0
+    for group, result in _in_batches(partial(_forecast_each, ensemble), load, waiting):
+        rows, failed = result or ([], {group[0].key: KILLED})
         caches.save_forecasts(store, rows)
         for key in failed.keys() & tried.keys():
             cause = failed[key].cause
@@ -72,15 +73,34 @@ def refresh_forecasts(store: Store, people: Sequence[User], progress: Progress) 
 
 
 def _refresh_results(store: Store, people: Sequence[User], progress: Progress) -> None:
-    groups, done = batches(people), 0
+    done = 0
     progress(ANALYSING, done, len(people))
     tried = inputs_of(store.read(), [user.key for user in people])
-    tasks = (load_users(store, group) for group in groups)
-    for group, results in zip(groups, work_through(_analyse, tasks, len(groups)), strict=True):
+    for group, results in _in_batches(_analyse, partial(load_users, store), people):
+        if results is None:
+            results = {group[0].key: KILLED}
         caches.publish(store, [each for each in results.values() if isinstance(each, Refreshed)])
         note_failures(store, results, tried)
         done += len(group)
         progress(ANALYSING, done, len(people))
+
+
+def _in_batches(
+    work: Callable[[Task], Result], load: Callable[[Sequence[User]], Task], people: Sequence[User]
+) -> Iterator[tuple[Sequence[User], Result | None]]:
+    """Yields each batch of users with its result.
+
+    Those whose worker was killed come last, singly. None is for one whose worker was killed again.
+    """
+    groups = batches(people)
+    singles: list[Sequence[User]] = []
+    results = work_through(work, map(load, groups), len(groups))
+    for group, result in zip(groups, results, strict=True):
+        if result is None:
+            singles += [[user] for user in group]
+        else:
+            yield group, result
+    yield from zip(singles, one_at_a_time(work, map(load, singles)), strict=True)
 
 
 def _analyse(loaded: Mapping[int, StoredUser | Failed]) -> dict[int, Refreshed | Failed | None]:

@@ -7,6 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -33,19 +34,57 @@ def without_workers() -> Iterator[None]:
 
 def work_through(
     function: Callable[[Task], Result], tasks: Iterable[Task], count: int
-) -> Iterator[Result]:
-    """Maps `count` tasks in order. They are drawn as workers need them, to spare memory."""
+) -> Iterator[Result | None]:
+    """Maps `count` tasks in order. They are drawn as workers need them, to spare memory.
+
+    If a worker is killed, each task that was under way gives None, and new workers do the rest.
+    """
     if count <= FEW_TASKS or not _may_spawn.get():
-        yield from map(function, tasks)
-        return
+        return map(function, tasks)
     workers = min(os.cpu_count() or 1, MAX_WORKERS)
+    return _in_workers(function, tasks, workers, queued=1)
+
+
+def one_at_a_time(
+    function: Callable[[Task], Result], tasks: Iterable[Task]
+) -> Iterator[Result | None]:
+    """Maps tasks in a single worker, so that only the task during which it is killed gives None."""
+    return _in_workers(function, tasks, workers=1, queued=0)
+
+
+def _in_workers(
+    function: Callable[[Task], Result], tasks: Iterable[Task], workers: int, queued: int
+) -> Iterator[Result | None]:
     running: deque[Future[Result]] = deque()
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _become_worker) as pool:
+    pool = None
+    try:
         for task in tasks:
-            running.append(pool.submit(function, task))
-            if len(running) > workers:
-                yield running.popleft().result()
-        yield from (future.result() for future in running)
+            pool = pool or _new_pool(workers)
+            try:
+                running.append(pool.submit(function, task))
+            except BrokenProcessPool:
+                pool.shutdown()
+                pool = _new_pool(workers)
+                running.append(pool.submit(function, task))
+            if len(running) >= workers + queued:
+                yield _unless_killed(running.popleft())
+        yield from map(_unless_killed, running)
+    finally:
+        if pool:
+            pool.shutdown()
+
+
+def _new_pool(workers: int) -> ProcessPoolExecutor:
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _become_worker)
+    pool.submit(os.getpid).result()  # a worker that cannot even start is no task's fault
+    return pool
+
+
+def _unless_killed(future: Future[Result]) -> Result | None:
+    try:
+        return future.result()
+    except BrokenProcessPool:
+        return None
 
 
 def _become_worker() -> None:

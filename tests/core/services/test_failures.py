@@ -1,11 +1,15 @@
+import os
+
 import pytest
 
 from core.models.ensemble import Ensemble
 from core.review import loading
+from core.services.analysis import refresh as refreshing
 from core.services.analysis.failures import AnalysisFailed, Stage, failures, retry_failures
 from core.services.analysis.overview import UserStatus, listed_users, pending_users
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analyses, analysis_of
+from core.services.background import workers
 from core.services.exports import Export, export
 from core.store.database import Store
 from core.store.records import ANALYSIS_VERSION
@@ -98,3 +102,20 @@ def test_a_failed_forecast_costs_only_her_forecasts(store, monkeypatch):
     assert set(rows(store, "forecasts", "user_id")) == {"A", "C"}
     assert [(each.user_id, each.stage) for each in failures(store)] == [("B", Stage.FORECAST)]
     assert (left_out(store, "forecasts"), left_out(store, "cycles")) == (["B"], [])
+
+
+def analyse_but_die_on_b(loaded):
+    if any(stored.user.user_id == "B" for stored in loaded.values()):
+        os._exit(1)
+    return refreshing._analyse(loaded)
+
+
+def test_a_killed_worker_costs_only_the_user_who_kills_it_again(store, monkeypatch):
+    add_three(store)
+    monkeypatch.setattr(workers, "FEW_TASKS", 0)
+    monkeypatch.setattr(refreshing, "_analyse", analyse_but_die_on_b)
+    refresh(store, forecasts=False)
+    [failure] = failures(store)
+    assert failure.user_id == "B" and "killed" in failure.cause
+    assert pending_users(store) == []
+    assert set(rows(store, "cycles", "user_id")) == {"A", "C"}
