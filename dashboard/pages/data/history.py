@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 
 from core.importers.report import RowOutcome
-from core.services.background.jobs import JobKind
+from core.services.background.jobs import Job, JobKind
 from core.services.imports.taking_back import (
     Effects,
     PastImport,
@@ -21,6 +21,7 @@ from dashboard.web.actions import Ask, Done, Values
 from dashboard.web.site import Query, Site, current_account
 
 TAKE_BACK = Form("take-back")
+OWN_JOBS = (JobKind.TAKE_BACK_PREVIEW, JobKind.TAKING_BACK)
 SHOWN_IMPORTS = 20
 MAX_SHOWN_IMPORTS = 10_000
 MORE_IMPORTS_FACTOR = 5
@@ -39,23 +40,43 @@ def register(site: Site) -> None:
         number, account = int(values["number"]), current_account().name
         if not values.confirmed:
             _check_idle(site)
-            return _question(preview_take_back(site.store, number))
+            return _preview(site, number, values["job"])
 
         def work(progress: Progress) -> None:
             take_back(site.store, number, account, bool(values["undo"]), values["previewed"])
             site.refresh()
 
         job = site.jobs.start(JobKind.TAKING_BACK, work)
-        job.wait(QUICK_SECONDS)
-        if not job.finished:
-            return Done(go=wording.link("/data", job=job.id))
-        if job.error:
-            raise Refusal(job.error)
-        return Done(f"Took back import {number}.")
+        page = "/data" if values["job"] else None  # without the offer of this preview
+        return _go_and_watch(job) or Done(f"Took back import {number}.", go=page)
+
+
+def _preview(site: Site, number: int, job_id: str) -> Done | Ask:
+    """Asks about a take-back once its effects are known, which takes as long as making it."""
+    job = _named_job(site, job_id)
+    if not (job and job.result and job.result.import_id == number):
+        job = site.jobs.start(
+            JobKind.TAKE_BACK_PREVIEW, lambda _progress: preview_take_back(site.store, number)
+        )
+    return _go_and_watch(job) or _question(job.result)
+
+
+def _go_and_watch(job: Job) -> Done | None:
+    """Leads to the progress of a long job. Returns None if it has ended well in a moment."""
+    if not job.wait(QUICK_SECONDS):
+        return Done(go=wording.link("/data", job=job.id))
+    if job.error:
+        raise Refusal(job.error)
+    return None
+
+
+def _named_job(site: Site, job_id: str) -> Job | None:
+    job = site.jobs.get(int(job_id)) if job_id.isdecimal() else None
+    return job if job and job.kind in OWN_JOBS else None
 
 
 def _check_idle(site: Site) -> None:
-    for kind in JobKind.IMPORT, JobKind.TAKING_BACK:
+    for kind in JobKind.IMPORT, *OWN_JOBS:
         job = site.jobs.latest(kind)
         if job and not job.finished:
             raise Refusal("An import is being stored or taken back. Try again when it is done.")
@@ -93,11 +114,18 @@ def card(site: Site, query: Query) -> html.Section:
 
 
 def _state(site: Site, query: Query) -> Any:
-    """The progress of a long take-back or, for the one who began it, why it failed."""
-    job = site.jobs.latest(JobKind.TAKING_BACK)
-    if job and job.error and query.get("job") == str(job.id):
+    """The progress of a long take-back or its preview or, for the one who began it, the outcome."""
+    for job in map(site.jobs.latest, OWN_JOBS):
+        if job and not job.finished:
+            return basics.job_progress(job, redraw=True)
+    job = _named_job(site, query.get("job", ""))
+    if job and job.error:
         return basics.notice(job.error, "danger")
-    return basics.job_progress(job, redraw=True) if job and not job.finished else None
+    if job and job.result:
+        number = job.result.import_id
+        label = f"See what taking back import {number} would do"
+        return html.P(TAKE_BACK.button(label, "primary", number=number, job=job.id))
+    return None
 
 
 def _row(past: PastImport) -> list[Any]:
