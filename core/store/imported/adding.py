@@ -14,7 +14,6 @@ from core.store.imported.lookups import as_arrow
 from core.store.imported.repeats import note_repeats
 from core.store.imported.tables import ENTRIES, READINGS, RowTable, hold_keys
 from core.store.imported.versions import add_pending, open_versions, settle
-from core.store.rows import append
 
 OFFSET = f'nullif("offset", {NO_OFFSET})'
 # A time that was written in UTC says nothing of her clock.

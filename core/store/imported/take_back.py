@@ -100,5 +100,3 @@ def _remove_rows(
     cursor.execute(f"DELETE FROM {table.name} WHERE {own}")
     mark_pending(cursor, table, removed)
     return [*changes, *removed]
-
-
