@@ -87,9 +87,9 @@ def _question(effects: Effects) -> Ask:
     if effects.decisions:
         decisions = words.decision_count(effects)
         body += [
-            html.P(f"{decisions} rested on it:"),
+            html.P(f"{decisions} rested on it."),
+            TAKE_BACK.checkbox("undo", f"Also undo {decisions}"),  # first: the list may scroll
             html.Ul([html.Li(line) for line in words.decision_lines(effects)]),
-            TAKE_BACK.checkbox("undo", f"Also undo {decisions}"),
         ]
     note = "Reviewed cycles whose data change return to the queue. To reverse this, import again."
     body.append(html.P(note, className="muted"))
