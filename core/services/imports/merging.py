@@ -56,7 +56,7 @@ def merge(
     if options.dry_run or not users.met:
         return
     add_diaries(cursor, merger.diaries, keys, import_id)
-    note_stamped_offsets(cursor, merger.stamped_offsets, import_id)
+    note_stamped_offsets(cursor, merger.stamped_offsets, keys, import_id)
     changes = save_users(cursor, users, keys.tolist(), import_id)
     if moved := follow_zones(cursor, changes.zone, import_id):
         report.notes.append(
@@ -82,7 +82,7 @@ class _Merger:
         new_users = 0 if options.dry_run else len(users.users) - len(keys)
         self.keys = np.array(keys + new_keys(cursor, new_users), np.int32)  # by user's number
         self.diaries = Diaries(report)
-        self.stamped_offsets: dict[int, list[Source]] = {}  # by user's key
+        self.stamped_offsets: dict[int, list[Source]] = {}  # by user's number
         self._tallies = {number: UserTally() for number in sorted(users.met)[:SUMMARISED_USERS]}
         self._with_readings: list[int] = []
         self._bleeding: dict[int, np.ndarray] = {}  # by user's number, noon on each imported day
@@ -112,7 +112,7 @@ class _Merger:
                     continue
                 fill_sources(own, held[number].rows, partial(sources_of, number))
                 self._with_readings.append(number)
-                self.stamped_offsets[int(self.keys[number])] = stamped_sources(own)
+                self.stamped_offsets[number] = stamped_sources(own)
                 self.diaries.note(number, own)
                 if number in self._tallies:
                     self._tallies[number].add_readings(own)

@@ -24,12 +24,12 @@ def stamped_sources(rows: np.ndarray) -> list[Source]:
 
 
 def note_stamped_offsets(
-    cursor: Cursor, sources_by_key: Mapping[int, list[Source]], import_id: int
+    cursor: Cursor, sources_by_number: Mapping[int, list[Source]], keys: np.ndarray, import_id: int
 ) -> None:
     """Records which of an import's readings are to follow their user's zone."""
     rows = [
-        {"user_key": key, "source": str(source), "import_id": import_id}
-        for key, sources in sources_by_key.items()
+        {"user_key": int(keys[number]), "source": str(source), "import_id": import_id}
+        for number, sources in sources_by_number.items()
         for source in sources
     ]
     append(cursor, "stamped_offsets", rows)
