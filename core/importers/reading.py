@@ -22,7 +22,6 @@ from core.importers.formats import FORMATS, apple_health
 from core.importers.grids import open_grids
 from core.importers.grids.grid import Grid
 from core.importers.options import (
-    EVERY_FIELD,
     ColumnNames,
     DateOrder,
     Field,
@@ -30,7 +29,6 @@ from core.importers.options import (
     Options,
     Question,
     SavedMapping,
-    words_of,
 )
 from core.importers.plain import table as plain
 from core.importers.plain.headings import Fit, candidates, date_order_in
@@ -166,7 +164,7 @@ def _understand(grid: Grid, options: Options) -> FoundTable:
     mapping = _mapping(grid, given, options)
     format = next((each for each in FORMATS if each.matches(grid)), None)
     if format and not any(given.values()) and not _has_ids(grid):
-        table = format.table(grid, words_of(mapping.words, EVERY_FIELD))
+        table = format.table(grid, mapping.words)
         mapping = replace(mapping, columns={}, headings=grid.header)
         return replace(table, mapping=mapping if mapping.words else None)
     table = plain.understand(grid, replace(options, columns=mapping.columns, words=mapping.words))

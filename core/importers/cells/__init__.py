@@ -36,7 +36,8 @@ def user_id(text: str) -> str:
 
 def temperature(text: str) -> tuple[float, float]:
     """The number, and 1 or 0 if the cell itself says Fahrenheit or Celsius, else NaN."""
-    match = re.fullmatch(rf"{_NUMBER}\s*{_DEGREES}(c|f|celsius|fahrenheit)?", tidy(text))
+    written = re.sub(r"(?<=\d)°(?=\d)", ".", tidy(text))  # 36°5, as in French
+    match = re.fullmatch(rf"{_NUMBER}\s*{_DEGREES}(c|f|celsius|fahrenheit)?", written)
     if not match:
         raise ValueError("is not a temperature")
     return float(match[1].replace(",", ".")), IS_FAHRENHEIT.get(match[2], math.nan)

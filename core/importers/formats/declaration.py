@@ -14,7 +14,16 @@ from core.importers.cells import meanings
 from core.importers.cells.arrays import as_texts
 from core.importers.cells.dates import MORNING_SECONDS
 from core.importers.grids.grid import OVERLONG, Grid
-from core.importers.options import EVERY_FIELD, AnyField, DateOrder, Field, UnknownWord
+from core.importers.options import (
+    EVERY_FIELD,
+    AnyField,
+    DateOrder,
+    Field,
+    UnknownWord,
+    Words,
+    words_of,
+)
+from core.importers.plain.reshaping import from_tags
 from core.importers.tables import Chunk, FoundTable, Precedence, Retime
 from core.importers.unknown_words import ask_meanings
 from core.importers.words import unaccented, word_key
@@ -56,6 +65,7 @@ class Format:
     source: Source | None = None  # of its temperatures, if it has any
     retime: Retime | None = None
     is_diary: bool = False  # it has a row for each day, with a column for bleeding
+    has_tags: bool = False  # its KIND may be any tag, and those that are not known are reported
     never: str = ""  # a pattern for a heading that shows a table to be something else
     title: str = ""  # a pattern that the rows above the header must hold
     json_only: bool = False  # a person's own table could have the same headings
@@ -77,19 +87,23 @@ class Format:
             return False
         return bool(re.search(self.title, text_above(grid), re.IGNORECASE))
 
-    def table(self, grid: Grid, words: Mapping[str, str]) -> FoundTable:
-        """How a grid in this format will be read. `words` are the person's, for all columns."""
+    def table(self, grid: Grid, words: Words) -> FoundTable:
+        """How a grid in this format will be read. `words` are the person's."""
         bleeding = EntryKind.MENSTRUATION if self.is_diary else Field.KIND
         return FoundTable(
             grid.name,
             self.name,
             [Field.DATE, bleeding, Field.TEMPERATURE] if self.source else [Field.DATE, bleeding],
-            partial(chunked, partial(self._translated, grid, words)),
+            partial(self._chunks, grid, words),
             source=self.source,
             date_order=self.date_order(grid) if self.date_order else None,
             retime=self.retime,
             precedence=self.precedence,
         )
+
+    def _chunks(self, grid: Grid, words: Words) -> Iterator[Chunk]:
+        for chunk in chunked(partial(self._translated, grid, words_of(words, EVERY_FIELD))):
+            yield from_tags(chunk, words_of(words, Field.KIND)) if self.has_tags else chunk
 
     def _translated(self, grid: Grid, words: Mapping[str, str]) -> Iterator[Translated]:
         names = plain_names(grid)

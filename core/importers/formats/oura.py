@@ -1,5 +1,7 @@
 """Oura's nightly deviations, tags and period starts, as CSV or as its API's JSON."""
 
+import re
+
 from core.entries import EntryKind
 from core.importers.formats.declaration import Cells, Format, Row, next_day
 from core.importers.options import Field
@@ -30,8 +32,10 @@ def _night(row: Row) -> Cells:
 
 
 def _tags(row: Row) -> list[Cells]:
-    codes = row.first("tag_type_code", "tags").lower().split(";")
-    kinds = [TAGS.get(code.split("_", 2)[-1]) for code in codes]
+    """A tag that she made herself is known by the name that she gave it."""
+    codes = row.first("custom_tag_name", "custom_name", "tag_type_code", "tags").split(";")
+    names = [re.sub("^tag_[a-z]+_", "", code.lower()) for code in codes]
+    kinds = [TAGS.get(name, name) for name in names]
     dates: Cells = {Field.DATE: row.first("start_day", "day"), Field.END_DATE: row["end_day"]}
     return [dates | {Field.KIND: kind} for kind in kinds if kind]
 
@@ -48,7 +52,7 @@ TABLES = (
     Format(NAME, ["day|date", DEVIATION], _night, Source.DEVIATION),
     # The first API dated a night by the day before waking.
     Format(NAME, ["summary_date", DEVIATION], _night, Source.DEVIATION, next_day),
-    Format(NAME, ["tag_type_code", "start_day"], _tags),
-    Format(NAME, ["id", "day", "text", "timestamp", "tags"], _tags),
+    Format(NAME, ["tag_type_code", "start_day"], _tags, has_tags=True),
+    Format(NAME, ["id", "day", "text", "timestamp", "tags"], _tags, has_tags=True),
     Format(NAME, ["day", "is_start", "menstrual_flow|cycle_statistics"], _period_day),
 )

@@ -13,6 +13,7 @@ MAX_HEADING_CHARACTERS = 100
 MAX_QUALIFIERS = 4  # on each side of the word that names the field
 
 _UNIT = re.compile(
+    r"(?!of[ _-]+[a-z])"  # "Day of cycle" holds a word, while "Temp oF" ends in a unit
     r"(?:\b(?:in|en) )?(?:°|(?<![a-z])|(?<=temp))(?:deg(?:rees)?|grad|o)?[ _]?"
     r"(c|f|celsius|fahrenheit)(?![a-z])"
 )
@@ -47,7 +48,9 @@ def candidates(heading: str) -> dict[AnyField, Fit]:
         fits = [fit for fit, pattern in patterns.items() if pattern.fullmatch(letters)]
         if fits:
             result[field] = min(fits)
-    if "temp" in letters and not re.search(pattern_for("words", "not_hers"), letters):
+    says_temp = "temp" in letters and not re.search(pattern_for("words", "not_hers"), letters)
+    is_t_in_degrees = letters == "t" and ("°" in heading or unit_in(heading))
+    if says_temp or is_t_in_degrees:
         result.setdefault(Field.TEMPERATURE, Fit.VAGUE)
     return result
 

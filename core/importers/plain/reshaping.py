@@ -73,7 +73,8 @@ def with_cycle_starts(chunks: Iterable[Chunk], day_one: dt.date | None) -> Itera
 def from_log(chunk: Chunk, words: Mapping[str, str]) -> Chunk:
     """A type and a value in each row. A type is read as a heading would be."""
     types, codes = distinct(chunk.cells[Field.KIND])
-    fields = [field_of_type(words.get(word_key(text), text)) for text in types]
+    meant = [words.get(word_key(text), text) for text in types]
+    fields = list(map(field_of_type, meant))
     kinds = [str(field) if isinstance(field, EntryKind) else "" for field in fields]
     is_temperature = np.array([field is Field.TEMPERATURE for field in fields])[codes]
     is_read = np.array([field is not None for field in fields])[codes]
@@ -81,9 +82,23 @@ def from_log(chunk: Chunk, words: Mapping[str, str]) -> Chunk:
     columns = dict(chunk.cells)
     columns[Field.KIND] = pa.array(kinds).take(codes)
     columns[Field.TEMPERATURE] = pc.if_else(is_temperature, as_texts(columns[Field.VALUE]), "")
+    # "Pregnancy test" with no result is no positive one, as a blank in its column would not be.
+    is_test = np.array(list(map(_names_a_test, meant, fields)))[codes]
+    lacks_result = is_test & np.asarray(_is_blank(columns[Field.VALUE]))
+    columns[Field.VALUE] = pc.if_else(lacks_result, "no", as_texts(columns[Field.VALUE]))
     columns.setdefault(Field.SOURCE, pa.array(sources).take(codes))
     unread = {text for text, field in zip(types, fields, strict=True) if text and field is None}
     columns = {field: column.filter(is_read) for field, column in columns.items()}
+    return replace(chunk, lines=chunk.lines[is_read], cells=columns, unread_types=unread)
+
+
+def from_tags(chunk: Chunk, words: Mapping[str, str]) -> Chunk:
+    """A tag in each row. Those that name no kind of entry are passed over, and reported."""
+    tags, codes = distinct(chunk.cells.get(Field.KIND, pa.array([], pa.string())))
+    is_known = [can_read(meanings.kind_of, words.get(word_key(tag), tag)) for tag in tags]
+    is_read = np.array(is_known, bool)[codes]
+    unread = {tag for tag, known in zip(tags, is_known, strict=True) if tag and not known}
+    columns = {field: column.filter(is_read) for field, column in chunk.cells.items()}
     return replace(chunk, lines=chunk.lines[is_read], cells=columns, unread_types=unread)
 
 
@@ -97,6 +112,12 @@ def field_of_type(text: str) -> AnyField | None:
         if isinstance(field, EntryKind) or (field is Field.TEMPERATURE and fit < Fit.VAGUE)
     }
     return min(fits, key=fits.__getitem__, default=None)
+
+
+def _names_a_test(text: str, field: AnyField | None) -> bool:
+    """Whether a type is a test's name, such as "LH test", rather than its result."""
+    is_result = field in (EntryKind.LH_POSITIVE, EntryKind.PREGNANCY_POSITIVE)
+    return is_result and not can_read(meanings.kind_of, text)
 
 
 def _is_blank(column: pa.Array) -> pa.Array:

@@ -153,3 +153,18 @@ def test_json_past_a_limit_is_refused(store, monkeypatch, text, cause):
     monkeypatch.setattr(json_records, "MAX_JSON_BYTES", 8000)
     with pytest.raises(Refusal, match=cause):
         load(store, text, user="A")
+
+
+def test_ouras_unknown_tags_are_named_and_can_be_given_a_meaning(store):
+    tags = (
+        "start_day;tag_type_code;custom_tag_name\n"
+        "2024-01-01;custom;Periode\n"
+        "2024-01-09;tag_generic_coffee;\n"
+        "2024-01-20;custom;Pregnancy test\n"
+        "2024-01-29;custom;Red days\n"
+    )
+    report = load(store, tags, user="A")
+    assert entries(store) == ["2024-01-01 menstruation"]
+    assert "“coffee”, “pregnancy test”, “red days” are not read" in report.notes[0]
+    load(store, tags, user="A", words={"kind": {"red days": "menstruation"}})
+    assert entries(store) == ["2024-01-01 menstruation", "2024-01-29 menstruation"]

@@ -193,3 +193,35 @@ def test_the_first_and_last_days_of_cycles_are_no_periods(store):
 def test_of_two_columns_of_bleeding_the_person_chooses(store):
     with pytest.raises(Question, match="“Menstruation” and “Flow”"):
         load(store, "Date,Menstruation,Flow\n2024-01-01,,heavy\n", user="A")
+
+
+@pytest.mark.parametrize("heading", ["Day of cycle", "day_of_cycle", "Day of the cycle"])
+def test_the_word_of_in_a_heading_is_not_fahrenheit(store, heading):
+    header = f"Date,Time of day,Temperature of the body,{heading}"
+    load(store, f"{header}\n2024-05-10,07:10,36.5,Day 1", user="A")
+    assert readings(store) == ["2024-05-10 07:10:00 36.5"]
+    assert periods(store) == ["05-10"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"), [("T°", "36°5"), ("T (°C)", "36,5"), ("Temp ºF", "97,7")]
+)
+def test_degrees_as_people_write_them(store, heading, cell):
+    load(store, f"Date;{heading};Flux\n13/05/2024;{cell};faibles", user="A")
+    assert readings(store) == ["2024-05-13 06:00:00 36.5"]
+    assert periods(store) == ["05-13"]
+
+
+def test_a_logged_test_with_no_result_is_not_positive(store):
+    log = """date,metric,value
+        2024-05-10,Period,
+        2024-05-21,Ovulation test,
+        2024-05-22,Ovulation test,positive
+        2024-05-23,LH positive,
+        2024-06-05,Pregnancy test,"""
+    load(store, log, user="A")
+    assert entries(store) == [
+        "2024-05-10 menstruation",
+        "2024-05-22 lh_positive",
+        "2024-05-23 lh_positive",
+    ]
