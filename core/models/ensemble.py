@@ -79,7 +79,8 @@ class Ensemble:
     @property
     def models(self) -> tuple[str, ...]:
         """The names of its models, the recommended one first."""
-        return model_names()
+        absent = set(NETWORKS).difference(self.metadata.config.networks)
+        return tuple(name for name in model_names() if name not in absent)
 
     @cached_property
     def version(self) -> str:
@@ -93,7 +94,7 @@ class Ensemble:
         config, version = self.metadata.config, self._weights_version
         networks = [
             NetworkModel(name, TRAINED_LABELS[name], version, self.path, config)
-            for name in NETWORKS
+            for name in config.networks
         ]
         return Combined((BAYESIAN, *networks), self.metadata.shares)
 
@@ -113,7 +114,10 @@ class Ensemble:
         """Every model's mornings. Each cycle comes as a view of each source, most trusted first."""
         used = [[view for view in views if view.nights.count] or views[:1] for views in cycles]
         mornings = iter(self._mornings([_usable_part(view) for views in used for view in views]))
-        return [_from_fullest_source(views, list(islice(mornings, len(views)))) for views in used]
+        return [
+            _from_fullest_source(self.models, views, list(islice(mornings, len(views))))
+            for views in used
+        ]
 
     def outcomes(self, cycles: Sequence[CycleView]) -> list[np.ndarray]:
         """For each cycle, every model's chances as [models, days, OUTCOMES]."""
@@ -145,11 +149,13 @@ def _usable_part(view: CycleView) -> CycleView:
     return replace(view, nights=nights, grid=grid)
 
 
-def _from_fullest_source(views: Sequence[CycleView], mornings: Sequence[np.ndarray]) -> Forecasts:
+def _from_fullest_source(
+    names: tuple[str, ...], views: Sequence[CycleView], mornings: Sequence[np.ndarray]
+) -> Forecasts:
     """Sources are never blended: each morning is told from the one with the most nights so far."""
     models, usable_days = mornings[0].shape
     days = np.arange(usable_days)
     nights_so_far = [np.cumsum(np.isfinite(view.nights.level[days])) for view in views]
     told = np.stack(mornings)[np.argmax(nights_so_far, axis=0), :, days].T
     later = overlong(models, len(views[0].nights) - usable_days)
-    return Forecasts(model_names(), np.concatenate([told, later], axis=1))
+    return Forecasts(names, np.concatenate([told, later], axis=1))

@@ -40,10 +40,10 @@ def weights_of(store: Store, version: str) -> bytes:
     return weights
 
 
-def replace_worst_cycles(store: Store, misses: Iterable[Miss]) -> None:
-    """Keeps these in place of the last scoring's."""
+def replace_worst_cycles(store: Store, references: list[str], misses: Iterable[Miss]) -> None:
+    """Keeps these in place of the last scoring's against the same references."""
     with store.write() as cursor:
-        cursor.execute("DELETE FROM worst_cycles")
+        cursor.execute("DELETE FROM worst_cycles WHERE reference IN ?", [references])
         append(cursor, "worst_cycles", [asdict(miss) for miss in misses])
 
 

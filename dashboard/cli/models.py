@@ -1,6 +1,7 @@
 """Simulating users, and training and choosing versions of the networks."""
 
 import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -56,6 +57,28 @@ def train(
             metavar="NAME",
         ),
     ] = None,
+    name: Annotated[
+        str, typer.Option(help="The name of the run and of its version.", show_default="the date")
+    ] = "",
+    network: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="lstm, transformer, conv-lstm or conv-transformer. It may repeat.",
+            show_default="all",
+            metavar="NAME",
+        ),
+    ] = None,
+    without: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="An input to leave out: curve, history, person, lh, mucus or circumstances.",
+            metavar="INPUT",
+        ),
+    ] = None,
+    size: Annotated[str, typer.Option(help="small, standard or large.")] = "standard",
+    start: Annotated[
+        str, typer.Option(help="The weights to start from: shipped, or fresh and random.")
+    ] = "shipped",
     simulated: Annotated[
         Path | None,
         typer.Option(
@@ -65,20 +88,27 @@ def train(
     store: StoreOption = None,
 ) -> None:
     """Fit a new version of the networks, and compare it with the active one."""
+    from core.models.registry import NETWORKS
     from core.models.training.shipped import train_on_simulator
     from core.services.models import training
+    from core.services.models.run_settings import RunSettings
     from core.services.models.versions import find_ensemble
     from dashboard.cli.score_tables import print_trial
 
+    networks, left_out = network or NETWORKS, without or ()
+    settings = RunSettings(name, networks, left_out, size, labels, start, seed, epochs)
     if simulated:
-        if labels:
-            raise Refusal("The simulator has its own true days. Leave out --labels.")
+        if settings != RunSettings(seed=seed, epochs=epochs):
+            raise Refusal(
+                "--simulated makes the shipped weights again, and takes only --seed. "
+                "For other settings, import the files of `cyclescope simulate` and train on those."
+            )
         with progress_bar() as progress:
             train_on_simulator(simulated, progress, seed=seed)
         say(f"Wrote {simulated}.")
         return
     with open_store(store, instead=ON_THE_PAGE) as opened, progress_bar() as progress:
-        trial = training.train(opened, operator(), progress, seed, epochs, labels)
+        trial = training.train(opened, operator(), settings, progress)
         note = find_ensemble(opened, trial.version).training_note()
     print(f"Version {trial.version}. {note}")
     print_trial(trial)
@@ -95,6 +125,60 @@ def list_versions(store: StoreOption = None) -> None:
         for ensemble in ensembles(opened):
             state = "active" if ensemble == active else "idle"
             print(ensemble.metadata.version, state, ensemble.training_note(), sep="\t")
+
+
+@model.command()
+def show(version: str, store: StoreOption = None) -> None:
+    """Print a run's settings, and its learning curves as CSV."""
+    from core.services.models.versions import find_ensemble
+    from dashboard.components.runs import settings_of
+
+    with open_store(store, instead=ON_THE_PAGE) as opened:
+        metadata = find_ensemble(opened, version).metadata
+    for heading, value in settings_of(metadata).items():
+        say(f"{heading}: {value}")
+    rows = [
+        (network, epoch, fitting, tuning, epoch == curve.kept_epoch)
+        for network, curve in metadata.curves.items()
+        for epoch, (fitting, tuning) in enumerate(
+            zip([None, *curve.fitting], curve.tuning, strict=True)
+        )
+    ]
+    _print_csv(("network", "epoch", "fitting_loss", "tuning_loss", "kept"), rows)
+
+
+@model.command()
+def split(version: str, store: StoreOption = None) -> None:
+    """Print as CSV whether a run fitted each user, tuned on her or held her out."""
+    from core.services.models.runs import user_split
+
+    with open_store(store, instead=ON_THE_PAGE) as opened:
+        _print_csv(("user_id", "part"), user_split(opened, version).items())
+
+
+@model.command()
+def compare(
+    first: str,
+    second: str,
+    against: Annotated[
+        str, typer.Option(help="The reference.", show_default="the best there is", metavar="NAME")
+    ] = "",
+    store: StoreOption = None,
+) -> None:
+    """Print the second run minus the first on the same held-out users, as CSV with intervals."""
+    from core.services.models.runs import compare_runs
+    from dashboard.components.runs import verdict
+    from dashboard.components.scores import contrast_note
+
+    with open_store(store, instead=ON_THE_PAGE) as opened, progress_bar() as progress:
+        contrast = compare_runs(opened, first, second, against, progress)
+    rows = [
+        (each.model, each.in_place_of, each.measure, each.before, each.after, *each.difference)
+        for each in contrast.changes
+    ]
+    headings = ("model", "in_place_of", "measure", "first", "second", "difference", "low", "high")
+    _print_csv(headings, rows)
+    say(f"{verdict(first, second, contrast)}\n{contrast_note(first, second, contrast)}")
 
 
 @model.command()
@@ -121,3 +205,14 @@ def activate(
             typer.confirm(f"Make {version} active all the same?", abort=True, err=True)
         activation.activate(opened, version, operator(), accept_losses=trial.needs_consent)
     say(f"{version} is now active.")
+
+
+def _print_csv(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints a table as exports write theirs: no text is a formula, and NaN is an empty cell."""
+    import pyarrow as pa
+
+    from core.services.exports.writing import as_csv
+
+    cells = list(zip(*rows, strict=True)) or [()] * len(headings)
+    columns = [pa.array(column, from_pandas=True) for column in cells]
+    print(b"".join(as_csv(iter([pa.record_batch(columns, names=headings)]))).decode(), end="")

@@ -36,7 +36,9 @@ def print_trial(trial: Trial) -> None:
             [model, *map(scores.change_text, changes)]
             for model, changes in scores.contrast_rows(contrast).items()
         ]
-        _print_table(console, scores.contrast_note(trial, contrast), headings, rows)
+        _print_table(
+            console, scores.contrast_note(trial.active, trial.version, contrast), headings, rows
+        )
     losses = scores.loss_sentences(trial)
     _print_text(console, "What would be lost:" if losses else "No loss was found.")
     for loss in losses:

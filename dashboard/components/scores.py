@@ -212,12 +212,12 @@ def change_text(change: Change) -> str:
     return before if before == after else f"{before} → {after}"
 
 
-def contrast_note(trial: Trial, contrast: Contrast) -> str:
+def contrast_note(first: str, second: str, contrast: Contrast) -> str:
     """What two versions were compared on."""
     reference = contrast.reference
     users = count(contrast.users, "simulated user" if contrast.simulated else "user")
     note = (
-        f"From {trial.active} to {trial.version}, on the same {count(contrast.cycles, 'cycle')} "
+        f"From {first} to {second}, on the same {count(contrast.cycles, 'cycle')} "
         f"of {users} that neither saw, against {reference.scorer.meaning}."
     )
     if not reference.independent:

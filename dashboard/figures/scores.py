@@ -74,12 +74,12 @@ def trade_figure(group: GroupScores, chosen: str) -> dict:
     for model in lines:
         free, wrongly = (group.measures[model][name].value for name in ("free", "wrongly_free"))
         hover = "as set, %{y:.1%} free, %{x:.2%} of them wrongly"
-        marker = {"color": _colour(model, list(lines)), "size": 11 if model == chosen else 7}
+        marker = {"color": model_colour(model, list(lines)), "size": 11 if model == chosen else 7}
         as_set = {"mode": "markers", "marker": marker, "showlegend": False}
         traces.append(_trace(model, ([wrongly], [free]), hover) | as_set)
     margin = MOST_WRONGLY_FREE / 50
     wrongly_axis = {"range": [-margin, MOST_WRONGLY_FREE], "tickformat": ".1%"}
-    return _figure(
+    return line_chart(
         traces,
         axis("Free days that were fertile", fixedrange=True, **wrongly_axis),
         axis("Days called free", tickformat=".0%", rangemode="tozero", fixedrange=True),
@@ -101,7 +101,7 @@ def conception_figure(group: GroupScores, chosen: str) -> dict:
         "showlegend": False,
         "hovertemplate": "With the day known: %{y:.0%}<extra></extra>",
     }
-    return _figure(
+    return line_chart(
         [published, *_traces(lines, chosen, "%{y:.1%}")],
         axis("Days from ovulation", dtick=2, fixedrange=True),
         axis("Chance of conception", tickformat=".0%", rangemode="tozero", fixedrange=True),
@@ -127,7 +127,7 @@ def error_figure(group: GroupScores, chosen: str) -> dict:
         "layer": "below",
         "label": {"text": "Fertile window", "textposition": "bottom center", "font": SMALL_FONT},
     }
-    return _figure(
+    return line_chart(
         _traces(lines, chosen, "%{y:.2f} days off"),
         axis("Days from ovulation to the morning of the forecast", dtick=2, fixedrange=True),
         axis("Mean error, days", rangemode="tozero", fixedrange=True),
@@ -143,7 +143,7 @@ def calibration_figure(group: GroupScores, chosen: str) -> dict:
         lines[model] = said[enough], observed[enough]
     shares = {"range": [-0.02, 1.02], "tickformat": ".0%", "fixedrange": True}
     drawn = chosen in lines and len(lines[chosen][0]) > 0
-    return _figure(
+    return line_chart(
         _traces(lines, chosen, "said %{x:.0%}, fertile %{y:.0%}"),
         axis("Chance given", **shares),
         axis("Days that were fertile", **shares),
@@ -202,7 +202,8 @@ def _curves(group: GroupScores, x: str, y: str) -> dict[str, Line]:
     }
 
 
-def _figure(traces: list[dict], xaxis: dict, yaxis: dict, **settings: Any) -> dict:
+def line_chart(traces: list[dict], xaxis: dict, yaxis: dict, **settings: Any) -> dict:
+    """A chart of models' lines, with their legend above it."""
     legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "font": SMALL_FONT}
     return {
         "data": traces,
@@ -223,7 +224,7 @@ def _traces(lines: Mapping[str, Line], chosen: str, hover: str, markers: bool = 
         is_chosen = model == chosen
         looks = {
             "mode": "lines+markers" if is_chosen and markers else "lines",
-            "line": {"color": _colour(model, list(lines)), "width": 3 if is_chosen else 1.2},
+            "line": {"color": model_colour(model, list(lines)), "width": 3 if is_chosen else 1.2},
             "zorder": int(is_chosen),
         }
         traces.append(_trace(model, line, hover) | looks)
@@ -242,6 +243,7 @@ def _trace(model: str, line: Line, hover: str) -> dict:
     }
 
 
-def _colour(model: str, drawn: Sequence[str]) -> str:
+def model_colour(model: str, drawn: Sequence[str] = ()) -> str:
+    """A model's own colour. Other scorers get theirs by their place among those drawn."""
     order = list(dict.fromkeys([*model_names(), *drawn]))
     return COLOURS[order.index(model) % len(COLOURS)]

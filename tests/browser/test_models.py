@@ -56,6 +56,17 @@ def test_a_viewer_reads_the_answer_and_reaches_the_worst_cycle(server, visit):
     assert f"user={user_id}" in page.url
 
 
+def test_a_model_can_be_the_reference(server, visit):
+    page = visit(server, "/models", role="viewer")
+    expect(page.get_by_text("forecasts best, with a Brier score")).to_be_visible(timeout=90_000)
+    choose(page, "Against", "Model: LSTM")
+    expect(page.get_by_text("Scored against the model lstm")).to_be_visible(timeout=90_000)
+    expect(page.get_by_role("cell", name="Combined")).to_have_count(0)
+    choose(page, "Against", "truth")
+    worst = page.locator("section", has_text="Worst cycles: Combined")
+    expect(worst.get_by_role("link").first).to_be_visible()
+
+
 def test_an_admin_uploads_labels_and_sees_them_compared(server, visit, users):
     cycle, user_id = users[0].truth.cycles[1], users[0].user.user_id
     text = (
@@ -77,7 +88,7 @@ def test_an_admin_uploads_labels_and_sees_them_compared(server, visit, users):
 
 def test_an_admin_is_asked_before_free_days_are_lost(server, visit):
     page = visit(server, "/models")
-    timid = page.locator(".version", has=page.get_by_role("heading", name="Timid"))
+    timid = page.locator(".version", has=page.get_by_role("heading", name="timid"))
     timid.get_by_role("button", name="Compare with the active one").click()
     timid.get_by_role("button", name="Make active").click(timeout=90_000)
     dialog = page.get_by_role("dialog")
@@ -95,3 +106,23 @@ def test_an_admin_trains_a_version_with_its_progress_in_view(server, visit):
     expect(waiting).to_be_in_viewport(timeout=TRAINING_PATIENCE_MS)
     expect(page.locator(".version").first).to_contain_text("that neither saw")
     expect(page.get_by_text("Left out: 6 users")).to_be_visible(timeout=90_000)
+
+
+def test_an_admin_runs_an_experiment_and_compares_it(server, visit):
+    page = visit(server, "/models/experiments")
+    page.get_by_role("textbox", name="Name").fill("small-lstm")
+    choose(page, "Size", "Small")
+    for label in "Transformer", "Conv-LSTM", "Conv-Transformer", "Earlier cycles":
+        page.get_by_label(label, exact=True).uncheck()
+    page.get_by_role("button", name="Start the run").click()
+    expect(page.get_by_text("choose a fresh start")).to_be_visible()
+    choose(page, "Start from", "Fresh")
+    page.get_by_role("button", name="Start the run").click()
+    expect(page.get_by_text("small-lstm is trained")).to_be_visible(timeout=TRAINING_PATIENCE_MS)
+    run = page.locator("section", has=page.get_by_role("heading", name="small-lstm"))
+    expect(run).to_contain_text("curve, person, lh")
+    expect(run.locator(".js-plotly-plot")).to_be_visible()
+    page.get_by_role("button", name="Compare").click()
+    expect(page.get_by_text("to small-lstm, on the same")).to_be_visible(timeout=90_000)
+    page.screenshot(path="/tmp/scratch-runs/exp.png", full_page=True)
+    assert_accessible(page)

@@ -13,7 +13,6 @@ from torch import Tensor, nn
 
 from core.models.networks.features import CONTEXT, DAILY, PAST, PERSON, POOLS, Inputs
 from core.models.networks.metadata import Config
-from core.models.registry import NETWORKS
 from core.settings import MAX_USABLE_DAYS
 
 # The head tells days apart from this many before today to this many after.
@@ -190,15 +189,17 @@ class Network(nn.Module):
 
 
 def build_networks(config: Config, weights: Path | None = None) -> nn.ModuleDict:
-    """The four networks by name, with the weights in a file or else with random ones."""
-    networks = nn.ModuleDict({name: Network(name, config) for name in NETWORKS})
+    """A version's networks by name, with the weights in a file or else with random ones."""
+    networks = nn.ModuleDict({name: Network(name, config) for name in config.networks})
     if weights:
         silent = {
             name: torch.zeros_like(values)
             for name, values in networks.state_dict().items()
             if any(layer in name for layer in LATER_LAYERS)
         }
-        networks.load_state_dict(silent | load_file(weights))
+        stored = load_file(weights).items()
+        wanted = {name: values for name, values in stored if name.split(".")[0] in networks}
+        networks.load_state_dict(silent | wanted)
     return networks
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from core.models.interface import CycleView
 from core.models.networks.features import Inputs, batch_inputs, cycle_inputs
+from core.models.networks.inputs import Input, without
 from core.models.networks.metadata import Config
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class NetworkModel:
-    """One of the four networks in a file of weights."""
+    """One of the networks in a file of weights."""
 
     name: str
     label: str
@@ -31,14 +32,14 @@ class NetworkModel:
         from core.models.networks.layers import chances
 
         network = _networks(self.path, self.version, self.config)[self.name]
-        padded = chances(network, _inputs(tuple(cycles)))
+        padded = chances(network, _inputs(tuple(cycles), self.config.left_out))
         return [rows[: len(cycle.nights)] for rows, cycle in zip(padded, cycles, strict=True)]
 
 
 @lru_cache(maxsize=2)
-def _inputs(cycles: tuple[CycleView, ...]) -> Inputs:
-    """The four networks read the same batch in turn."""
-    return batch_inputs([cycle_inputs(cycle) for cycle in cycles])
+def _inputs(cycles: tuple[CycleView, ...], left_out: tuple[Input, ...]) -> Inputs:
+    """A version's networks read the same batch in turn."""
+    return batch_inputs([cycle_inputs(without(cycle, left_out)) for cycle in cycles])
 
 
 @lru_cache(maxsize=2)

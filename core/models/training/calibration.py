@@ -6,7 +6,7 @@ import numpy as np
 
 from core.models.ensemble import POOLED, Ensemble
 from core.models.forecast import Thresholds, chance_for_avoid, chance_for_conceive
-from core.models.registry import NETWORKS, model_names
+from core.models.registry import NETWORKS
 from core.models.scoring import fertile_days
 from core.models.training.examples import Example
 
@@ -14,9 +14,9 @@ WRONGLY_FREE_SHARE = 0.0032  # of free days, disturbed cycles included
 NAMED_RIGHT_SHARE = 0.85
 AVOID_CHOICES = np.arange(0, 51) / 1000
 CONCEIVE_CHOICES = np.arange(50, 96) / 100
-# Held-out users resemble the fitted ones, which favours the networks. On unfamiliar data the four
+# Held-out users resemble the fitted ones, which favours the networks. On unfamiliar data they all
 # fail alike, so together they count as much as the Bayesian model.
-EVEN_SHARES = np.array([0.5 / len(NETWORKS) if name in NETWORKS else 0.5 for name in POOLED])
+EVEN_SHARE = 0.5
 
 
 def labelled_mornings(
@@ -31,15 +31,20 @@ def labelled_mornings(
     return np.concatenate(mornings, axis=1), np.concatenate(fertile)
 
 
-def choose_shares(mornings: np.ndarray, fertile: np.ndarray) -> dict[str, float]:
-    """Each member's share: halfway between the least-squares mix and EVEN_SHARES."""
+def choose_shares(
+    mornings: np.ndarray, fertile: np.ndarray, models: Sequence[str]
+) -> dict[str, float]:
+    """Each member's share: halfway between the least-squares mix and the even one."""
     from scipy.optimize import nnls
 
-    members = [model_names().index(name) for name in POOLED]
+    pooled = [name for name in POOLED if name in models]
+    is_network = np.isin(pooled, NETWORKS)
+    even = np.where(is_network, EVEN_SHARE / is_network.sum(), 1 - EVEN_SHARE)
+    members = [models.index(name) for name in pooled]
     chances = np.nan_to_num(mornings["p_fertile"][members].astype(float))
     best = nnls(chances.T, fertile)[0] + 1e-9
-    shares = (best / best.sum() + EVEN_SHARES) / 2
-    return dict(zip(POOLED, shares.round(3).tolist(), strict=True))
+    shares = (best / best.sum() + even) / 2
+    return dict(zip(pooled, shares.round(3).tolist(), strict=True))
 
 
 def choose_thresholds(mornings: np.ndarray, fertile: np.ndarray) -> Thresholds:

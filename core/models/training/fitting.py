@@ -1,7 +1,7 @@
 """The training loop. Batches wait on disk, so memory holds one however large the archive is."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -13,7 +13,9 @@ from torch import Tensor, nn
 
 from core.models.forecast import FERTILE
 from core.models.networks.features import batch_inputs, cycle_inputs
+from core.models.networks.inputs import Input, without
 from core.models.networks.layers import Batch
+from core.models.networks.metadata import LearningCurve
 from core.models.training.examples import Example
 from core.types import Progress
 
@@ -28,11 +30,14 @@ TODAY_WEIGHT = 4.0
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def write_batches(examples: Iterable[Example], folder: Path) -> list[Path]:
+def write_batches(
+    examples: Iterable[Example], folder: Path, left_out: Collection[Input]
+) -> list[Path]:
     """Writes the examples as batches. Cycles of like length go together, to need less padding."""
     folder.mkdir()
     rows = (
-        cycle_inputs(each.view) | {"label": np.array([each.ovulation_day])} for each in examples
+        cycle_inputs(without(each.view, left_out)) | {"label": np.array([each.ovulation_day])}
+        for each in examples
     )
     paths: list[Path] = []
     while some := sorted(islice(rows, SORTED_CYCLES), key=lambda inputs: len(inputs["daily"])):
@@ -54,7 +59,7 @@ def fit(
     rng: np.random.Generator,
     progress: Progress,
     stage: str,
-) -> None:
+) -> LearningCurve:
     """Trains a network, and leaves it at its best epoch on `validation`, which may be none."""
     network.to(DEVICE)
     steps = epochs * len(training)
@@ -64,23 +69,29 @@ def fit(
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / WARM_UP_STEPS, 1 - step / steps)
     )
-    best_loss, best_epoch = _mean_loss(network, validation), 0
+    fitting_losses, tuning_losses, best_epoch = [], [_mean_loss(network, validation)], 0
     best_weights = copy.deepcopy(network.state_dict())
     for epoch in range(1, epochs + 1):
         network.train()
+        total_loss = 0.0
         for number in rng.permutation(len(training)):
             optimiser.zero_grad()
-            _loss(network, _load(training[number])).backward()
+            loss = _loss(network, _load(training[number]))
+            loss.backward()
+            total_loss += loss.item()
             nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM)
             optimiser.step()
             schedule.step()
             progress(stage, schedule.last_epoch, steps)
-        if (loss := _mean_loss(network, validation)) < best_loss:
-            best_loss, best_epoch, best_weights = loss, epoch, copy.deepcopy(network.state_dict())
+        fitting_losses.append(total_loss / len(training))
+        tuning_losses.append(_mean_loss(network, validation))
+        if tuning_losses[epoch] < tuning_losses[best_epoch]:
+            best_epoch, best_weights = epoch, copy.deepcopy(network.state_dict())
         elif epoch - best_epoch >= PATIENCE_EPOCHS:
             break
     network.load_state_dict(best_weights)
     network.cpu()
+    return LearningCurve(fitting_losses, tuning_losses, best_epoch)
 
 
 def _load(path: Path) -> Batch:

@@ -1,4 +1,4 @@
-"""Making a version: fitting the four networks, and calibrating them on other users."""
+"""Making a version: fitting its networks, and calibrating them on other users."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,13 @@ import torch
 from core.models.ensemble import Ensemble
 from core.models.estimates import digest
 from core.models.networks.layers import build_networks
-from core.models.networks.metadata import Metadata, rewrite_metadata, write_weights
+from core.models.networks.metadata import (
+    Config,
+    LearningCurve,
+    Metadata,
+    rewrite_metadata,
+    write_weights,
+)
 from core.models.training.calibration import choose_shares, choose_thresholds, labelled_mornings
 from core.models.training.examples import Example
 from core.models.training.fitting import fit, write_batches
@@ -65,16 +71,16 @@ class Training:
         return self.calibrated(self.fitted(metadata, path))
 
     def fitted(self, metadata: Metadata, path: Path) -> Ensemble:
-        """Fits the networks, and writes them to `path` with the metadata as it is."""
+        """Fits the networks, and writes them to `path` with the metadata and their curves."""
         with TemporaryDirectory(dir=path.parent) as scratch:
-            weights = self._fit(metadata, Path(scratch))
-        write_weights(path, weights, metadata)
+            weights, curves = self._fit(metadata, Path(scratch))
+        write_weights(path, weights, replace(metadata, curves=curves))
         return Ensemble.load(path)
 
     def calibrated(self, ensemble: Ensemble) -> Ensemble:
         """Sets the shares and the thresholds on the tuning users, and writes them to the file."""
         users = self._users(self.split.tuning, "Choosing the combination")
-        shares = choose_shares(*labelled_mornings(ensemble, users))
+        shares = choose_shares(*labelled_mornings(ensemble, users), ensemble.models)
         ensemble = replace(ensemble, metadata=replace(ensemble.metadata, shares=shares))
         users = self._users(self.split.tuning, "Setting thresholds")
         mornings, fertile = labelled_mornings(ensemble, users)
@@ -85,20 +91,26 @@ class Training:
         rewrite_metadata(ensemble.path, replace(ensemble.metadata, thresholds=thresholds))
         return Ensemble.load(ensemble.path)
 
-    def _fit(self, metadata: Metadata, scratch: Path) -> dict[str, np.ndarray]:
-        fitting = self._batches(self.split.fitting, scratch / "fitting")
-        tuning = self._batches(self.split.tuning, scratch / "tuning")
+    def _fit(
+        self, metadata: Metadata, scratch: Path
+    ) -> tuple[dict[str, np.ndarray], dict[str, LearningCurve]]:
+        fitting = self._batches(self.split.fitting, scratch / "fitting", metadata.config)
+        tuning = self._batches(self.split.tuning, scratch / "tuning", metadata.config)
         torch.manual_seed(metadata.seed)
         networks = build_networks(metadata.config, self.start_from)
         rng = np.random.default_rng(metadata.seed)
+        curves = {}
         for name, network in networks.items():
             rate = LEARNING_RATES[name] * (FINE_TUNING_RATE if self.start_from else 1)
-            fit(network, fitting, tuning, self.epochs, rate, rng, self.progress, f"Training {name}")
-        return {name: values.numpy() for name, values in networks.state_dict().items()}
+            stage = f"Training {name}"
+            curves[name] = fit(
+                network, fitting, tuning, self.epochs, rate, rng, self.progress, stage
+            )
+        return {name: values.numpy() for name, values in networks.state_dict().items()}, curves
 
-    def _batches(self, user_ids: Sequence[str], folder: Path) -> list[Path]:
+    def _batches(self, user_ids: Sequence[str], folder: Path, config: Config) -> list[Path]:
         users = self._users(user_ids, f"Preparing cycles for {folder.name}")
-        return write_batches(chain.from_iterable(users), folder)
+        return write_batches(chain.from_iterable(users), folder, config.left_out)
 
     def _users(self, user_ids: Sequence[str], stage: str) -> Iterator[list[Example]]:
         for done, examples in enumerate(self.examples_of(user_ids)):

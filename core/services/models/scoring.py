@@ -113,18 +113,19 @@ def evaluate(
     return report
 
 
-def score_and_keep(store: Store, progress: Progress = no_progress) -> ScoreReport:
-    """Scores against every reference, for /models to show."""
+def score_and_keep(store: Store, progress: Progress = no_progress, model: str = "") -> ScoreReport:
+    """Scores for /models to show: against this model, or else against every other reference."""
     scorers = Scorers.of(store)
-    runs = [_Run(scorers, Reference.of(scorers, each)) for each in scorers.references]
+    chosen = [scorers.find(model)] if model else scorers.references
+    runs = [_Run(scorers, Reference.of(scorers, each)) for each in chosen]
     report = _score(scorers, runs, held_out_users(store, [active_ensemble(store)]), progress)
-    _keep(store, report, runs)
+    _keep(store, report, runs, model)
     return report
 
 
-def kept_report(store: Store) -> ScoreReport | None:
-    """The last scores against every reference, which may be out of date."""
-    text = store.setting(KEPT_REPORT)
+def kept_report(store: Store, model: str = "") -> ScoreReport | None:
+    """The last scores that `score_and_keep` made for this choice. They may be out of date."""
+    text = store.setting(_report_setting(model))
     return REPORT.validate_json(text) if text else None
 
 
@@ -223,11 +224,15 @@ def _score(
     )
 
 
-def _keep(store: Store, report: ScoreReport, runs: Sequence[_Run]) -> None:
+def _keep(store: Store, report: ScoreReport, runs: Sequence[_Run], model: str = "") -> None:
     misses = [miss for run in runs for worst in run.worst.values() for miss in worst]
     with store.write():
-        store.set_setting(KEPT_REPORT, REPORT.dump_json(report).decode())
-        replace_worst_cycles(store, misses)
+        store.set_setting(_report_setting(model), REPORT.dump_json(report).decode())
+        replace_worst_cycles(store, [run.reference.scorer.name for run in runs], misses)
+
+
+def _report_setting(model: str) -> str:
+    return f"{KEPT_REPORT} against {model}" if model else KEPT_REPORT
 
 
 def _nothing_to_score(runs: Sequence[_Run]) -> str:

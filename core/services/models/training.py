@@ -7,7 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from core.models.estimates import digest
-from core.models.networks.metadata import Metadata, user_hash
+from core.models.networks.metadata import Metadata, Run, Start, user_hash
+from core.models.registry import NETWORKS
 from core.models.training.examples import Example
 from core.models.training.run import Split, Training, split_users
 from core.review.analysis import Analysis
@@ -16,15 +17,15 @@ from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analyses, readings_of
 from core.services.models.activation import Trial, try_version
 from core.services.models.reference import Reference
+from core.services.models.run_settings import RunSettings
 from core.services.models.scorers import ALGORITHM, Scorers, shown_label
-from core.services.models.versions import shipped_ensemble
+from core.services.models.versions import check_unused, shipped_ensemble
 from core.store import records
 from core.store.access import Event, log_access
 from core.store.database import Store, utc_now
 from core.store.models import add_weights
 from core.types import Progress, no_progress
 
-EPOCHS = 8
 # Thresholds aim at 2 wrongly free days in 1,000, and a cycle has about 14 free days. This many
 # cycles allow 14 such errors; a few dozen allow none, and then no day would be free.
 MIN_CALIBRATION_CYCLES = 500
@@ -72,24 +73,24 @@ def training_labels(store: Store, scorer: str | None = None) -> TrainingLabels:
 def train(
     store: Store,
     account: str,
+    settings: RunSettings,
     progress: Progress = no_progress,
-    seed: int = 0,
-    epochs: int = EPOCHS,
-    scorer: str | None = None,
 ) -> Trial:
     """Stores a new version, and returns how it does against the active one.
 
-    It starts from the shipped weights, so it has seen no real user but those in its own metadata.
+    It never starts from a store's version, so it has seen no user but those in its own metadata.
     """
-    labels = training_labels(store, scorer)
+    check_unused(store, settings.name)
+    labels = training_labels(store, settings.labels)
     refresh(store, progress, forecasts=False)
     days = _days_by_user(labels, progress)
-    split = _split(list(days), seed)
+    split = _split(list(days), settings.seed)
     tuning_cycles = sum(day > 0 for user_id in split.tuning for day in days[user_id])
     # Labels from a model hide its errors, so thresholds set on them would be too bold.
     calibrate = labels.reference.independent and tuning_cycles >= MIN_CALIBRATION_CYCLES
-    metadata = _metadata(labels, split, days, seed, calibrate)
-    training = Training(labels.examples, split, epochs, progress, shipped_ensemble().path)
+    metadata = _metadata(labels, split, days, settings, calibrate)
+    start_from = shipped_ensemble().path if settings.start == Start.SHIPPED else None
+    training = Training(labels.examples, split, settings.epochs, progress, start_from)
     with TemporaryDirectory(dir=store.temp_dir) as scratch:
         path = Path(scratch) / "weights.safetensors"
         fitted = training.fitted(metadata, path)
@@ -122,28 +123,47 @@ def _split(user_ids: Sequence[str], seed: int) -> Split:
 
 
 def _metadata(
-    labels: TrainingLabels, split: Split, days: Mapping[str, list[int]], seed: int, calibrate: bool
+    labels: TrainingLabels,
+    split: Split,
+    days: Mapping[str, list[int]],
+    settings: RunSettings,
+    calibrate: bool,
 ) -> Metadata:
-    version = f"{utc_now():%Y%m%d}-{secrets.token_hex(2)}"
+    version = settings.name or f"{utc_now():%Y%m%d}-{secrets.token_hex(2)}"
     shipped = shipped_ensemble().metadata
     cycles = sum(len(days[user_id]) for user_id in split.fitting)
     origin = "the demo" if labels.scorers.store.is_demo else "this store"
-    trained_on = (
-        f"simulated cycles, then {cycles:,} usable cycles "
-        f"of {len(split.fitting):,} users of {origin}"
-    )
+    trained_on = f"{cycles:,} usable cycles of {len(split.fitting):,} users of {origin}"
+    if settings.start == Start.SHIPPED:
+        trained_on = f"simulated cycles, then {trained_on}"
     if labels.named:
         trained_on += f", labelled by {labels.reference.scorer.name}"
     if not calibrate:
         trained_on += ", keeping the shipped thresholds"
+    run = Run(
+        start=Start(settings.start),
+        epochs=settings.epochs,
+        labels=labels.reference.scorer.name if labels.named else None,
+        tuning_users=frozenset(user_hash(version, each) for each in split.tuning),
+    )
     return Metadata(
         version=version,
         trained_on=trained_on,
-        config=shipped.config,
-        seed=seed,
+        config=settings.config,
+        seed=settings.seed,
         fitted_users=len(split.fitting),
         tested_users=len(split.testing),
-        shares=shipped.shares,
+        shares=_shares_among(shipped.shares, settings.config.networks),
         thresholds=shipped.thresholds,
         users=frozenset(user_hash(version, each) for each in (*split.fitting, *split.tuning)),
+        run=run,
     )
+
+
+def _shares_among(shares: dict[str, float], networks: Sequence[str]) -> dict[str, float]:
+    """Some of the networks divide evenly what all of them had, so that they count as much."""
+    if len(networks) == len(NETWORKS):
+        return shares
+    others = {name: share for name, share in shares.items() if name not in NETWORKS}
+    together = sum(shares[name] for name in NETWORKS)
+    return others | dict.fromkeys(networks, together / len(networks))

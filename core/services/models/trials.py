@@ -1,6 +1,6 @@
 """Two versions of the networks on the same cycles: what changes, and which changes are losses."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from core.models.agreement.resampling import MaybeNumber
@@ -15,7 +15,7 @@ from core.services.models.scorers import SIMULATED_TRUTH, Scorers
 from core.services.models.versions import held_out_users, was_trained
 from core.simulate import Settings, simulate_user
 from core.store.database import Store
-from core.types import Progress, User
+from core.types import Progress, Refusal, User
 
 MAX_STORED_USERS = 800
 MAX_SIMULATED_USERS = 200
@@ -35,13 +35,14 @@ GLARING_MARGINS = 3  # a change of this many margins is a loss however unsure it
 
 @dataclass(frozen=True)
 class Change:
-    """One measure of one model, under the active version and under another, on the same cycles."""
+    """One measure of one model, under one version and under another, on the same cycles."""
 
     model: str
     measure: str
     before: MaybeNumber
     after: MaybeNumber
-    difference: Measure
+    difference: Measure  # after minus before
+    in_place_of: str | None = None  # the model of `before`, if that is another network
 
     @property
     def is_loss(self) -> bool:
@@ -75,18 +76,18 @@ PairedCases = tuple[list[Case], list[Case]]  # one user's, under the old version
 
 
 def contrast_on_store(
-    store: Store, old: Ensemble, new: Ensemble, progress: Progress
+    store: Store, old: Ensemble, new: Ensemble, progress: Progress, against: str = ""
 ) -> Contrast | None:
     """Compares them on the store's held-out users, unless none has a known day of ovulation."""
     scorers = Scorers.of(store)
     people = held_out_users(store, [old, new])[:MAX_STORED_USERS]
-    reference = _best_reference(scorers, people)
+    reference = _named_reference(scorers, against) if against else _best_reference(scorers, people)
     if reference is None:
         return None
 
     def paired() -> Iterator[PairedCases]:
         for done, analysis in enumerate(analyses(store, people)):
-            progress("Comparing with the active version", done, len(people))
+            progress("Comparing the versions", done, len(people))
             known = reference.known(analysis, scorers.labels(analysis, reference.scorer.name))
             blinded = reference.blinded(analysis)
             try:
@@ -97,7 +98,7 @@ def contrast_on_store(
             after = cases_of(store, blinded, known, new)
             yield list(before.values()), list(after.values())
 
-    return _contrast(old.models, paired(), reference, simulated=False)
+    return _contrast(_model_pairs(old, new), paired(), reference, simulated=False)
 
 
 def contrast_on_simulator(old: Ensemble, new: Ensemble, progress: Progress) -> Contrast | None:
@@ -111,7 +112,7 @@ def contrast_on_simulator(old: Ensemble, new: Ensemble, progress: Progress) -> C
             examples = simulated_examples(user)
             yield _as_cases(examples, old), _as_cases(examples, new)
 
-    return _contrast(old.models, paired(), Reference(SIMULATED_TRUTH), simulated=True)
+    return _contrast(_model_pairs(old, new), paired(), Reference(SIMULATED_TRUTH), simulated=True)
 
 
 def _as_cases(examples: Sequence[Example], ensemble: Ensemble) -> list[Case]:
@@ -122,10 +123,22 @@ def _as_cases(examples: Sequence[Example], ensemble: Ensemble) -> list[Case]:
     ]
 
 
+def _model_pairs(old: Ensemble, new: Ensemble) -> dict[str, str]:
+    """For each model of the new version that can be compared, its counterpart in the old one.
+
+    Versions with no network in common have their first networks paired.
+    """
+    pairs = {name: name for name in new.models if name in old.models}
+    old_networks, new_networks = old.metadata.config.networks, new.metadata.config.networks
+    if set(old_networks).isdisjoint(new_networks):
+        pairs[new_networks[0]] = old_networks[0]
+    return pairs
+
+
 def _contrast(
-    models: Sequence[str], users: Iterable[PairedCases], reference: Reference, simulated: bool
+    pairs: Mapping[str, str], users: Iterable[PairedCases], reference: Reference, simulated: bool
 ) -> Contrast | None:
-    before, after = Evaluation(models), Evaluation(models)
+    before, after = Evaluation(list(pairs.values())), Evaluation(list(pairs))
     for old_cases, new_cases in users:
         before.add(old_cases)
         after.add(new_cases)
@@ -136,10 +149,19 @@ def _contrast(
     for model, differences in after.changes_from(before).items():
         # Thresholds belong to a version, so even a model that is not trained can change.
         if was_trained(model) or any(abs(differences[name].value) > 0 for name in LOSS_MARGINS):
+            in_place_of = None if pairs[model] == model else pairs[model]
             for name in LOSS_MARGINS:
-                values = old.measures[model][name].value, new.measures[model][name].value
-                changes.append(Change(model, name, *values, differences[name]))
+                values = old.measures[pairs[model]][name].value, new.measures[model][name].value
+                changes.append(Change(model, name, *values, differences[name], in_place_of))
     return Contrast(reference, simulated, new.users, new.cycles, tuple(changes))
+
+
+def _named_reference(scorers: Scorers, name: str) -> Reference:
+    scorer = scorers.find(name)
+    if scorer not in scorers.references:
+        names = ", ".join(each.name for each in scorers.references)
+        raise Refusal(f"Versions cannot be held against a model. Choose from {names}.")
+    return Reference.of(scorers, scorer)
 
 
 def _best_reference(scorers: Scorers, people: Sequence[User]) -> Reference | None:

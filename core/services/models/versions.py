@@ -44,6 +44,12 @@ def find_ensemble(store: Store, version: str) -> Ensemble:
     return known[version]
 
 
+def check_unused(store: Store, name: str) -> None:
+    """Refuses a name that a version has already."""
+    if name in (ensemble.metadata.version for ensemble in ensembles(store)):
+        raise Refusal(f"There is a version {name} already. Choose another name.")
+
+
 def scoring_inputs(store: Store) -> str:
     """A text that changes with the data, the decisions and the models, as scores do."""
     return f"{active_ensemble(store).version} {contents_mark(store)}"

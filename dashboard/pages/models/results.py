@@ -11,6 +11,7 @@ from core.models.scoring import EVERYONE, GroupScores
 from core.services import Store
 from core.services.models.scorers import scorer_title
 from core.services.models.scoring import Result, ScoreReport, can_rank, worst_cycles
+from core.services.models.versions import active_ensemble
 from dashboard.components import scores
 from dashboard.components.basics import badge, card, empty_state, graph, link, notice, table
 from dashboard.components.forms import Filters
@@ -37,11 +38,18 @@ class Choice:
         return self.result.groups[self.group_name]
 
 
-def score_sections(store: Store, report: ScoreReport, query: Query) -> list[Any]:
-    """The part of /models that shows a report."""
+def score_sections(
+    store: Store, usual: ScoreReport | None, report: ScoreReport | None, query: Query
+) -> list[Any]:
+    """The part of /models that shows a report: the usual one, or that against a model."""
+    if report is None:
+        return []
+    references = _references(store, usual)
     if not report.results:
         explanation = "No cycle that can be scored has a known day of ovulation yet."
-        return [card("Scores", empty_state("Nothing to score", explanation))]
+        others = _against(references, query.get("against", ""))
+        nothing = card("Scores", empty_state("Nothing to score", explanation))
+        return [None if report is usual else CHOICES.layout(PATH, others), nothing]
     choice = _choose(report, query)
     group = choice.group
     estimates = card(
@@ -49,7 +57,7 @@ def score_sections(store: Store, report: ScoreReport, query: Query) -> list[Any]
         _scores_table(group, scores.estimators(group), scores.ESTIMATE_COLUMNS),
         note="Where ovulation was, with the whole cycle in view. A wrongly logged start adds error",
     )
-    answer = [_choices(report, choice, query), _answer(report, choice)]
+    answer = [_choices(references, choice, query), _answer(report, choice)]
     if not group.cycles:
         return [*answer, estimates]
     forecasts = card(
@@ -77,11 +85,20 @@ def _choose(report: ScoreReport, query: Query) -> Choice:
     return Choice(result, group, model if model in models else models[0])
 
 
-def _choices(report: ScoreReport, choice: Choice, query: Query) -> html.Form:
-    references = {
+def _references(store: Store, usual: ScoreReport | None) -> dict[str, str]:
+    """The titles of the references that label any cycle, and then of the models."""
+    scored = {
         name: f"{each.reference.scorer.title} ({count(each.everyone.cycles, 'cycle')})"
-        for name, each in report.results.items()
+        for name, each in (usual.results if usual else {}).items()
     }
+    return scored | {name: f"Model: {scorer_title(name)}" for name in active_ensemble(store).models}
+
+
+def _against(references: dict[str, str], chosen: str) -> Any:
+    return CHOICES.select("against", "Against", references, chosen, className="models-wide")
+
+
+def _choices(references: dict[str, str], choice: Choice, query: Query) -> html.Form:
     groups = {
         name: title for name, title in scores.GROUP_NAMES.items() if name in choice.result.groups
     }
@@ -89,7 +106,7 @@ def _choices(report: ScoreReport, choice: Choice, query: Query) -> html.Form:
     against = choice.result.reference.scorer.name
     return CHOICES.layout(
         PATH,
-        CHOICES.select("against", "Against", references, against, className="models-wide"),
+        _against(references, against),
         CHOICES.select("group", "Among", groups, choice.group_name),
         CHOICES.select("model", "Highlight", models, choice.model) if models else None,
         **kept_query(query, "first", "second"),

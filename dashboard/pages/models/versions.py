@@ -1,4 +1,4 @@
-"""The versions of the networks: training one, trying it, and choosing which forecasts."""
+"""The versions of the networks: trying one, and choosing which forecasts."""
 
 from functools import partial
 from typing import Any
@@ -6,10 +6,8 @@ from typing import Any
 from dash import html
 
 from core.models.ensemble import COMBINED, Ensemble
-from core.models.registry import model_label
-from core.services.background.jobs import Job, JobKind, State
+from core.services.background.jobs import JobKind
 from core.services.models.activation import Trial, activate, kept_trial, try_version
-from core.services.models.scorers import Scorers
 from core.services.models.trials import Change, Contrast
 from core.services.models.versions import (
     active_ensemble,
@@ -17,40 +15,23 @@ from core.services.models.versions import (
     find_ensemble,
     shipped_ensemble,
 )
-from core.types import Progress, Role
+from core.types import Role
 from dashboard.components import scores
-from dashboard.components.basics import badge, card, job_progress, notice, table
-from dashboard.components.forms import Form, submit_button
+from dashboard.components.basics import badge, card, notice, table
+from dashboard.components.forms import Form
+from dashboard.components.runs import compared_models
 from dashboard.components.wording import moment
-from dashboard.pages.models.waiting import await_analysis, under_way
+from dashboard.pages.models.waiting import job_state, under_way
 from dashboard.web.actions import Ask, Done, Values
 from dashboard.web.site import Site, current_account
 
-TRAIN = Form("train")
-STOP = Form("stop-training")
 TRY = Form("try-version")
 ACTIVATE = Form("activate")
-SHOWN_LABELS = "(shown)"  # no scorer's name begins with a bracket
 
 
 def register_versions(site: Site) -> None:
     """Adds the actions on versions."""
     store = site.store
-
-    @site.action(TRAIN, Role.ADMIN)
-    def start_training(values: Values) -> Done:
-        if under_way(site, JobKind.TRAINING):
-            return Done("Training is already under way.")
-        scorer = None if values["labels"] == SHOWN_LABELS else values["labels"]
-        work = partial(_train, site, current_account().name, scorer)
-        site.jobs.start(JobKind.TRAINING, work)
-        return Done()
-
-    @site.action(STOP, Role.ADMIN)
-    def stop_training(_values: Values) -> Done:
-        if job := under_way(site, JobKind.TRAINING):
-            job.cancel()
-        return Done()
 
     @site.action(TRY, Role.ADMIN)
     def start_trial(values: Values) -> Done:
@@ -77,37 +58,6 @@ def register_versions(site: Site) -> None:
         return Done(f"{version} is now active.")
 
 
-def training_form(site: Site) -> html.Form:
-    """The choice of labels, and the button that starts a training."""
-    scorers = Scorers.of(site.store)
-    labels = {SHOWN_LABELS: "Reviewers, else estimates"}
-    labels |= {scorer.name: scorer.title for scorer in scorers.references}
-    return TRAIN.layout(
-        TRAIN.select("labels", "Learn from", labels),
-        submit_button("Train on this store", "plain"),
-        row=True,
-    )
-
-
-def training_state(site: Site, is_admin: bool) -> Any:
-    """The progress or the outcome of the last training, for the top of the page."""
-    job = site.jobs.latest(JobKind.TRAINING)
-    if job is None:
-        return None
-    if not job.finished:
-        stop = [STOP.button("Stop training", "danger")] if is_admin else []
-        return card("Training", job_progress(job, redraw=True), actions=stop)
-    if job.error:
-        return notice(f"Training stopped. {job.error}", "danger")
-    if (
-        job.state is State.DONE
-        and job.result.active == active_ensemble(site.store).metadata.version
-    ):
-        waiting = f"Version {job.result.version} is trained, and waits to be made active. "
-        return notice([waiting, html.A("See how it does", href="#versions")], "info")
-    return None
-
-
 def free_days_warning(active: Ensemble) -> html.P | None:
     """Says why no day is free, if the active version's threshold is the cause."""
     if active.metadata.thresholds[COMBINED].avoid > 0:
@@ -125,31 +75,18 @@ def versions_section(site: Site, is_admin: bool) -> html.Div:
     versions = [_version(site, each, active, is_admin) for each in reversed(ensembles(site.store))]
     section = card(
         "Versions of the networks",
-        _trial_state(site.jobs.latest(JobKind.TRIAL)),
+        job_state(site.jobs.latest(JobKind.TRIAL)),
         *versions,
         note="A new version forecasts only once an admin makes it active",
     )
     return html.Div(section, id="versions")
 
 
-def _train(site: Site, account: str, scorer: str | None, progress: Progress) -> Trial:
-    from core.services.models.training import train  # PyTorch takes over a second to load
-
-    await_analysis(site, progress)
-    return train(site.store, account, progress, scorer=scorer)
-
-
-def _trial_state(job: Job | None) -> Any:
-    if job and not job.finished:
-        return job_progress(job, redraw=True)
-    return notice(job.error, "danger") if job and job.error else None
-
-
 def _version(site: Site, ensemble: Ensemble, active: Ensemble, is_admin: bool) -> html.Div:
     version, is_active = ensemble.metadata.version, ensemble == active
     trial = None if is_active else kept_trial(site.store, version)
     heading = [
-        html.H3(version.capitalize()),
+        html.H3(version),
         badge("Active", "good") if is_active else None,
         html.Span(ensemble.training_note(), className="muted spacer"),
     ]
@@ -173,10 +110,12 @@ def _trial(trial: Trial) -> list[Any]:
 def _contrast(trial: Trial, contrast: Contrast) -> html.Div:
     headings = ["Model", *(column.title for column in scores.CONTRAST_COLUMNS)]
     rows = [
-        [model_label(model), *map(_change, changes)]
-        for model, changes in scores.contrast_rows(contrast).items()
+        [compared_models(changes[0]), *map(_change, changes)]
+        for changes in scores.contrast_rows(contrast).values()
     ]
-    note = html.P(scores.contrast_note(trial, contrast), className="muted small")
+    note = html.P(
+        scores.contrast_note(trial.active, trial.version, contrast), className="muted small"
+    )
     return html.Div([note, table(headings, rows)], className="scores")
 
 

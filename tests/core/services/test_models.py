@@ -10,6 +10,7 @@ from core.models.registry import NETWORKS
 from core.services.analysis.users import analysis_of
 from core.services.models import training
 from core.services.models.activation import activate, try_version
+from core.services.models.run_settings import RunSettings
 from core.services.models.scoring import evaluate, kept_report, worst_cycles
 from core.services.models.user_scores import model_records
 from core.services.models.versions import (
@@ -90,7 +91,7 @@ def test_her_record_scores_the_algorithm_against_reviewers_only(store):
 def test_training_needs_users(store):
     add_users(store, USERS[:2])
     with pytest.raises(Refusal, match="needs 5 users"):
-        training.train(store, "admin")
+        training.train(store, "admin", RunSettings())
 
 
 def add_timid_version(store):
@@ -126,7 +127,7 @@ def test_a_version_that_loses_free_days_needs_consent_and_the_way_back_does_not(
 def trained(tmp_path_factory):
     with Store(tmp_path_factory.mktemp("trained") / "store.duckdb") as store:
         add_users(store, USERS)
-        yield store, training.train(store, "admin", epochs=1)
+        yield store, training.train(store, "admin", RunSettings(epochs=1))
 
 
 def test_a_new_version_keeps_its_free_days_and_waits(trained):
@@ -144,7 +145,7 @@ def test_a_new_version_keeps_its_free_days_and_waits(trained):
 
 def test_the_same_seed_gives_the_same_weights(trained, store):
     add_users(store, USERS)
-    again = training.train(store, "admin", epochs=1)
+    again = training.train(store, "admin", RunSettings(epochs=1))
     assert repr(again.contrasts) == repr(trained[1].contrasts)
 
 
@@ -153,7 +154,7 @@ def test_enough_independent_labels_set_a_versions_own_thresholds(store, monkeypa
     add_users(store, USERS[:5])
     for user_id in USERS[:5]:
         act(store, user_id, Action.SET_OVULATION, on(29), new_date=on(44))
-    trial = training.train(store, "admin", epochs=1, scorer="reviewers")
+    trial = training.train(store, "admin", RunSettings(epochs=1, labels="reviewers"))
     metadata = find_ensemble(store, trial.version).metadata
     assert metadata.trained_on.endswith("labelled by reviewers")
     assert metadata.thresholds["combined"].avoid == 0  # one cycle cannot show any day to be safe
