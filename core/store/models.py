@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
 from core.store.database import Store, utc_now
+from core.store.limits import FUNNEL_LIMITS
 from core.store.rows import append
 
 
@@ -69,11 +70,11 @@ def decided_since(store: Store, decision_id: int) -> dict[int, int]:
 
 
 def contents_mark(store: Store) -> str:
-    """A text that changes with every import, take-back, decision, erasure and trained version."""
+    """A text that changes with every import, take-back, decision, erasure, limit and version."""
     query = """
         SELECT (SELECT (count(*), count(taken_back_at)) FROM imports),
                (SELECT max(id) FROM decisions), (SELECT count(*) FROM users),
                (SELECT count(*) FROM entries), (SELECT count(*) FROM labels),
-               (SELECT count(*) FROM models)
+               (SELECT count(*) FROM models), (SELECT value FROM meta WHERE name = ?)
     """
-    return str(store.read().execute(query).fetchone())
+    return str(store.read().execute(query, [FUNNEL_LIMITS]).fetchone())

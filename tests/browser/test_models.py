@@ -63,7 +63,8 @@ def test_a_model_can_be_the_reference(server, visit):
     expect(page.get_by_text("Scored against the model lstm")).to_be_visible(timeout=90_000)
     expect(page.get_by_role("cell", name="Combined")).to_have_count(0)
     choose(page, "Against", "truth")
-    worst = page.locator("section", has_text="Worst cycles: Combined")
+    expect(page.get_by_text("Scored against the labels by truth")).to_be_visible()
+    worst = page.locator("section", has_text="Worst cycles:")
     expect(worst.get_by_role("link").first).to_be_visible()
 
 

@@ -27,11 +27,19 @@ class NetworkModel:
     path: Path
     config: Config
 
+    @property
+    def network(self) -> "nn.Module":
+        """The network itself, which all threads share."""
+        return _networks(self.path, self.version, self.config)[self.name]
+
     def forecast(self, cycles: Sequence[CycleView]) -> list[np.ndarray]:
         """The network's chances on each morning."""
+        return self.run(self.network, cycles)
+
+    def run(self, network: "nn.Module", cycles: Sequence[CycleView]) -> list[np.ndarray]:
+        """The same from a copy of the network, which may have hooks on it."""
         from core.models.networks.layers import chances
 
-        network = _networks(self.path, self.version, self.config)[self.name]
         padded = chances(network, _inputs(tuple(cycles), self.config.left_out))
         return [rows[: len(cycle.nights)] for rows, cycle in zip(padded, cycles, strict=True)]
 

@@ -22,7 +22,6 @@ from core.models.networks.metadata import (
 from core.models.training.calibration import choose_shares, choose_thresholds, labelled_mornings
 from core.models.training.examples import Example
 from core.models.training.fitting import fit, write_batches
-from core.settings import MAX_USABLE_DAYS, MIN_USABLE_DAYS
 from core.types import Progress, Refusal
 
 HELD_OUT_SHARE, MAX_HELD_OUT_USERS = 0.15, 800  # once for tuning, and once more for testing
@@ -48,8 +47,7 @@ def split_users(user_ids: Sequence[str], seed: int) -> Split:
     if len(user_ids) < MIN_USERS:
         raise Refusal(
             f"Training needs {MIN_USERS} users with a usable, dated cycle, and there are "
-            f"{len(user_ids)}. A usable cycle is finished, {MIN_USABLE_DAYS}–{MAX_USABLE_DAYS} "
-            "days long and not excluded."
+            f"{len(user_ids)}. A usable cycle passes the inclusion funnel on /cohort."
         )
     shuffled = sorted(user_ids, key=lambda user_id: digest(seed, user_id))
     held = min(round(HELD_OUT_SHARE * len(shuffled)), MAX_HELD_OUT_USERS)
