@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from core.models.forecast import Thresholds
 from core.models.networks.metadata import rewrite_metadata
 from core.models.registry import NETWORKS
 from core.services.analysis.users import analysis_of
@@ -97,7 +96,9 @@ def test_training_needs_users(store):
 def add_timid_version(store):
     """The shipped weights, with thresholds that call no day free."""
     shipped, path = shipped_ensemble(), store.temp_dir / "draft.safetensors"
-    thresholds = dict.fromkeys(shipped.metadata.thresholds, Thresholds(avoid=0))
+    thresholds = {
+        name: replace(each, avoid=0) for name, each in shipped.metadata.thresholds.items()
+    }
     path.write_bytes(shipped.path.read_bytes())
     metadata = replace(shipped.metadata, version="timid", thresholds=thresholds, fitted_users=2)
     rewrite_metadata(path, metadata)
