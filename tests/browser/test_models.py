@@ -125,5 +125,4 @@ def test_an_admin_runs_an_experiment_and_compares_it(server, visit):
     expect(run.locator(".js-plotly-plot")).to_be_visible()
     page.get_by_role("button", name="Compare").click()
     expect(page.get_by_text("to small-lstm, on the same")).to_be_visible(timeout=90_000)
-    page.screenshot(path="/tmp/scratch-runs/exp.png", full_page=True)
     assert_accessible(page)
