@@ -53,8 +53,37 @@
       const relayoutData = { "xaxis.range[0]": from, "xaxis.range[1]": to };
       dash_clientside.set_props("timeline", { relayoutData });
     }
-    if (prints) window.print();
+    if (prints) printIfSaved();
   });
+
+  /** The letter holds the saved assessment, so one that is only typed would be missing from it. */
+  function printIfSaved() {
+    const form = document.querySelector(".report [data-saved]");
+    const saved = form instanceof HTMLElement ? JSON.parse(form.dataset.saved ?? "{}") : {};
+    const isEdited = Object.entries(saved).some(([id, text]) => {
+      return /** @type {HTMLInputElement} */ (document.getElementById(id)).value !== text;
+    });
+    if (isEdited) cyclescope.alarm("Save the assessment first, so that the letter carries it.");
+    else window.print();
+  }
+
+  // Only CSS can write in the margin of each sheet. Escaping keeps her id a string there.
+  window.addEventListener("beforeprint", () => {
+    const report = document.querySelector(".page.report");
+    for (const name of ["printed-id", "printed-date"]) {
+      const text = report?.getAttribute(`data-${name}`) ?? "";
+      document.documentElement.style.setProperty(`--${name}`, `"${CSS.escape(text)}"`);
+    }
+  });
+
+  /**
+   * Returns whether to hide the amount and the last day of the entry that is being typed in.
+   * @param {string | null} choice
+   * @param {Record<string, boolean[]>} hidden By choice.
+   */
+  function entryChosen(choice, hidden) {
+    return hidden[choice ?? ""] ?? [true, true];
+  }
 
   /**
    * @param {Record<string, string> | null} change Plotly's relayout data.
@@ -117,7 +146,8 @@
     return React.createElement("span", { className: `badge ${data.tone}` }, value);
   }
 
-  window.dash_clientside = { ...window.dash_clientside, users: { zoomed, openCycle, listChanged } };
+  const users = { zoomed, openCycle, listChanged, entryChosen };
+  window.dash_clientside = { ...window.dash_clientside, users };
   window.dashAgGridFunctions = { ...window.dashAgGridFunctions, isoDay };
   window.dashAgGridComponentFunctions = { ...window.dashAgGridComponentFunctions, UserStatus };
 })();

@@ -4,11 +4,12 @@ Leaving a cycle out never makes a finding more reassuring: a finding is usual on
 be so with the cycles that were left out, and otherwise it is "cannot tell".
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from statistics import median
 
+from core.cycles import Cycle
 from core.review.analysis import Analysis, Provenance, ReviewedCycle
 from core.review.summary import (
     has_counted_length,
@@ -21,7 +22,7 @@ from core.review.summary import (
 MIN_CYCLES = 3
 REPEATED_CYCLES = 2
 SHORT_LUTEAL_DAYS = 10  # ASRM 2021: this or less
-NO_PERIOD_DAYS = 90  # FIGO 2018: amenorrhoea
+NO_PERIOD_DAYS = 90  # amenorrhoea, in FIGO's terminology
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Limits:
 
 ADULT_AGE = 18
 STEADY_AGES = range(26, 42)
+# ACOG Committee Opinion 651 gives the two lengths. Applying them up to ADULT_AGE is our choice.
 ADOLESCENT = Limits(21, 45, None, "ACOG 2015 for adolescents")
 STEADY = Limits(24, 38, 7, "FIGO 2018")
 OTHER_ADULT = Limits(24, 38, 9, "FIGO 2018")
@@ -56,6 +58,9 @@ class Finding:
     judgement: Judgement
     title: str
     detail: str
+    plain: str = ""  # an unusual finding, as it is said to her
+    seen_in: tuple[Cycle, ...] = ()  # the cycles that make it unusual
+    rests_on: tuple[Cycle, ...] = ()  # all that were judged
 
 
 def completed_years(age: float | None) -> int | None:
@@ -77,7 +82,16 @@ def findings(analysis: Analysis) -> list[Finding]:
     A long time without a period comes first, as a finding of its own.
     """
     closed = [each for each in _judged_cycles(analysis) if not each.cycle.open]
-    usual = [_length(analysis), regularity(analysis), _luteal_phase(closed), _ovulation(closed)]
+    timed = _cycles(filter(has_counted_length, closed))
+    counted = list(filter(has_counted_temperatures, closed))
+    dated = _cycles(each for each in counted if each.ovulation_date)
+    judged = _cycles(each for each in counted if each.ovulation_date or _shows_no_rise(each))
+    usual = [
+        replace(_length(analysis), rests_on=timed),
+        replace(regularity(analysis), rests_on=timed),
+        replace(_luteal_phase(closed), rests_on=dated),
+        replace(_ovulation(closed), rests_on=judged),
+    ]
     absence = _absent_periods(analysis)
     return [absence, *usual] if absence else usual
 
@@ -94,10 +108,15 @@ def regularity(analysis: Analysis) -> Finding:
     else:
         detail += f" A difference of up to {limits.variation_days} days is usual."
     if not _is_regular(lengths, limits):
-        return Finding(Judgement.UNUSUAL, "Irregular cycles", detail)
+        plain = "The length of your cycles changes more than is usual."
+        return Finding(Judgement.UNUSUAL, "Irregular cycles", detail, plain)
     if not _is_regular(lengths + left_out, limits):
         return Finding(Judgement.CANNOT_TELL, "Regularity", f"{detail} {_but_for(left_out)}")
     return Finding(Judgement.USUAL, "Regular cycles", detail)
+
+
+def _cycles(reviewed: Iterable[ReviewedCycle]) -> tuple[Cycle, ...]:
+    return tuple(each.cycle for each in reviewed)
 
 
 def _judged_cycles(analysis: Analysis) -> list[ReviewedCycle]:
@@ -147,7 +166,10 @@ def _absent_periods(analysis: Analysis) -> Finding | None:
         f"From {NO_PERIOD_DAYS} days this is amenorrhoea, "
         "unless she was pregnant or a period went unlogged."
     )
-    return Finding(Judgement.UNUSUAL, f"No period for {longest} days", detail)
+    title = f"No period for {longest} days"
+    plain = f"Your record has a stretch of {longest} days with no period."
+    long = _cycles(each for each in _judged_cycles(analysis) if each.cycle.days >= NO_PERIOD_DAYS)
+    return Finding(Judgement.UNUSUAL, title, detail, plain, rests_on=long)
 
 
 def _length(analysis: Analysis) -> Finding:
@@ -158,9 +180,13 @@ def _length(analysis: Analysis) -> Finding:
     low, high = limits.shortest_days, limits.longest_days
     detail = f"The median is {median(lengths):g} days. From {low} to {high} is usual."
     if median(lengths) < low:
-        return Finding(Judgement.UNUSUAL, "Short cycles", detail)
+        return Finding(
+            Judgement.UNUSUAL, "Short cycles", detail, "Your cycles are shorter than most."
+        )
     if median(lengths) > high:
-        return Finding(Judgement.UNUSUAL, "Long cycles", detail)
+        return Finding(
+            Judgement.UNUSUAL, "Long cycles", detail, "Your cycles are longer than most."
+        )
     if not low <= median(lengths + left_out) <= high:
         return Finding(Judgement.CANNOT_TELL, "Cycle length", f"{detail} {_but_for(left_out)}")
     return Finding(Judgement.USUAL, "Normal cycle length", detail)
@@ -177,14 +203,16 @@ def _shows_no_rise(reviewed: ReviewedCycle) -> bool:
 
 
 def _luteal_phase(cycles: Sequence[ReviewedCycle]) -> Finding:
-    measured = [luteal_days(each) for each in cycles if has_counted_temperatures(each)]
-    luteal = [days for days in measured if days is not None]
-    short = sum(days <= SHORT_LUTEAL_DAYS for days in luteal)
+    measured = {each.cycle: luteal_days(each) for each in cycles if has_counted_temperatures(each)}
+    luteal = {cycle: days for cycle, days in measured.items() if days is not None}
+    seen_in = tuple(cycle for cycle, days in luteal.items() if days <= SHORT_LUTEAL_DAYS)
+    short = len(seen_in)
     detail = f"It lasted over {SHORT_LUTEAL_DAYS} days in all {len(luteal)} dated cycles."
     if short:
         detail = f"It lasted {SHORT_LUTEAL_DAYS} days or less in {short} of {len(luteal)} cycles."
     if short >= REPEATED_CYCLES:
-        return Finding(Judgement.UNUSUAL, "Short luteal phase", detail)
+        plain = f"In {short} cycles, your period came sooner after ovulation than is usual."
+        return Finding(Judgement.UNUSUAL, "Short luteal phase", detail, plain, seen_in)
     if len(luteal) < MIN_CYCLES:
         return _too_few("Luteal phase", len(luteal), "usable cycles with an ovulation day")
     may_be_short = sum(
@@ -198,13 +226,15 @@ def _luteal_phase(cycles: Sequence[ReviewedCycle]) -> Finding:
 
 def _ovulation(cycles: Sequence[ReviewedCycle]) -> Finding:
     counted = list(filter(has_counted_temperatures, cycles))
-    without = sum(map(_shows_no_rise, counted))
+    seen_in = _cycles(filter(_shows_no_rise, counted))
+    without = len(seen_in)
     judged = without + sum(each.ovulation_date is not None for each in counted)
     detail = f"All {judged} cycles that can be judged show signs of ovulation."
     if without:
         detail = f"Signs of ovulation are missing in {without} of {judged} cycles."
     if without >= REPEATED_CYCLES:
-        return Finding(Judgement.UNUSUAL, "Repeated anovulation", detail)
+        plain = f"In {without} cycles we saw no sign of ovulation. You may still ovulate in any."
+        return Finding(Judgement.UNUSUAL, "Repeated anovulation", detail, plain, seen_in)
     if judged < MIN_CYCLES:
         return _too_few("Ovulation", judged, "cycles that can be judged")
     undated = sum(each.ovulation_date is None for each in cycles)

@@ -1,38 +1,83 @@
 """Today's answer for one user in sentences, and the models' scores on her cycles."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import groupby
 
 from dash import html
 
+from core.cycles import DateRange
+from core.models.forecast import NOT_A_CONTRACEPTIVE
 from core.models.registry import model_label
+from core.review.today import PatientState, Reason
+from core.review.today.alerts import CURRENT_DAYS
+from core.review.today.spells import SpellCause
 from core.services.analysis.today import TodaysForecast
 from core.services.models.user_scores import ModelRecord
 from core.settings import FERTILE_DAYS_AFTER, FERTILE_DAYS_BEFORE
 from core.types import DAY
-from dashboard.components.basics import badge, card, table
+from dashboard.components.basics import Tone, badge, notice, table
 from dashboard.components.wording import day, days, number, percent
 
 SMALLEST_SHOWN_CHANCE = 0.01
+# The sentences already say what the other reasons for attention would.
+LISTED_REASONS = (Reason.LH_POSITIVE, Reason.TEST_DUE, Reason.PROGESTERONE_DUE)
+COUNTS_AS_FERTILE = "Counts as fertile"
 
 
-def today_card(forecast: TodaysForecast | None) -> html.Section:
-    """Her cycle day, whether today is free and why, what comes next, and her expected period."""
-    if forecast is None:
-        return card("Today", html.P("No cycle of hers has begun, so there is no forecast."))
+@dataclass(frozen=True)
+class TodayInWords:
+    """What is said of one user's day."""
+
+    title: str
+    verdict: tuple[str, Tone]
+    sentences: list[str]
+    due: Sequence[str] = ()
+    chances: str = ""
+    caution: str = NOT_A_CONTRACEPTIVE
+
+
+def in_words(
+    state: PatientState, forecast: TodaysForecast | None, span: DateRange | None
+) -> TodayInWords:
+    """Her cycle day, what is known, what comes next, and her expected period.
+
+    In a pregnancy, and after a birth, a loss or the pill, her last start dates none of these.
+    """
+    today = f"Today, {day(state.as_of)}"
+    sentences = [state.pregnancy.describe(state.as_of)] if state.pregnancy else []
+    if state.pregnancy and state.pregnancy.ongoing:
+        return TodayInWords(today, ("Pregnant", "info"), sentences, caution="")
+    if span and (state.as_of - span[1]).days > CURRENT_DAYS:
+        sentences.append(f"Her record ends on {day(span[1])}, so nothing is known of today.")
+        return TodayInWords(today, (COUNTS_AS_FERTILE, "warn"), sentences)
+    due = [
+        f"{alert.reason.label}. {alert.text}"
+        for alert in state.alerts
+        if alert.reason in LISTED_REASONS
+    ]
+    if state.spell:
+        sentences.append(state.spell.describe())
+    if not forecast or (state.spell and state.spell.cause is not SpellCause.LONG_WAIT):
+        sentences.append("With no period to count from, every day counts as fertile.")
+        return TodayInWords(today, (COUNTS_AS_FERTILE, "warn"), sentences, due)
+    verdict: tuple[str, Tone] = ("Free day", "info")
     if forecast.fertile_avoid:
-        verdict = badge("Counts as fertile", "warn" if forecast.cannot_tell else "good")
-    else:
-        verdict = badge("Free day", "info")
-    sentences = [_what_is_known(forecast), _ovulation(forecast), _period(forecast)]
-    chances = _chances(forecast)
-    caution: list = [html.Strong(forecast.warning), f" {forecast.training_note}"]
-    title = html.H2(f"Today, {day(forecast.as_of)}, is cycle day {forecast.cycle_day}")
+        verdict = (COUNTS_AS_FERTILE, "warn" if forecast.cannot_tell else "good")
+    sentences += filter(None, [_what_is_known(forecast), _ovulation(forecast), _period(forecast)])
+    title = f"{today}, is cycle day {forecast.cycle_day}"
+    caution = f"{forecast.warning} {forecast.training_note}"
+    return TodayInWords(title, verdict, sentences, due, _chances(forecast), caution)
+
+
+def today_card(words: TodayInWords) -> html.Section:
+    """The card with which her page begins."""
     content = [
-        html.Div([title, verdict], className="row"),
-        html.P(" ".join(filter(None, sentences)), className="today-sentence"),
-        html.P(chances) if chances else None,
-        html.P(caution, className="muted small"),
+        html.Div([html.H2(words.title), badge(*words.verdict)], className="row"),
+        html.P(" ".join(words.sentences), className="today-sentence"),
+        *(notice(each, "info") for each in words.due),
+        html.P(words.chances) if words.chances else None,
+        html.P(words.caution, className="muted small") if words.caution else None,
     ]
     return html.Section(content, className="card today")
 

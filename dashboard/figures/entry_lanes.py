@@ -4,11 +4,13 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Sequence
 
+from core.amendments import Amendment
 from core.cycles import Cycle, DateRange
 from core.entries import Entry, EntryKind, Topic
 from core.record import Record
 from core.review.corrected import menses
 from core.services.imports.versions import Replaced
+from dashboard.components.review_words import entry_value, entry_words
 from dashboard.components.wording import day, days
 from dashboard.figures import style
 from dashboard.figures.chart_parts import Glyph, Lane, Layer
@@ -25,7 +27,7 @@ TOPIC_COLOURS = {
 BLEEDING = (EntryKind.MENSTRUATION, EntryKind.SPOTTING)
 CRAMPED = "▪"  # stands for entries whose symbols have no room until she zooms in
 LEVELS = "▁▂▄▆█"
-CORRECTED, REPLACED = "○", "✎"
+CORRECTED, REPLACED, STRUCK = "○", "✎", "✕"
 # For cycles of up to so many days, every how many days a number is written.
 NUMBERING = ((16, 1), (36, 2), (90, 5), (200, 20))
 SPARSEST_NUMBERING = 50
@@ -38,11 +40,24 @@ def entry_lanes(record: Record, cycle: Cycle, shown: Cycle, replaced: Sequence[R
     bleeding = menses(record)
     for topic in Topic:
         if entries := [each for each in visible if each.kind.traits.topic is topic]:
-            layer.traces += _durations(entries, len(layer.lanes), TOPIC_COLOURS[topic])
+            layer.traces += durations(entries, len(layer.lanes), TOPIC_COLOURS[topic])
             layer.lanes.append(Lane(topic.capitalize(), glyphs=_glyphs(entries, shown, bleeding)))
+    struck = [
+        each for each in record.struck if shown.overlaps((each.entry.date, each.entry.last_date))
+    ]
+    if struck:
+        layer.lanes.append(Lane("Struck out", glyphs=_struck(struck, shown)))
     if older := [each for each in replaced if each.of_table == "entries"]:
         layer.lanes.append(Lane("Replaced", glyphs=_replaced(older)))
     return layer
+
+
+def grade(entry: Entry) -> float | None:
+    """Where an entry's word stands among its kind's, from 0 to 1, if they are in rising order."""
+    traits = entry.kind.traits
+    if entry.word not in traits.words or traits.lasts:
+        return None
+    return traits.words.index(entry.word) / (len(traits.words) - 1)
 
 
 def _day_numbers(cycle: Cycle) -> list[Glyph]:
@@ -54,7 +69,8 @@ def _day_numbers(cycle: Cycle) -> list[Glyph]:
     ]
 
 
-def _durations(entries: Sequence[Entry], row: int, colour: str) -> list[dict]:
+def durations(entries: Sequence[Entry], row: int, colour: str) -> list[dict]:
+    """A band along this lane for each entry that has an end date."""
     ends = []
     for entry in entries:
         if entry.end_date:
@@ -78,18 +94,14 @@ def _glyph(entry: Entry, date: dt.date, bleeding: Sequence[DateRange]) -> Glyph:
     if entry.kind is EntryKind.MENSTRUATION and not is_in_menses:
         title = f"Logged as menstruation, since corrected, {dates}"
         return Glyph(ms(date, NOON), [CORRECTED] * 4, title, colour)
-    value = entry.word.replace("_", " ")
     smallest = traits.symbol if len(traits.symbol) == 1 else CRAMPED
     forms = [smallest, traits.symbol, traits.symbol]
-    if entry.amount is not None and traits.quantity:
-        value = f"{entry.amount:.3g} {traits.quantity.unit}"
+    if entry.amount is not None:
         forms[-1] = f"{traits.symbol} {entry.amount:.3g}"
-    elif entry.word in traits.words and not traits.lasts:  # its words are in rising order
-        share = traits.words.index(entry.word) / (len(traits.words) - 1)
+    elif (share := grade(entry)) is not None:
         forms = [LEVELS[round(share * (len(LEVELS) - 1))]] * len(forms)
-    forms.append(f"{traits.symbol} {value}".strip())
-    title = f"{traits.label}: {value}" if value else traits.label
-    return Glyph(ms(date, NOON), forms, f"{title}, {dates}", colour)
+    forms.append(f"{traits.symbol} {entry_value(entry)}".strip())
+    return Glyph(ms(date, NOON), forms, f"{entry_words(entry)}, {dates}", colour)
 
 
 def _joined(glyphs: Sequence[Glyph]) -> Glyph:
@@ -101,6 +113,17 @@ def _joined(glyphs: Sequence[Glyph]) -> Glyph:
     tight = "".join(each.forms[0] for each in glyphs)
     title = "\n".join(each.title for each in glyphs)
     return Glyph(first.at_ms, [first.forms[0], tight, *forms[1:]], title, first.colour)
+
+
+def _struck(struck: Sequence[Amendment], shown: Cycle) -> list[Glyph]:
+    by_date: dict[dt.date, list[Glyph]] = defaultdict(list)
+    for each in struck:
+        entry, date = each.entry, max(each.entry.date, shown.start)
+        forms = [STRUCK, f"{STRUCK} {entry.kind.traits.symbol}"]
+        dates = days(entry.date, entry.last_date)
+        title = f"{entry_words(entry)}, {dates}, struck out by {each.decision.account}"
+        by_date[date].append(Glyph(ms(date, NOON), forms, title, style.MUTED))
+    return [_joined(glyphs) for glyphs in by_date.values()]
 
 
 def _replaced(older: Sequence[Replaced]) -> list[Glyph]:

@@ -17,8 +17,10 @@ from dashboard.figures import style
 from dashboard.figures.curves import Scale
 from dashboard.figures.shapes import DAY_MS, blocks, ms, points
 from dashboard.figures.style import typed, typed_times
+from dashboard.figures.timeline_lanes import AXIS, LANE_PX, lane_axis, lane_topics, lane_traces
 
-CURVE, STRIP = [0, 0.87], [0.89, 1]  # shares of the height
+MARGIN_PX = {"l": 52, "r": 8, "t": 2, "b": 34}
+STRIP_PX, GAP_PX = 24, 5
 MENSES_HEIGHT = 0.025  # a share of the curve's
 TIME_TICKS = {
     "showgrid": False,
@@ -67,20 +69,31 @@ def overview_traces(nights: Nights, scale: Scale) -> list[dict]:
 def timeline(
     analysis: Analysis, curves: list[dict], scale: Scale, window: DateRange, height: int
 ) -> dict:
-    """The figure of her curves between these dates, with her cycles, menses and marks."""
+    """The figure of her curves between these dates, with her cycles, menses and marks.
+
+    Lanes of her entries add to its `height`.
+    """
     record = analysis.record
     cycles = [reviewed for reviewed in analysis.cycles if reviewed.cycle.overlaps(window)]
-    strip_axis = {"domain": STRIP, "range": [0, 1], "visible": False, "fixedrange": True}
+    topics = lane_topics(record)
+    lanes_px = len(topics) * LANE_PX + GAP_PX if topics else 0
+    inner_px = height + lanes_px - MARGIN_PX["t"] - MARGIN_PX["b"]
+    curve = [lanes_px / inner_px, 1 - (STRIP_PX + GAP_PX) / inner_px]  # shares of the height
+    strip = [1 - STRIP_PX / inner_px, 1]
+    strip_axis = {"domain": strip, "range": [0, 1], "visible": False, "fixedrange": True}
     layout = style.layout(
-        height=height,
-        margin={"l": 52, "r": 8, "t": 2, "b": 34},
+        height=height + lanes_px,
+        margin=MARGIN_PX,
         xaxis=style.axis(type="date", range=[str(window[0]), str(window[1] + DAY)]) | TIME_TICKS,
-        yaxis=scale.axis(domain=CURVE),
+        yaxis=scale.axis(domain=curve),
         yaxis2=strip_axis,
-        yaxis3=strip_axis | {"domain": CURVE, "overlaying": "y"},
+        yaxis3=strip_axis | {"domain": curve, "overlaying": "y"},
         barmode="overlay",
         hovermode="closest",
     )
+    if topics:
+        layout["yaxis4"] = lane_axis(topics, top=(lanes_px - GAP_PX) / inner_px)
+        layout["xaxis"]["anchor"] = AXIS
     if not curves:
         # Plotly drops an axis that has no trace.
         curves = [{"name": "Readings", "x": [None], "y": [None]}]
@@ -94,6 +107,7 @@ def timeline(
         _starts(cycles),
         _ovulations(cycles),
         _labels(cycles, window),
+        *lane_traces(record, topics, window),
     ]
     return {"data": traces, "layout": layout}
 

@@ -128,14 +128,60 @@ def test_a_reviewer_adds_her_first_start(server, visit):
     expect(page.locator(".her-cycles tbody tr")).to_contain_text(["3 Mar 2025"])
 
 
-def test_the_report_fits_two_pages(server, visit):
-    page = visit(server, HER, role="viewer")
+def sheets(page, paper):
+    return len(re.findall(rb"/Type /Page\b", page.pdf(format=paper)))
+
+
+def test_the_letter_keeps_its_assessment_and_fits_two_sheets(server, visit):
+    page = visit(server, HER, role="reviewer")
     page.get_by_role("button", name="Report").click()
-    expect(page.locator(".report .js-plotly-plot")).to_have_count(4)
-    expect(page.get_by_text("The last 12 of 14")).to_be_visible()
+    expect(page.locator(".paper .js-plotly-plot")).to_have_count(4)
+    expect(page.locator(".findings")).to_contain_text("Rests on cycles 2–13 (29 Mar 2025")
+    written = "<b>Ovulatory</b>\nNo action."
+    page.get_by_label("Assessment", exact=True).fill(written)
+    page.get_by_role("button", name="Print").click()
+    expect(page.get_by_text("Save the assessment first")).to_be_visible()
+    page.get_by_label("Clinician’s name").fill("The clinic")
+    page.get_by_role("button", name="Save assessment").click()
+    expect(page.locator(".assessment .written")).to_have_text(written)
     assert_accessible(page)
-    for paper in "A4", "Letter":
-        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 2
+    assert [sheets(page, paper) for paper in ("A4", "Letter")] == [2, 2]
+    page.get_by_role("link", name="Summary").click()
+    expect(page.locator("#summary-text")).to_contain_text(f"{written}\nThe clinic. Written on")
+    page.get_by_role("link", name="Handout").click()
+    expect(page.locator(".handout")).to_contain_text("Your recent cycles lasted 28 days")
+    assert [sheets(page, paper) for paper in ("A4", "Letter")] == [1, 1]
+
+
+def test_on_a_phone_a_reviewer_types_an_entry_in_and_strikes_one_out(server, visit):
+    page = visit(server, "/users/current", role="reviewer", size=(375, 740))
+    dialog, listed = page.get_by_role("dialog"), page.locator(".her-lists")
+    page.get_by_role("button", name="Type in or strike out").click()
+    dialog.get_by_role("textbox", name="Entry").fill("nmol")
+    page.get_by_role("option", name="Progesterone, in nmol/L").click()
+    dialog.get_by_label("Amount").fill("4000")
+    dialog.get_by_role("button", name="Add entry").click()
+    expect(dialog).to_contain_text("not between 0 and 500 ng/mL")
+    dialog.get_by_label("Amount").fill("40,0")
+    dialog.get_by_role("button", name="Add entry").click()
+    expect(listed).to_contain_text("Progesterone: 12.6 ng/mL")
+    expect(page.locator("#timeline .y4tick")).to_have_text(["Tests"])
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+
+    page.get_by_role("button", name="Type in or strike out").click()
+    dialog.get_by_role("button", name="Strike out").last.click()
+    expect(dialog).to_contain_text("no longer counts")
+    dialog.get_by_label("Reason").fill("Another patient’s")
+    dialog.get_by_role("button", name="Strike out").click()
+    expect(listed.locator("s")).to_have_text("Menstruation")
+    page.get_by_role("button", name="Edit the entries").first.click()
+    dialog.get_by_role("listitem").filter(has_text="Another").get_by_role("button").click()
+    expect(listed.locator("s")).to_have_count(0)
+
+    page.get_by_role("button", name="Edit goal and tags").click()
+    dialog.get_by_label("Tags").fill("IUI, <i>new</i>")
+    page.keyboard.press("Enter")
+    expect(page.locator(".her-goal .badge")).to_have_text(["No goal given", "IUI", "<i>new</i>"])
 
 
 def test_a_bar_of_the_cohort_opens_its_cycles(server, visit):

@@ -65,7 +65,7 @@ def test_any_id_opens_her_own_page(client, index):
 
 
 @pytest.mark.parametrize("user_id", ["diary", "no start", "one reading", "empty"])
-@pytest.mark.parametrize("view", ["", "?view=report"])
+@pytest.mark.parametrize("view", ["", "?view=report", "?view=summary"])
 def test_thin_records_have_a_page_and_a_report(client, user_id, view):
     assert "31 years" in page_text(client, user_link(user_id) + view)
 

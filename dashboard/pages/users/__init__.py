@@ -9,11 +9,11 @@ from core.services.analysis.users import analysis_of, find_user
 from core.types import Refusal, Role
 from dashboard.components.basics import notice, page, page_header
 from dashboard.figures.user_view import View, timeline_of, view_of
-from dashboard.pages.users import adding_start
+from dashboard.pages.users import adding_start, assessment, entering, goal
 from dashboard.pages.users.listing import listing
-from dashboard.pages.users.parts import today_section
 from dashboard.pages.users.person import details, model_scores, person
-from dashboard.pages.users.report import report
+from dashboard.pages.users.report import DOCUMENTS, report
+from dashboard.pages.users.today import today_section
 from dashboard.web.site import Query, Site, current_account
 
 
@@ -27,7 +27,8 @@ class AnyText(BaseConverter):
 def register(site: Site) -> None:
     """Adds the list, the page and the report, with their callbacks."""
     site.dash.server.url_map.converters["text"] = AnyText
-    adding_start.register(site)
+    for module in (adding_start, assessment, entering, goal):
+        module.register(site)
 
     def opened(user_id: str, query: Query) -> View:
         analysis = analysis_of(site.store, user_id)
@@ -50,9 +51,10 @@ def register(site: Site) -> None:
             view = opened(user_id, query)
         except AnalysisFailed as failure:
             return page(page_header(user_id), notice(str(failure), "danger"))
-        if query.get("view") == "report":
-            return report(site.store, view)
-        return person(site.store, view, current_account().may(Role.REVIEWER))
+        may_review = current_account().may(Role.REVIEWER)
+        if query.get("view") in DOCUMENTS:
+            return report(site.store, view, query["view"], may_review)
+        return person(site.store, view, may_review)
 
     @site.callback(Role.VIEWER, Output("timeline", "figure"), Input("timeline-query", "data"))
     def redraw(query: dict[str, str]) -> dict:
@@ -66,7 +68,8 @@ def register(site: Site) -> None:
     )
     def add_details(query: dict[str, str]) -> tuple[html.Section, list]:
         view = opened(query["user"], query)
-        return today_section(site.store, view.analysis), details(view)
+        may_review = current_account().may(Role.REVIEWER)
+        return today_section(site.store, view.analysis), details(view, may_review)
 
     @site.callback(
         Role.VIEWER,

@@ -13,21 +13,18 @@ from core.review.summary import (
     counted,
     counted_lengths,
     follicular_days,
-    is_pregnancy,
     luteal_days,
     shift_celsius,
     trusted,
 )
-from core.services import Store
-from core.services.analysis.failures import AnalysisFailed
-from core.services.analysis.today import current_forecast
-from dashboard.components.basics import Tone, badge, card, graph, link, notice, stat, table
-from dashboard.components.forecast import today_card
+from dashboard.components.basics import Tone, badge, card, graph, link, stat, table
 from dashboard.components.review_words import FLAG_NAMES, LABEL_NAMES, STATUS_NAMES, STATUS_TONES
 from dashboard.components.wording import UNKNOWN, count, cycle_link, day, days, number, percent
 from dashboard.figures.curves import Scale
 from dashboard.figures.overlays import daily_profile, overlay
+from dashboard.figures.timeline_lanes import lane_topics
 from dashboard.figures.user_view import View
+from dashboard.pages.users.entering import entries_button
 
 OUTCOMES: dict[Judgement, tuple[str, Tone]] = {
     Judgement.USUAL: ("Usual", "good"),
@@ -43,27 +40,15 @@ LEGEND = {
     "ovulation": "Ovulation",
     "fever": "Marked fever or disturbance",
 }
+LANES_KEY = "Lanes: a larger sign is more fertile, ○ negative test, × struck out"
 STRIP_KEY = "Top: length in days, ✓ approved, ? has a suggestion"
-
-
-def today_section(store: Store, analysis: Analysis) -> html.Section:
-    """Today's answer, or why it could not be made."""
-    try:
-        return today_card(current_forecast(store, analysis))
-    except AnalysisFailed as failure:
-        return card("Today", notice(f"Today counts as fertile. {failure}", "danger"))
 
 
 def about(analysis: Analysis) -> str:
     """One line on who she is and how long she has recorded."""
     user, span = analysis.record.user, analysis.record.span
-    known = []
-    if analysis.cycles and is_pregnancy(analysis.cycles[-1]):
-        known.append(
-            f"Flagged as pregnant in her cycle from {day(analysis.cycles[-1].cycle.start)}"
-        )
     body = (completed_years(user.age), "years"), (user.height_cm, "cm"), (user.weight_kg, "kg")
-    known += [f"{value:.0f} {unit}" for value, unit in body if value]
+    known = [f"{value:.0f} {unit}" for value, unit in body if value]
     known.append(f"Recorded {days(*span)}" if span else "Nothing recorded")
     return " · ".join(known)
 
@@ -82,21 +67,27 @@ def averages(view: View) -> html.Div:
     return html.Div(tiles, className="stats")
 
 
-def legend() -> html.Div:
+def legend(analysis: Analysis) -> html.Div:
     """The key to the timeline."""
     keys = [html.Span(name, className=f"key-{key}") for key, name in LEGEND.items()]
+    if lane_topics(analysis.record):
+        keys.append(html.Span(LANES_KEY))
     return html.Div([*keys, html.Span(STRIP_KEY)], className="timeline-legend")
+
+
+def limits_note(analysis: Analysis) -> str:
+    """Which cycles her findings go by, and whose limits."""
+    limits = limits_for(analysis.record.user.age)
+    return (
+        f"Up to {RECENT_CYCLES} recent cycles, without pregnancies, "
+        f"against the limits of {limits.source} and ASRM 2021."
+    )
 
 
 def findings_card(analysis: Analysis) -> html.Section:
     """Her findings, with the limits that they go by."""
-    limits = limits_for(analysis.record.user.age)
-    note = (
-        f"Up to {RECENT_CYCLES} recent cycles, without pregnancies, "
-        f"against the limits of {limits.source} and ASRM 2021."
-    )
     items = [_finding(each) for each in findings(analysis)]
-    return card("Findings", html.Ul(items, className="findings"), note=note)
+    return card("Findings", html.Ul(items, className="findings"), note=limits_note(analysis))
 
 
 def pattern_cards(view: View, height: int, config: dict | None = None) -> html.Div:
@@ -127,12 +118,16 @@ def pattern_cards(view: View, height: int, config: dict | None = None) -> html.D
     return html.Div(cards, className="grid patterns", hidden=not cards)
 
 
-def cycles_table(view: View, cycles: Sequence[ReviewedCycle]) -> html.Div:
+def cycles_table(view: View, cycles: Sequence[ReviewedCycle], may_review: bool = False) -> html.Div:
     """These cycles as a table, newest first."""
     figures = ["Days", "Follicular", "Luteal", f"Shift, °{view.scale.unit}", "Density"]
-    headers = ["Start", *figures, "Ovulation", "Flags", "Status"]
+    headers = ["No.", "Start", *figures, "Ovulation", "Flags", "Status"]
     rows = [_cycle_row(view, reviewed) for reviewed in reversed(cycles)]
-    listed = table(headers, rows, numeric=range(1, 1 + len(figures)))
+    if may_review:
+        headers.append("Entries")
+        for row, reviewed in zip(rows, reversed(cycles), strict=True):
+            row.append(entries_button(view.user_id, reviewed.cycle.start))
+    listed = table(headers, rows, numeric=range(2, 2 + len(figures)))
     return html.Div(listed, className="her-cycles")
 
 
@@ -140,9 +135,8 @@ def _median_tile(label: str, values: Iterable[float | None], form: str, digits: 
     known = [value for value in values if value is not None]
     if not known:
         return stat(label, UNKNOWN, "No cycle to go by")
-    spread = f"From {min(known):{digits}} to {max(known):{digits}}"
-    if min(known) == max(known):
-        spread = f"In {count(len(known), 'cycle')}"
+    low, high = format(min(known), digits), format(max(known), digits)
+    spread = f"In {count(len(known), 'cycle')}" if low == high else f"From {low} to {high}"
     middle = form.format(format(median(known), digits))
     return stat(label, middle, spread)
 
@@ -163,6 +157,7 @@ def _cycle_row(view: View, reviewed: ReviewedCycle) -> list[Any]:
     if reviewed.suggestions:
         status.append(badge(count(len(reviewed.suggestions), "suggestion"), "warn"))
     return [
+        view.analysis.index(cycle.start) + 1,
         link(day(cycle.start), cycle_link(view.user_id, cycle.start)),
         cycle.length_days or "Open",
         number(follicular_days(reviewed)),

@@ -8,6 +8,7 @@ from dash import dcc, html
 from core.cycles import DateRange
 from core.services import Store
 from core.services.analysis.failures import AnalysisFailed
+from core.services.goals import goal_and_tags
 from core.services.models.user_scores import model_records
 from core.types import DAY
 from dashboard.components.basics import (
@@ -27,6 +28,10 @@ from dashboard.figures.curves import SOURCE_NAMES, Unit
 from dashboard.figures.user_view import View, timeline_of, whole_record
 from dashboard.pages.users import parts
 from dashboard.pages.users.adding_start import add_start_button
+from dashboard.pages.users.entering import entries_button
+from dashboard.pages.users.entry_list import notes_card, tests_card
+from dashboard.pages.users.goal import goal_row
+from dashboard.pages.users.today import today_section
 
 RANGE_DAYS = {"3 months": 91, "1 year": 365}
 PATTERN_HEIGHT_PX = 220
@@ -43,26 +48,30 @@ TIMELINE_DESCRIPTION = (
 def person(store: Store, view: View, may_review: bool) -> html.Div:
     """Her page, less the parts that follow once it is drawn."""
     analysis = view.analysis
+    goal = goal_row(view.user_id, goal_and_tags(store, view.user_id), may_review)
+    about = [parts.about(analysis), goal]
+    typing = [entries_button(view.user_id)] if may_review else []
+    tests = tests_card(analysis.record, typing)
     whole = whole_record(analysis)
     if not whole:
-        nothing = empty_state(
-            "Nothing to show yet", "No reading or entry has been imported for her."
-        )
-        return page(page_header(view.user_id, parts.about(analysis)), nothing)
+        nothing = empty_state("Nothing to show yet", "She has no reading and no entry.")
+        return page(page_header(view.user_id, about), nothing, tests)
     actions = [add_start_button(analysis)] if may_review else []
     actions.append(button("Report", **attributes(data_choice="view", data_option="report")))
     timeline = _timeline_card(store, view, whole)
-    content = [notice(NO_CYCLE, "info"), timeline, parts.findings_card(analysis)]
     if analysis.cycles:
         review = cycle_link(view.user_id)
         actions.append(link("Review her cycles", review, className="button primary"))
-        content = _with_cycles(view, timeline)
-    return page(page_header(view.user_id, parts.about(analysis), actions), *content)
+        content = _with_cycles(view, timeline, tests)
+    else:
+        today = today_section(store, analysis)
+        content = [today, notice(NO_CYCLE, "info"), timeline, tests, parts.findings_card(analysis)]
+    return page(page_header(view.user_id, about, actions), *content)
 
 
-def details(view: View) -> list:
+def details(view: View, may_review: bool) -> list:
     """Her overlays and cycles. The timeline would otherwise wait for their hundreds of cells."""
-    listed = parts.cycles_table(view, view.analysis.cycles)
+    listed = parts.cycles_table(view, view.analysis.cycles, may_review)
     cycles = card("Cycles", listed, note="Lengths are in days")
     return [parts.pattern_cards(view, PATTERN_HEIGHT_PX), cycles]
 
@@ -75,7 +84,7 @@ def model_scores(store: Store, view: View) -> list:
         return [notice(str(failure), "danger")]
 
 
-def _with_cycles(view: View, timeline: html.Section) -> list:
+def _with_cycles(view: View, timeline: html.Section, tests: html.Section) -> list:
     waiting = html.P("Working out today’s answer…", className="card muted", role="status")
     scores = [
         html.Summary("How each model has done for her", id="user-scores-title"),
@@ -84,6 +93,7 @@ def _with_cycles(view: View, timeline: html.Section) -> list:
     return [
         html.Div(waiting, id="user-today"),
         timeline,
+        html.Div([tests, notes_card(view.analysis)], className="grid her-lists"),
         parts.averages(view),
         parts.findings_card(view.analysis),
         html.Div(id="user-details", className="stack"),
@@ -111,7 +121,7 @@ def _timeline_card(store: Store, view: View, whole: DateRange) -> html.Section:
     note = "Drag across it to zoom in."
     if links:
         note += " Click a cycle to open it."
-    return card("Timeline", chart, parts.legend(), *stores, note=note, actions=actions)
+    return card("Timeline", chart, parts.legend(view.analysis), *stores, note=note, actions=actions)
 
 
 def _ranges(first: dt.date, last: dt.date) -> html.Div:

@@ -1,59 +1,52 @@
-"""One user on one or two sheets of paper."""
+"""What leaves the clinic about one user: her letter, a summary for her record, and a handout."""
 
 import datetime as dt
-from dataclasses import replace
+from typing import Any
 
-from dash import html
+from dash import dcc, html
 
-from core.review.summary import RECENT_CYCLES
 from core.services import Store
-from dashboard.components.basics import attributes, card, graph, link, page_header
+from dashboard.components.basics import attributes, card, link, tabs
 from dashboard.components.forms import button
 from dashboard.components.wording import day, user_link
-from dashboard.figures.user_view import View, timeline_of, whole_record
-from dashboard.pages.users import parts
+from dashboard.figures.user_view import View
+from dashboard.pages.users.assessment import assessment_form
+from dashboard.pages.users.handout import handout
+from dashboard.pages.users.letter import letter, summary
 
-CAUTION = (
-    "It supports review and research, and is not a contraceptive or a certified medical device."
-)
-STILL = {"staticPlot": True}
-TIMELINE_HEIGHT_PX = 230
-PATTERN_HEIGHT_PX = 185
+# By the value of `view` in the address.
+DOCUMENTS = {"report": "Letter", "summary": "Summary", "handout": "Handout"}
 
 
-def report(store: Store, view: View) -> html.Div:
-    """Her report, laid out for printing."""
-    analysis = view.analysis
-    actions = [
-        link("Back to her page", user_link(view.user_id), className="button"),
-        button("Print", "primary", **attributes(data_prints="yes")),
-    ]
-    footer = f"Report on {view.user_id}, made with Cyclescope on {day(dt.date.today())}. {CAUTION}"
-    content = [
-        page_header(f"Cycle report: {view.user_id}", parts.about(analysis), actions),
-        parts.today_section(store, analysis),
-        parts.averages(view),
-        parts.findings_card(analysis),
-        _timeline_card(store, view),
-        parts.pattern_cards(view, PATTERN_HEIGHT_PX, STILL),
-        _cycles_card(view) if analysis.cycles else None,
-        html.P(footer, className="muted small"),
-    ]
-    return html.Div(content, className="page report")
+def report(store: Store, view: View, document: str, may_review: bool) -> html.Div:
+    """One of the DOCUMENTS, under the controls that are not printed."""
+    content: list[Any]
+    actions: list[Any] = [link("Back to her page", user_link(view.user_id), className="button")]
+    if document == "summary":
+        content = [_summary_card(summary(store, view))]
+    else:
+        actions.append(button("Print", "primary", **attributes(data_prints="yes")))
+        paper = handout(store, view) if document == "handout" else letter(store, view)
+        is_editable = may_review and document == "report"
+        content = [assessment_form(view.analysis) if is_editable else None, paper]
+    addresses = {name: _address(view, name) for name in DOCUMENTS}
+    names = {addresses[name]: title for name, title in DOCUMENTS.items()}
+    controls = [tabs("Documents", names, addresses[document]), html.Div(actions, className="row")]
+    # assets/users.js writes these in the margin of each sheet.
+    margins = attributes(data_printed_id=view.user_id, data_printed_date=day(dt.date.today()))
+    toolbar = html.Div(controls, className="report-controls no-print")
+    return html.Div([toolbar, *content], className="page report", **margins)
 
 
-def _timeline_card(store: Store, view: View) -> html.Section | None:
-    cycles, window = view.analysis.cycles, whole_record(view.analysis)
-    if not window:
-        return None
-    if len(cycles) > RECENT_CYCLES:
-        window = cycles[-RECENT_CYCLES].cycle.start, window[1]
-    figure = timeline_of(store, replace(view, window=window), TIMELINE_HEIGHT_PX)
-    chart = graph(figure, "Her temperature over the cycles listed below.", STILL)
-    return card("Timeline", chart, parts.legend())
+def _address(view: View, document: str) -> str:
+    page = user_link(view.user_id)
+    return f"{page}{'&' if '?' in page else '?'}view={document}&source={view.nights.source}"
 
 
-def _cycles_card(view: View) -> html.Section:
-    cycles = view.analysis.cycles
-    note = f"The last {RECENT_CYCLES} of {len(cycles)}" if len(cycles) > RECENT_CYCLES else None
-    return card("Cycles", parts.cycles_table(view, cycles[-RECENT_CYCLES:]), note=note)
+def _summary_card(text: str) -> html.Section:
+    copy = dcc.Clipboard(
+        content=text, children="Copy", copied_children="Copied", className="button primary"
+    )
+    shown = html.Pre(text, id="summary-text", className="written")
+    note = "Plain text, to paste into her record."
+    return card("Summary", shown, note=note, actions=[copy])

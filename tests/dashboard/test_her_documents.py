@@ -1,0 +1,82 @@
+"""Her page, letter and handout, as her goal, her entries and her record change."""
+
+import re
+
+import pytest
+
+from core.review.assessments import assessed_state
+from core.services.analysis.users import analysis_of
+from core.store.database import Store
+from core.types import Action, Flag
+from dashboard.pages.users.seen import shown
+from dashboard.web.app import create_site
+from tests import factories
+from tests.current import add_current_user, ago
+from tests.factories import add_user, menstruation, on, ring
+from tests.harness import act, client_for, page_text
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with Store(tmp_path_factory.mktemp("documents") / "store.duckdb") as store:
+        add_user(store, "past", ring((28,) * 6), menstruation(*range(1, 168, 28)))
+        for user_id in ("current", "pregnant"):
+            add_current_user(store, user_id)
+        yield create_site(store)
+
+
+@pytest.fixture(scope="module")
+def client(site):
+    return client_for(site, "reviewer")
+
+
+def type_in(site, client, user_id, what, date, **fields):
+    seen = shown(analysis_of(site.store, user_id))
+    sent = {"confirmed": "yes", "what": what, "date": str(date), **seen, **fields}
+    return act(client, "entries", **sent).text
+
+
+def test_the_handout_follows_her_goal_and_calls_no_day_safe(client):
+    before = ""
+    for goal, advice, names_a_day in [
+        ("conceive", "Your best chance", True),
+        ("avoid", "Use contraception every time", False),
+        ("observe", "use contraception on every day", True),
+    ]:
+        act(client, "edit-goal", confirmed="yes", user="current", goal=goal, shown_goal=before)
+        text = page_text(client, "/users/current?view=handout")
+        assert advice in text
+        assert ("ovulation came around day 15" in text) == names_a_day
+        assert not re.search(r"\b(safe|free|infertile)\b", text, re.IGNORECASE)
+        before = goal
+    stale = act(client, "edit-goal", confirmed="yes", user="current", goal="avoid").text
+    assert "have just been changed" in stale
+
+
+def test_a_pregnancy_and_its_outcome_replace_the_forecast(site, client):
+    type_in(site, client, "pregnant", "pregnancy_positive", ago(1))
+    text = page_text(client, "/users/pregnant?view=summary")
+    assert "3 weeks" in text and "period is expected" not in text and "Today is free" not in text
+    assert "you are pregnant" in page_text(client, "/users/pregnant?view=handout")
+    type_in(site, client, "pregnant", "pregnancy_loss", ago(0))
+    text = page_text(client, "/users/pregnant?view=summary")
+    assert "pregnancy loss on" in text and "every day counts as fertile" in text
+    assert "you are pregnant" not in page_text(client, "/users/pregnant?view=handout")
+
+
+def test_findings_name_their_cycles_and_an_assessment_says_when_it_is_outdated(site, client):
+    for start in (29, 85):
+        factories.act(site.store, "past", Action.FLAG, on(start), subject=Flag.ANOVULATORY)
+    state = assessed_state(analysis_of(site.store, "past"))
+    sent = {"user": "past", "text": "Refer.", "follows": "0", "state": state}
+    assert '"field":"name"' in act(client, "assess", **sent).text
+    act(client, "assess", name="The clinic", **sent)
+    factories.act(site.store, "past", Action.NOTE, on(1), reason="She rang.")
+    assert "She rang." in page_text(client, "/users/past")
+    text = page_text(client, "/users/past?view=summary")
+    assert "Seen in cycles 2, 4." in text and "nothing is known of today" in text
+    assert "Refer." in text and "has changed since" not in text
+    # A hidden field may still hold what was typed for another kind.
+    type_in(site, client, "past", "follicle mm", on(12), amount="18", end=str(on(20)))
+    text = page_text(client, "/users/past?view=summary")
+    assert "12 Mar 2025: Follicle: 18 mm" in text and "has changed since" in text
