@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.models.explanation.withholding import as_of
 from core.models.interface import CycleView, Estimator, Model
 from core.models.outside import checked_estimate, checked_forecast
 from core.models.registry import NAME_PATTERN
@@ -39,7 +40,7 @@ def check_model(model: Model) -> None:
         if not _same(model.forecast([cycle])[0], rows):
             raise ValueError("A forecast changes with the other cycles in its batch, or by chance.")
         for day in (day for day in CUT_DAYS if day < len(rows)):
-            if not _same(model.forecast([_as_of(cycle, day)])[0], rows[:day]):
+            if not _same(model.forecast([as_of(cycle, day)])[0], rows[:day]):
                 raise ValueError(
                     f"The model peeks: its forecasts up to day {day} change when later days are "
                     "removed. A row may use nothing after noon of its day, nor `closed`."
@@ -67,18 +68,7 @@ def _cycles() -> Iterator[CycleView]:
         [(last.nights.first, last.nights.first + len(last.nights) * DAY)]
     )
     yield replace(last, nights=unrecorded, grid=None, entries=())
-    yield _as_of(last, 1)
-
-
-def _as_of(cycle: CycleView, day: int) -> CycleView:
-    today = cycle.nights.first + (day - 1) * DAY
-    return replace(
-        cycle,
-        nights=cycle.nights.between(cycle.nights.first, today),
-        closed=False,
-        entries=tuple(entry for entry in cycle.entries if entry.date <= today),
-        grid=None if cycle.grid is None else cycle.grid[:day],
-    )
+    yield as_of(last, 1)
 
 
 def _same(one: np.ndarray, other: np.ndarray) -> bool:

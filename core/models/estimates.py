@@ -87,18 +87,21 @@ def estimate_cycles(record: Record, known: Sequence[CycleEstimates] = ()) -> lis
         steps = [step for step in record.sensor_steps(source) if step[0] in cycle]
         key = digest(forecast_key, left_out, steps)
         if key not in by_key:
-            marked = view
-            if left_out or steps:
-                corrected = record.corrected_nights(source, since=cycle.start)
-                marked = replace(view, nights=_in_cycle(corrected, view.entries, cycle))
+            marked = with_marks(record, cycle, view) if left_out or steps else view
             by_model = {estimator.name: estimator.estimate(marked) for estimator in estimators()}
             unmarked = by_model[RECOMMENDED] if marked is view else BAYESIAN.estimate(view)
             by_model[RECOMMENDED] = _with_marked_steps(by_model[RECOMMENDED], cycle, steps)
-            by_model = {name: _heeding_drugs(each, view, cycle) for name, each in by_model.items()}
-            as_history = _as_history(view, _heeding_drugs(unmarked, view, cycle))
+            by_model = {name: heeding_drugs(each, view, cycle) for name, each in by_model.items()}
+            as_history = _as_history(view, heeding_drugs(unmarked, view, cycle))
             by_key[key] = CycleEstimates(key, forecast_key, source, by_model, as_history)
         result.append(by_key[key])
     return result
+
+
+def with_marks(record: Record, cycle: Cycle, view: CycleView) -> CycleView:
+    """The view as estimators read it: marked days and faults left out, marked steps taken off."""
+    corrected = record.corrected_nights(view.nights.source, since=cycle.start)
+    return replace(view, nights=_in_cycle(corrected, view.entries, cycle))
 
 
 def _in_cycle(nights: Nights, entries: Sequence[Entry], cycle: Cycle) -> Nights:
@@ -124,7 +127,7 @@ def _with_marked_steps(estimate: Estimate, cycle: Cycle, steps: Sequence[tuple])
     return replace(estimate, disturbances=(*marked, *estimate.disturbances))
 
 
-def _heeding_drugs(estimate: Estimate, view: CycleView, cycle: Cycle) -> Estimate:
+def heeding_drugs(estimate: Estimate, view: CycleView, cycle: Cycle) -> Estimate:
     """Under a warming drug, a rise proves nothing, and neither does the lack of one."""
     warmed = warmed_dates(view.entries, cycle)
     # The last days of a course from the cycle before say nothing against this one.

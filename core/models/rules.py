@@ -132,11 +132,15 @@ def _values_to_confirm(above: list[int]) -> int | None:
     return HIGH_VALUES + 1 if slow_rise or one_fell_back else None
 
 
-def _shift(cycle: CycleView) -> Shift | None:
-    """Three over six, without the mornings that she would bracket on a chart."""
+def bracketed(cycle: CycleView) -> np.ndarray:
+    """The mornings that she would bracket on a chart: ill, or after alcohol or poor sleep."""
     after_a_bad_night = cycle.logged(EntryKind.ALCOHOL) | cycle.logged(EntryKind.POOR_SLEEP)
-    bracketed = cycle.logged(EntryKind.ILLNESS) | held_for(after_a_bad_night, 1)
-    return three_over_six(np.where(bracketed, np.nan, cycle.nights.night))
+    return cycle.logged(EntryKind.ILLNESS) | held_for(after_a_bad_night, 1)
+
+
+def shift_in(cycle: CycleView) -> Shift | None:
+    """Three over six, without the bracketed mornings."""
+    return three_over_six(np.where(bracketed(cycle), np.nan, cycle.nights.night))
 
 
 def _not_met(cycle: CycleView) -> Estimate:
@@ -165,7 +169,7 @@ class ThreeOverSix:
 
     def estimate(self, cycle: CycleView) -> Estimate:
         """The day and the cover line where the rule is first met."""
-        shift = _shift(cycle)
+        shift = shift_in(cycle)
         return shift.as_estimate() if shift else _not_met(cycle)
 
     def forecast(self, cycles: Sequence[CycleView]) -> list[np.ndarray]:
@@ -175,7 +179,7 @@ class ThreeOverSix:
     @staticmethod
     def _met(cycle: CycleView) -> np.ndarray:
         days = np.zeros(len(cycle.nights), int)
-        if shift := _shift(cycle):
+        if shift := shift_in(cycle):
             days[shift.confirmed_day - 1 :] = shift.ovulation_day
         return days
 
@@ -207,7 +211,7 @@ class Symptothermal:
         grades, today = cycle.grades(EntryKind.MUCUS), np.arange(1, len(cycle.nights) + 1)
         is_best = (grades >= LEAST_PEAK_GRADE) & (grades == np.maximum.accumulate(grades))
         peak = np.maximum.accumulate(np.where(is_best, today, 0))
-        shift = _shift(cycle)
+        shift = shift_in(cycle)
         if not shift:
             return np.zeros(len(today), int)
         met = (peak > 0) & (today > np.maximum(shift.confirmed_day, peak + DAYS_AFTER_PEAK))

@@ -1,6 +1,6 @@
 """From the fit of a whole cycle to an estimate: the day and any second rise, or why not."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,6 +26,14 @@ SEEN_CHANCE = 0.5  # and so is a disturbance
 LISTED_CHANCE = 0.01
 
 
+@dataclass(frozen=True)
+class FittedLevel:
+    """The model's account of her nightly level. The rows are those of `Evidence.level`."""
+
+    sizes: Estimate  # its baseline, shift, noise and disturbances
+    celsius: np.ndarray  # the baseline, the rise and any disturbance together
+
+
 def estimate(cycle: CycleView, prior: np.ndarray = priors.ANY_WOMAN) -> Estimate:
     """The estimate from this cycle alone, so that a mistake in another cannot move it."""
     evidence, days = Evidence(cycle, hindsight=True), len(cycle.nights)
@@ -34,11 +42,7 @@ def estimate(cycle: CycleView, prior: np.ndarray = priors.ANY_WOMAN) -> Estimate
     if len(measured) < MIN_NIGHTS:
         return too_few if cycle.nights.count >= MIN_NIGHTS else Estimate(reason="too few nights")
 
-    prior = prior * sign_odds(cycle)[-1]
-    if cycle.closed:
-        prior = prior * by_luteal_days(LUTEAL_LENGTH, days) * (days > DAYS)
-    else:
-        prior = prior * by_luteal_days(LUTEAL_LASTS, days)
+    prior = hindsight_prior(cycle, prior)
     fit = evidence.fit(np.array([days]), np.arange(len(evidence.rivals.odds)))
     [outcomes] = evidence.outcomes(fit, prior[None], priors.ANOVULATORY_SHARE)
     if not cycle.closed and outcomes[1 : max(days - RISE_SHOWS_DAYS, 1)].sum() < CLEAR_SHIFT:
@@ -47,7 +51,7 @@ def estimate(cycle: CycleView, prior: np.ndarray = priors.ANY_WOMAN) -> Estimate
     chances = outcomes[1:] / outcomes[1:].sum()
     day, rival_day = _rises(chances)
     is_anovulatory = outcomes[0] >= ANOVULATORY_CHANCE
-    sizes = _sizes(evidence, fit, prior, None if is_anovulatory else day)
+    sizes = fitted_level(evidence, fit, prior, None if is_anovulatory else day).sizes
     sizes = replace(sizes, p_anovulatory=round(float(outcomes[0]), 3))
     if is_anovulatory:
         late = np.count_nonzero(measured > days - LATE_DAYS)
@@ -72,6 +76,14 @@ def estimate(cycle: CycleView, prior: np.ndarray = priors.ANY_WOMAN) -> Estimate
     )
 
 
+def hindsight_prior(cycle: CycleView, calendar: np.ndarray = priors.ANY_WOMAN) -> np.ndarray:
+    """The odds of each day before any temperature, from her signs and the cycle's length."""
+    days, prior = len(cycle.nights), calendar * sign_odds(cycle)[-1]
+    if cycle.closed:
+        return prior * by_luteal_days(LUTEAL_LENGTH, days) * (days > DAYS)
+    return prior * by_luteal_days(LUTEAL_LASTS, days)
+
+
 def _may_hide_a_rise(seen: SeenDisturbance) -> bool:
     return seen.kind is DisturbanceKind.SENSOR_STEP and seen.celsius >= MIN_SHIFT_CELSIUS
 
@@ -89,7 +101,7 @@ def _rises(chances: np.ndarray) -> tuple[int, int | None]:
     return day, rival if is_plausible and trough < 0.8 * others.max() else None
 
 
-def _sizes(evidence: Evidence, fit: Fit, prior: np.ndarray, day: int | None) -> Estimate:
+def fitted_level(evidence: Evidence, fit: Fit, prior: np.ndarray, day: int | None) -> FittedLevel:
     """The baseline, shift, noise and disturbance that go with that rise, or with none."""
     _, days, shapes, rivals = fit.likelihood.shape
     by_day = np.append(prior[: days - 1], prior[days - 1 :].sum())
@@ -111,13 +123,14 @@ def _sizes(evidence: Evidence, fit: Fit, prior: np.ndarray, day: int | None) -> 
     seen = _disturbances(share.sum(axis=0), rival_sizes / (share.sum(axis=0) + 1e-30))
     steps = [each for each in seen if each.kind is DisturbanceKind.SENSOR_STEP]
     flattening = -share.sum(axis=1) @ fit.amplitude.rise_size_alone[0, rises, 0]
-    return Estimate(
+    sizes = Estimate(
         baseline_celsius=round(baseline + sum(each.celsius * each.chance for each in steps), 3),
         shift_celsius=round(float(rise_sizes.sum()), 3),
         noise_celsius=round(float(evidence.level.noise[-1]), 3),
         flattening_celsius=round(float(flattening), 3) if evidence.amplitude.weight.any() else None,
         disturbances=seen,
     )
+    return FittedLevel(sizes, baseline + fitted)
 
 
 def _disturbances(chances: np.ndarray, celsius: np.ndarray) -> tuple[SeenDisturbance, ...]:

@@ -52,19 +52,29 @@ class Series:
 
 def night_weights(cycle: CycleView, fever: np.ndarray, hindsight: bool) -> np.ndarray:
     """What each night counts for, from 0 to 1. Only with `hindsight` do later days bear on it."""
-    weight = cycle.nights.worth * ~fever
+    return np.prod(list(night_factors(cycle, fever, hindsight).values()), axis=0)
+
+
+def night_factors(cycle: CycleView, fever: np.ndarray, hindsight: bool) -> dict[str, np.ndarray]:
+    """The factors of each night's weight, by their reasons in words."""
     unsettled = lagged(fever, 1) == 1
     for kind in UNSETTLING:
         logged = cycle.logged(kind)
         unsettled |= logged | (lagged(logged, 1) == 1)
     if hindsight:
         unsettled[:-1] |= fever[1:]
-    weight[unsettled] *= UNSETTLED_WEIGHT
-    weight[cycle.nights.shift_hours != 0] *= SHIFTED_WEIGHT
-    weight[: len(FIRST_DAYS_WEIGHT)] *= FIRST_DAYS_WEIGHT[: len(weight)]
+    early, late = np.ones((2, len(fever)))
+    early[: len(FIRST_DAYS_WEIGHT)] = FIRST_DAYS_WEIGHT[: len(fever)]
     if hindsight and cycle.closed:
-        weight[-len(LAST_DAYS_WEIGHT) :] *= LAST_DAYS_WEIGHT[-len(weight) :]
-    return weight
+        late[-len(LAST_DAYS_WEIGHT) :] = LAST_DAYS_WEIGHT[-len(fever) :]
+    return {
+        "only part of the day was recorded": cycle.nights.worth,
+        "fever, or logged as ill": np.where(fever, 0, 1),
+        "beside a fever, alcohol or poor sleep": np.where(unsettled, UNSETTLED_WEIGHT, 1),
+        "her night fell at another hour": np.where(cycle.nights.shift_hours, SHIFTED_WEIGHT, 1),
+        "the last luteal phase is still fading": early,
+        "the luteal phase may be fading": late,
+    }
 
 
 def level_series(

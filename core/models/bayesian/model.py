@@ -38,6 +38,12 @@ class Bayesian:
         return [_forecast(cycle) for cycle in cycles]
 
 
+def morning_priors(cycle: CycleView) -> np.ndarray:
+    """The odds of each day before any temperature, as [morning, DAYS], from history and signs."""
+    today = DAYS[: len(cycle.nights), None]
+    return priors.her_day(cycle.history) * by_luteal_days(LUTEAL_LASTS, today) * sign_odds(cycle)
+
+
 def _forecast(cycle: CycleView) -> np.ndarray:
     """Mornings are fitted a block at a time. A cycle is filled up to whole blocks with blank days,
     so that not even the last digit of a morning's answer depends on how many days follow."""
@@ -45,8 +51,7 @@ def _forecast(cycle: CycleView) -> np.ndarray:
     today = DAYS[: math.ceil(days / BLOCK_DAYS) * BLOCK_DAYS]
     filled = _stretch(cycle, 1, len(today))
     evidence = Evidence(filled, hindsight=False)
-    calendar = priors.her_day(cycle.history) * by_luteal_days(LUTEAL_LASTS, today[:, None])
-    prior, p_none = calendar * sign_odds(filled), priors.her_anovulatory_share(cycle.history)
+    prior, p_none = morning_priors(filled), priors.her_anovulatory_share(cycle.history)
     first_day, kept, rows = evidence.rivals.first_day, np.array([0]), []
     for mornings in today.reshape(-1, BLOCK_DAYS):
         recent = (first_day >= mornings[0] - UNJUDGED_DAYS) & (first_day <= mornings[-1])

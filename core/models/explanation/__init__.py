@@ -1,0 +1,1 @@
+"""Why a model said what it did, about one cycle or on one morning."""

@@ -1,0 +1,80 @@
+"""What a model read, and as much of what it did with that as can be known of its kind."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from core.models.bayesian.estimate import fitted_level, hindsight_prior
+from core.models.bayesian.evidence import CARRY_OVER_CELSIUS, night_factors
+from core.models.bayesian.fit import Evidence
+from core.models.bayesian.model import Bayesian, morning_priors
+from core.models.explanation.questions import Answer, EstimateQuestion, Question
+from core.models.fever import feverish
+from core.models.interface import CycleView, Estimate
+from core.models.networks.model import NetworkModel
+from core.models.rules import (
+    Calendar,
+    LastCycle,
+    Shift,
+    Symptothermal,
+    ThreeOverSix,
+    bracketed,
+    shift_in,
+)
+from core.settings import MAX_USABLE_DAYS
+
+NOTABLE_FACTOR = 0.85  # a reason that leaves more of a night's weight than this goes unnamed
+SPIKE = "it stands out from both its neighbours"
+
+
+@dataclass(frozen=True)
+class Workings:
+    """A model's nights, with a row for each cycle day. What its kind lacks is None."""
+
+    celsius: np.ndarray | None = None  # the values that it was given; NaN where there is none
+    weights: np.ndarray | None = None  # from 0 to 1
+    reasons: dict[str, np.ndarray] = field(default_factory=dict)  # where each one holds
+    fitted: np.ndarray | None = None  # in °C
+    sizes: Estimate | None = None  # of that fit
+    shift: Shift | None = None  # where a rule is met
+
+
+def workings_of(question: Question, answer: Answer) -> Workings:
+    """The workings behind an answer. Of a pool or an outside model, only its input is known."""
+    view = question.view
+    match question.model:
+        case Bayesian() if view.nights.count and len(view.nights) <= MAX_USABLE_DAYS:
+            return _bayesian(view, answer, hindsight=isinstance(question, EstimateQuestion))
+        case ThreeOverSix() | Symptothermal():
+            skipped = bracketed(view)
+            reasons = {"bracketed for illness, alcohol or poor sleep": skipped}
+            return Workings(view.nights.night, 1.0 - skipped, reasons, shift=shift_in(view))
+        case Calendar() | LastCycle():
+            return Workings()
+        case NetworkModel():
+            return Workings(view.nights.level, reasons={"given to it as fever": feverish(view)})
+    return Workings(view.nights.level)
+
+
+def _bayesian(view: CycleView, answer: Answer, hindsight: bool) -> Workings:
+    evidence = Evidence(view, hindsight)
+    factors = night_factors(view, evidence.fever, hindsight)
+    factors[SPIKE] = evidence.level.spike_weight[1:]
+    weights = evidence.weight * factors[SPIKE]
+    reasons = {reason: factor <= NOTABLE_FACTOR for reason, factor in factors.items()}
+    if not weights.any() or not (answer.day or answer.anovulatory):
+        return Workings(view.nights.level, weights, reasons)
+
+    days = len(view.nights)
+    prior = hindsight_prior(view) if hindsight else morning_priors(view)[-1]
+    fit = evidence.fit(np.array([days]), np.arange(len(evidence.rivals.odds)))
+    has_risen = has_ovulated(answer) and not answer.anovulatory
+    level = fitted_level(evidence, fit, prior, answer.day if has_risen else None)
+    fitted = level.celsius[1:].astype(float)
+    fitted[: len(CARRY_OVER_CELSIUS)] += CARRY_OVER_CELSIUS[:days]
+    return Workings(view.nights.level, weights, reasons, fitted, level.sizes)
+
+
+def has_ovulated(answer: Answer) -> bool:
+    """Whether the answer puts ovulation before its morning, as every estimate does."""
+    return answer.morning is None or bool(answer.morning["p_over"] >= 0.5)
