@@ -99,7 +99,8 @@ export function listenToChart(chart, moveStart, signal) {
   }, early);
 
   part("canvas").addEventListener("click", (event) => {
-    const day = hit(event, "#cycle-chart") ? chart.dayUnder(event) : null;
+    const isOnChart = hit(event, "#cycle-chart") && !hit(event, ".lane[data-lane]");
+    const day = isOnChart ? chart.dayUnder(event) : null;
     if (day === null) return;
     if (event.detail > 1) chart.zoomBy(Infinity);
     else chart.choose(Math.floor(day), chart.from ?? (event.shiftKey ? chart.day : null));

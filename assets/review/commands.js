@@ -81,7 +81,7 @@ export function decidingCommands(workbench) {
  * @param {Workbench} workbench
  */
 export function lookingCommands(workbench) {
-  const { chart, trail } = workbench;
+  const { chart, trail, why } = workbench;
   const shown = () => workbench.view.query;
 
   /** @param {Query} changes */
@@ -121,6 +121,13 @@ export function lookingCommands(workbench) {
     switchForecasts: () => amend({ forecasts: shown().forecasts ? "" : "no" }),
     switchLanes: () => amend({ lanes: shown().lanes ? "" : "all" }),
     goal: ({ goal }) => chart.aimFor(goal === "conceive" ? goal : "avoid"),
+    explain: ({ lane = "" }) => workbench.explain(lane),
+    switchWhy() {
+      const recommended = `[label=${chart.morning ? "Forecasts" : "Estimates"}] option`;
+      const lane = part("why-lane").querySelector(recommended)?.getAttribute("value") ?? "";
+      workbench.explain(why.lane ? "" : lane);
+    },
+    restoreNights: () => why.open(why.lane, []),
     unzoom: () => chart.zoomBy(Infinity),
     clearFilter: () => filterBy({}),
     listKeys: () => /** @type {HTMLDialogElement} */ (part("keys")).showModal(),
@@ -134,7 +141,7 @@ export function lookingCommands(workbench) {
  * @param {Workbench} workbench
  * @returns {Record<string, (event: KeyboardEvent) => void>}
  */
-export function chartKeys({ chart, draft }) {
+export function chartKeys({ chart, draft, why }) {
   /** @type {(step: number) => (event: KeyboardEvent) => void} */
   const stepDay = (step) => ({ shiftKey }) => {
     chart.choose(chart.day === null ? 1 : chart.day + step * (shiftKey ? WEEK_DAYS : 1));
@@ -157,6 +164,7 @@ export function chartKeys({ chart, draft }) {
     ",": stepMorning(-1),
     ".": stepMorning(1),
     g: () => chart.aimFor(chart.goal === "avoid" ? "conceive" : "avoid"),
+    z: () => why.lane && chart.day !== null && why.switchNight(chart.day),
     n: () => draft?.ask("note"),
   };
 }

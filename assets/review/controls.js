@@ -37,7 +37,15 @@ export function mount(root, opening, signal) {
   listenToOptions(workbench, looking.amend, looking.filterBy);
   listenToChart(workbench.chart, moveStart, signal);
   if (workbench.draft) listenToDisturbance(workbench);
-  if (workbench.view.cycle) resumeReplay(workbench, address);
+  listenToExplanation(workbench);
+  if (workbench.view.cycle) {
+    if (address.hash) resumeReplay(workbench, address);
+    showKnownDay(workbench, address);
+  }
+  // Back and Forward within one cycle change only the fragment, and draw no page.
+  window.addEventListener("hashchange", ({ newURL }) => {
+    if (workbench.view.cycle) resumeReplay(workbench, new URL(newURL));
+  }, { signal });
   window.addEventListener("cyclescope:job-finished", ({ detail }) => {
     // A cycle on the screen is left as it is: a decision on it is refused if it has changed.
     if (detail.kind === "analysis" && !workbench.view.query.user) commands.first({});
@@ -125,18 +133,49 @@ function listenToDisturbance(workbench) {
 }
 
 /**
- * Shows the morning, the goal and the scored day that an address names.
+ * A click on a model's lane explains it, for a forecast on that morning. A click on one of the
+ * nights that it read leaves that night out.
+ * @param {Workbench} workbench
+ */
+function listenToExplanation(workbench) {
+  const { chart, why, signal } = workbench;
+  part("canvas").addEventListener("click", (event) => {
+    const night = event.target instanceof Element && event.target.closest("[data-night]");
+    if (night) return why.switchNight(Number(night.getAttribute("data-night")));
+    const lane = hit(event, ".lane[data-lane]")?.dataset.lane;
+    if (!lane) return;
+    const day = Math.floor(chart.dayUnder(event) ?? 0);
+    workbench.explain(lane, day >= 1 && day <= chart.cycle.days ? day : chart.morning);
+  }, { signal });
+  field("why-lane").addEventListener("change", () => {
+    workbench.explain(field("why-lane").value);
+    field("why-lane").blur();
+  }, { signal });
+}
+
+/**
+ * Shows the morning, the goal and the explanation that an address's fragment names.
  * @param {Workbench} workbench
  * @param {URL} address
  */
-function resumeReplay({ chart }, { searchParams, hash }) {
+function resumeReplay({ chart, why }, { hash }) {
   const fragment = new URLSearchParams(hash.slice(1));
   const morning = parseInt(fragment.get("morning") ?? "");
+  const goal = fragment.get("goal") === "conceive" ? "conceive" : "avoid";
+  const without = fragment.get("without")?.split("_").map(Number).filter(Number.isInteger);
+  if (goal !== chart.goal) chart.aimFor(goal);
+  chart.morning = morning >= 1 && morning <= chart.cycle.days ? morning : null;
+  why.open(fragment.get("why") ?? "", without ?? []);
+}
+
+/**
+ * Shows the day that the models were scored against, if the address names it.
+ * @param {Workbench} workbench
+ * @param {URL} address
+ */
+function showKnownDay({ chart }, { searchParams }) {
   const knownDay = parseInt(searchParams.get("known_day") ?? "");
-  if (fragment.get("goal") === "conceive") chart.aimFor("conceive");
-  if (morning >= 1 && morning <= chart.cycle.days) chart.replay(morning);
-  if (knownDay) {
-    chart.choose(knownDay);
-    say(`The models were scored against ovulation on day ${knownDay}.`);
-  }
+  if (!knownDay) return;
+  chart.choose(knownDay);
+  say(`The models were scored against ovulation on day ${knownDay}.`);
 }

@@ -74,7 +74,9 @@ function words({ morning, goal }, lane, top) {
   const says = box("lane-says", {}, make("b", {}, strong), ` ${rest}`);
   says.classList.toggle("replayed", Boolean(replayed));
   const className = lane.starts_group ? "lane starts-group" : "lane";
-  return box(className, { top }, box("lane-name", {}, lane.name), says);
+  const row = box(className, { top }, box("lane-name", {}, lane.name), says);
+  if (lane.explains) row.dataset.lane = lane.explains;
+  return row;
 }
 
 /**

@@ -33,6 +33,7 @@ export interface Lane {
   glyphs: Glyph[];
   mornings: Morning[];
   starts_group: boolean;
+  explains: string;
 }
 
 export interface LegendItem {
@@ -44,7 +45,7 @@ export interface LegendItem {
 
 export interface Drawing {
   data: { meta?: Goal }[];
-  layout: { xaxis: { range: Span }; yaxis: object; yaxis2: object };
+  layout: { xaxis: { range: Span }; yaxis: { range: Span }; yaxis2: object };
   captions: Caption[];
   lanes: Lane[];
   legend: LegendItem[];
@@ -90,6 +91,14 @@ export interface Ahead {
   html: Record<string, string>;
   following: Following | null;
   chart: Chart | null;
+}
+
+export interface Why {
+  html: string;
+  nights: { day: number; value: number; weight: number; title: string }[];
+  /** Each line is points of a cycle day and a value. */
+  fitted: [number, number][];
+  cover: [number, number][];
 }
 
 export interface Opening {

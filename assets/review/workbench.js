@@ -5,6 +5,7 @@ import { CycleChart } from "./chart.js";
 import { addressOf, nameOf, part } from "./dom.js";
 import { DraftBox } from "./drafts.js";
 import { paintOptions, paintTrail, say } from "./panes.js";
+import { Explanation } from "./why.js";
 
 /** @import { Ahead, Drawing, Following, Opening, Query, View } from "./types.d.ts" */
 /** @import { Visit } from "./panes.js" */
@@ -19,6 +20,7 @@ const nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => set
 export class Workbench {
   /** @type {Visit[]} The cycles that she came through, oldest first. */
   trail = [];
+  why = new Explanation(this);
   /** @type {Following | null} */
   #following = null;
   /** @type {(() => void) | null} A step that she asked for while a command was in flight. */
@@ -60,6 +62,19 @@ export class Workbench {
   whenFree(step) {
     if (this.#isBusy) this.#waiting = step;
     else step();
+  }
+
+  /**
+   * Opens a lane's explanation, or with no lane closes it. Back undoes either.
+   * @param {string} lane
+   * @param {number | null} morning
+   */
+  explain(lane, morning = this.chart.morning) {
+    const isNewPage = lane !== this.why.lane;
+    this.#noteAddress(false);
+    this.chart.morning = morning;
+    this.why.open(lane);
+    this.#noteAddress(isNewPage);
   }
 
   /**
@@ -178,6 +193,7 @@ export class Workbench {
     this.#setBusy(false);
     if (step) step();
     else this.#lookAhead(false);
+    this.why.follow();
   }
 
   /** @param {boolean} isPoll */
@@ -199,6 +215,7 @@ export class Workbench {
 
   #chartChanged() {
     paintChartControls(this.chart);
+    this.why.follow();
     clearTimeout(this.#noting);
     this.#noting = window.setTimeout(
       () => this.#isBusy || this.#noteAddress(false),
@@ -207,7 +224,7 @@ export class Workbench {
   }
 
   /**
-   * The server needs neither the morning nor the goal, so they go in the address's fragment.
+   * A view needs no morning, goal or explanation, so they go in the address's fragment.
    * @param {boolean} push
    */
   #noteAddress(push) {
@@ -216,6 +233,8 @@ export class Workbench {
     const fragment = new URLSearchParams();
     if (morning) fragment.set("morning", String(morning));
     if (goal !== "avoid") fragment.set("goal", goal);
+    if (this.why.lane) fragment.set("why", this.why.lane);
+    if (this.why.without.length) fragment.set("without", this.why.without.join("_"));
     address.hash = String(fragment);
     if (address.href !== location.href) cyclescope.setAddress(address, { push });
   }

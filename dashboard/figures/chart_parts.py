@@ -50,6 +50,7 @@ class Lane:
     glyphs: list[Glyph] = field(default_factory=list)
     mornings: list[Morning] = field(default_factory=list)
     starts_group: bool = False
+    explains: str = ""  # names its explanation, if it is a model's: "forecast.lstm"
 
 
 @dataclass(frozen=True)

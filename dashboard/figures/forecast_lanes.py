@@ -46,7 +46,8 @@ def forecast_lanes(
             "conceive": _total(named[row], wrong["conceive"][row], "named"),
         }
         replay = [_morning(each) for each in mornings[row]]
-        layer.lanes.append(Lane(lane_name(model, not row), says, [], replay, starts_group=not row))
+        name = lane_name(model, not row)
+        layer.lanes.append(Lane(name, says, [], replay, not row, f"forecast.{model}"))
     layer.legend = [FREE, COUNTS_AS_FERTILE, NAMED, CANNOT_TELL, CHANCE]
     layer.traces = [
         bars(cycle, first_row, np.ones(free.shape), TRACK),

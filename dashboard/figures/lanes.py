@@ -10,6 +10,7 @@ from core.models.interface import Estimate
 from core.models.registry import model_label
 from core.review.analysis import Provenance, ReviewedCycle
 from core.settings import FERTILE_DAYS_AFTER, FERTILE_DAYS_BEFORE
+from dashboard.components.explanation_words import MAX_SHOWN_CHANCE
 from dashboard.figures import style
 from dashboard.figures.chart_parts import Lane, Layer, LegendItem, Words, for_both_goals
 from dashboard.figures.shapes import NOON, area, ms, points, skyline
@@ -18,7 +19,6 @@ from dashboard.figures.style import tint
 BAR_HEIGHT = 0.78  # of a lane
 TRACK = "#f1f3f6"
 AGREEING_DAYS = 2  # an estimate this near the day that is shown adds nothing, and is folded away
-MAX_SHOWN_CHANCE = 0.99  # temperature never makes anovulation certain
 STATED = "as labelled"  # the reason of a scorer that gives no chances
 DIAMOND = {
     "symbol": "diamond",
@@ -32,20 +32,22 @@ def estimate_lanes(
     reviewed: ReviewedCycle, others: Mapping[str, Estimate], first_row: int, fold: bool
 ) -> Layer:
     """The reviewer's lane, the models', and those of `others`, which are scorers by title."""
-    estimates = [("Reviewer", _reviewers(reviewed))]
+    estimates = [("Reviewer", _reviewers(reviewed), "")]
     by_model = reviewed.results.estimates.by_model
     for model, estimate in by_model.items():
         if model == RECOMMENDED or not fold or _disagrees(estimate, reviewed):
-            estimates.append((lane_name(model, model == RECOMMENDED), estimate))
+            estimates.append(
+                (lane_name(model, model == RECOMMENDED), estimate, f"estimate.{model}")
+            )
     for title, estimate in others.items():
         if not fold or _disagrees(estimate, reviewed):
-            estimates.append((title, estimate))
+            estimates.append((title, estimate, ""))
     folded = 1 + len(by_model) + len(others) - len(estimates)
     lanes = [
-        Lane(name, for_both_goals(_said(estimate)), starts_group=not row)
-        for row, (name, estimate) in enumerate(estimates)
+        Lane(name, for_both_goals(_said(estimate)), starts_group=not row, explains=explains)
+        for row, (name, estimate, explains) in enumerate(estimates)
     ]
-    traces = _traces(reviewed.cycle, [estimate for _, estimate in estimates], first_row)
+    traces = _traces(reviewed.cycle, [estimate for _, estimate, _ in estimates], first_row)
     legend = [LegendItem("diamond", style.OVULATION, "Ovulation day")]
     return Layer(traces, lanes=lanes, legend=legend, folded=folded)
 

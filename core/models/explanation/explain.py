@@ -81,7 +81,7 @@ def answer_without(question: Question, nights: Collection[int]) -> Answer:
 
 def _forecasts_before(question: EstimateQuestion) -> tuple[Answer, np.ndarray]:
     """What the estimator forecast from her history alone, and then on each morning."""
-    mornings = as_of(question.view, min(len(question.view.nights), MAX_USABLE_DAYS))
+    mornings = as_of(question.unmarked, min(len(question.view.nights), MAX_USABLE_DAYS))
     forecasting = ForecastQuestion(question.model, history_alone(mornings), Thresholds())
     first, each = question.model.forecast([forecasting.view, mornings])
     return forecasting.read(forecasting.view, first), if_she_ovulates(each)
@@ -94,7 +94,9 @@ def _members(
     total = sum(shares.values())
     # Each has thresholds of its own, so the pool's say nothing of whether it calls the day free.
     return tuple(
-        Member(name, share / total, replace(question.read(question.view, made[name][0]), morning=None))
+        Member(
+            name, share / total, replace(question.read(question.view, made[name][0]), morning=None)
+        )
         for name, share in shares.items()
     )
 

@@ -66,8 +66,9 @@ class EstimateQuestion:
     """Where does this model put ovulation, with the whole of `view` before it?"""
 
     model: Estimator
-    view: CycleView
+    view: CycleView  # with reviewers' marks in it
     cycle: Cycle
+    unmarked: CycleView  # as forecasts read it
 
     def ask(self, views: Sequence[CycleView]) -> list[Answer]:
         """The answer for each of these versions of the cycle."""

@@ -1,9 +1,10 @@
 """What a model read, and as much of what it did with that as can be known of its kind."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from core.cycles import Cycle
 from core.models.bayesian.estimate import fitted_level, hindsight_prior
 from core.models.bayesian.evidence import CARRY_OVER_CELSIUS, night_factors
 from core.models.bayesian.fit import Evidence
@@ -21,7 +22,9 @@ from core.models.rules import (
     bracketed,
     shift_in,
 )
+from core.models.treatment import warmed_dates
 from core.settings import MAX_USABLE_DAYS
+from core.types import DAY
 
 NOTABLE_FACTOR = 0.85  # a reason that leaves more of a night's weight than this goes unnamed
 SPIKE = "it stands out from both its neighbours"
@@ -41,6 +44,34 @@ class Workings:
 
 def workings_of(question: Question, answer: Answer) -> Workings:
     """The workings behind an answer. Of a pool or an outside model, only its input is known."""
+    own = _own_workings(question, answer)
+    if own.celsius is None:
+        return own
+    is_given = np.isfinite(own.celsius)
+    reasons = {reason: holds & is_given for reason, holds in own.reasons.items()}
+    is_missing = ~is_given
+    for reason, holds in _kept_back(question).items():
+        reasons[reason] = is_missing & holds
+        is_missing = is_missing & ~holds
+    return replace(own, reasons=reasons | {"too few trusted readings": is_missing})
+
+
+def _kept_back(question: Question) -> dict[str, np.ndarray]:
+    """The days whose nights no model is given, by reason."""
+    view = question.view
+    days = np.arange(len(view.nights))
+    so_far = Cycle(view.nights.first, view.nights.first + int(days[-1]) * DAY)
+    warmed = np.zeros(len(days), bool)
+    for first, last in warmed_dates(view.entries, so_far):
+        warmed |= (days >= (first - so_far.start).days) & (days <= (last - so_far.start).days)
+    reasons = {"a drug may have warmed it": warmed}
+    if isinstance(question, EstimateQuestion):
+        had_value = np.isfinite(question.unmarked.nights.level)
+        reasons["marked by a reviewer, or a sensor fault"] = had_value & np.isnan(view.nights.level)
+    return reasons
+
+
+def _own_workings(question: Question, answer: Answer) -> Workings:
     view = question.view
     match question.model:
         case Bayesian() if view.nights.count and len(view.nights) <= MAX_USABLE_DAYS:

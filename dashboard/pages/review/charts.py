@@ -3,21 +3,16 @@
 from collections.abc import Collection
 
 from core.models.estimates import digest
-from core.models.interface import Estimate
 from core.review.analysis import Analysis
 from core.services import Store
 from core.services.analysis.cache import cached
-from core.services.analysis.failures import AnalysisFailed
-from core.services.analysis.forecasts import forecasts_of, today_of
-from core.services.analysis.users import readings_of
-from core.services.imports.versions import replaced_values
-from core.services.models.scorers import Scorers
+from core.services.analysis.forecasts import today_of
 from core.services.models.versions import active_ensemble
-from core.types import DAY, Source
+from core.types import Source
 from dashboard.figures.chart_parts import CycleChart
 from dashboard.figures.curves import scale_for
-from dashboard.figures.cycle import ChartData, ChartOptions, cycle_chart, window
-from dashboard.figures.lanes import STATED
+from dashboard.figures.cycle import ChartOptions, cycle_chart
+from dashboard.figures.cycle_data import chart_data
 from dashboard.pages.review.messages import Chart
 from dashboard.pages.review.place import Place
 
@@ -51,38 +46,7 @@ def chart_of(
         return Chart(key=key, drawing=None)
 
     def draw() -> CycleChart:
-        data = _data(store, analysis, index, scale.source, place.forecasts)
+        data = chart_data(store, analysis, index, scale.source, place.forecasts)
         return cycle_chart(record, reviewed, data, options)
 
     return Chart(key=key, drawing=cached(store, ("chart", key), draw))
-
-
-def _data(
-    store: Store, analysis: Analysis, index: int, source: Source, with_forecasts: bool
-) -> ChartData:
-    user = analysis.record.user
-    first, last = window(analysis.cycles[index])
-    readings = readings_of(store, user, (first, last + DAY))
-    try:
-        forecasts = forecasts_of(store, analysis, [index])[0] if with_forecasts else None
-    except AnalysisFailed:
-        forecasts = None  # her curve and estimates can still be reviewed
-    return ChartData(
-        next((each for each in readings if each.source is source), None),
-        replaced_values(store, user, first, last),
-        forecasts,
-        _other_scorers(store, analysis, index),
-    )
-
-
-def _other_scorers(store: Store, analysis: Analysis, index: int) -> dict[str, Estimate]:
-    scorers, result = Scorers.of(store), {}
-    for scorer in scorers.others:
-        label = scorers.labels(analysis, scorer.name).get(index)
-        if label and label.day:
-            result[scorer.title] = Estimate(label.day, chances=((label.day, 1.0),))
-        elif label and label.ovulated:
-            result[scorer.title] = Estimate(reason="ovulated, undated")
-        elif label:
-            result[scorer.title] = Estimate(reason=STATED, p_anovulatory=1)
-    return result

@@ -10,7 +10,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from core.models.ensemble import Ensemble
 from core.models.forecast import NOT_A_CONTRACEPTIVE
+from core.models.registry import estimators, model_label
 from core.review.analysis import FUNNEL_LABELS, Analysis
 from core.review.decisions import MAX_REASON_CHARACTERS, touched
 from core.review.verdicts import ABOUT_A_CYCLE
@@ -20,7 +22,7 @@ from core.services.review.filters import USUAL_DAYS_APART
 from core.services.review.queue import SHOWN_ITEMS, Counts, Item
 from core.signal.loess import DEFAULT_SPAN_DAYS, MAX_SPAN_DAYS, MIN_SPAN_DAYS
 from core.types import Action, Decision, DisturbanceKind, Flag
-from dashboard.components import review_words, wording
+from dashboard.components import explanation_words, review_words, wording
 from dashboard.figures.curves import SOURCE_NAMES, scale_for
 from dashboard.pages.review.charts import source_shown
 from dashboard.pages.review.place import Place
@@ -37,7 +39,8 @@ def macros(template: str) -> Any:
         lstrip_blocks=True,
     )
     environment.globals.update(
-        vars(wording) | vars(review_words),
+        vars(wording) | vars(review_words) | vars(explanation_words),
+        model_label=model_label,
         SOURCE_NAMES=SOURCE_NAMES,
         FUNNEL_NAMES={"usable": "Usable", **FUNNEL_LABELS},
         FLAGS=list(Flag),
@@ -76,10 +79,11 @@ def history(analysis: Analysis, index: int) -> list[HistoryLine]:
     return lines
 
 
-def frame(may_decide: bool, training_note: str, scorers: Sequence[Scorer]) -> str:
+def frame(may_decide: bool, ensemble: Ensemble, scorers: Sequence[Scorer]) -> str:
     """The parts that stay from cycle to cycle, around the elements that the others fill."""
     titles = {scorer.name: scorer.title for scorer in scorers}
-    return macros("frame.html").frame(may_decide, training_note, titles)
+    models = {"estimate": [model.name for model in estimators()], "forecast": ensemble.models}
+    return macros("frame.html").frame(may_decide, ensemble.training_note(), titles, models)
 
 
 def queue(place: Place, queued: Sequence[Item], tally: Counts) -> dict[str, str]:

@@ -32,6 +32,15 @@ class Idle(Request):
     is_poll: bool = False  # she has done nothing since the last one
 
 
+class AskWhy(BaseModel):
+    """Asks why a model forecast what it did on a morning or, with none, why it estimated so."""
+
+    query: Query
+    model: str
+    morning: int | None = None
+    without: list[int] = []  # the cycle days whose nights she has left out
+
+
 class Following(BaseModel):
     """The cycle that comes next in the queue, in the state in which it was drawn ahead."""
 
@@ -131,6 +140,24 @@ class Ahead(BaseModel):
     html: dict[str, str]
     following: Following | None = None
     chart: Chart | None = None
+
+
+class NightRead(BaseModel):
+    """One nightly value that a model read."""
+
+    day: int
+    value: float  # in the chart's unit
+    weight: float  # from 0 to 1, and 1 if the model does not say
+    title: str
+
+
+class Why(BaseModel):
+    """An explanation, with what goes on the chart. Lines are points of a day and a value."""
+
+    html: str
+    nights: list[NightRead] = []
+    fitted: list[tuple[float, float]] = []
+    cover: list[tuple[float, float]] = []
 
 
 class Opening(BaseModel):

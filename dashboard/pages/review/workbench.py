@@ -19,10 +19,11 @@ from core.types import Role
 from dashboard.components.basics import GRAPH_CONFIG
 from dashboard.pages.review import markup
 from dashboard.pages.review.actions import carry_out, with_undo
-from dashboard.pages.review.messages import Ahead, Decide, Idle, Look, Opening, View
+from dashboard.pages.review.messages import Ahead, AskWhy, Decide, Idle, Look, Opening, View, Why
 from dashboard.pages.review.mounting import json_route, mount_point, mount_script
 from dashboard.pages.review.place import Place
 from dashboard.pages.review.view import Workbench
+from dashboard.pages.review.why import why
 from dashboard.web.site import Query, Site, current_account
 
 CHART_CONFIG = {"scrollZoom": True, "doubleClick": False, "showAxisDragHandles": False}
@@ -45,9 +46,9 @@ def register(site: Site, claims: Claims) -> None:
         unit = {"unit": request.cookies.get("unit", "")}
         place = Place.parse(unit | remembered | dict(query.items()))
         view = workbench.resume(place) if remembered else workbench.show(place)
-        training_note = active_ensemble(site.store).training_note()
+        ensemble = active_ensemble(site.store)
         opening = Opening(
-            frame=markup.frame(workbench.may_decide, training_note, Scorers.of(site.store).all),
+            frame=markup.frame(workbench.may_decide, ensemble, Scorers.of(site.store).all),
             config=GRAPH_CONFIG | CHART_CONFIG,
             view=with_undo(workbench, view),
         )
@@ -65,6 +66,10 @@ def register(site: Site, claims: Claims) -> None:
     @json_route(site, "/review/decide", Role.REVIEWER, Decide)
     def decide(asked: Decide) -> View:
         return carry_out(workbench_for(asked.in_hand), asked)
+
+    @json_route(site, "/review/why", Role.VIEWER, AskWhy)
+    def explain(asked: AskWhy) -> Why:
+        return why(site, asked)
 
     @json_route(site, "/review/ahead", Role.VIEWER, Idle, passive=True)
     def ahead(asked: Idle) -> Ahead:
