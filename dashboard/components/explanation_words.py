@@ -65,14 +65,17 @@ def sentence(explanation: Explanation, scale: Scale) -> str:
     elif answer.rival_day:
         claim = f"Ovulation came on day {answer.day} or, less likely, on day {answer.rival_day}"
     else:
-        verb = "probably came on" if _is_past(explanation) else "is expected around"
-        claim = f"Ovulation {verb} day {answer.day}{_timing(explanation)}"
+        claim = f"Ovulation {_verb(explanation)} day {answer.day}{_timing(explanation)}"
     return f"{claim}: {grounds}." if grounds else f"{claim}."
 
 
-def _is_past(explanation: Explanation) -> bool:
-    answer = explanation.answer
-    return has_ovulated(answer) and (answer.day or 0) <= len(explanation.question.view.nights)
+def _verb(explanation: Explanation) -> str:
+    question, answer = explanation.question, explanation.answer
+    is_unmet = isinstance(question.model, ThreeOverSix | Symptothermal) and answer.p_anovulatory
+    if is_unmet or isinstance(question.model, Calendar | LastCycle):
+        return "is put on"  # by counting days, which is no evidence that it came
+    is_past = has_ovulated(answer) and (answer.day or 0) <= len(question.view.nights)
+    return "probably came on" if is_past else "is expected around"
 
 
 def _timing(explanation: Explanation) -> str:
@@ -147,9 +150,9 @@ def _against_history(explanation: Explanation) -> str:
     if not day or not expected or explanation.answer.anovulatory:
         return ""
     if day == expected:
-        return "it expected the same day before this cycle began"
+        return "nothing in this cycle has moved the day that it expected"
     moved = f"{count(abs(day - expected), 'day')} {'later' if day > expected else 'earlier'}"
-    return f"this cycle so far has moved it {moved} than the day {expected} it expected"
+    return f"what this cycle shows puts it {moved} than first expected"
 
 
 def night_notes(explanation: Explanation) -> dict[int, str]:
