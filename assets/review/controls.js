@@ -75,7 +75,7 @@ function listenToKeys(workbench) {
   document.addEventListener("keydown", (event) => {
     const { key } = event;
     const isShortcut = event.metaKey || event.ctrlKey !== event.altKey; // both at once is AltGr
-    if (isShortcut || document.querySelector("dialog[open]")) return;
+    if (isShortcut || document.querySelector('dialog[open], [role="dialog"]')) return;
     const typingIn = hit(event, "textarea, select, input:not([type=range])");
     if (typingIn) return keyInField(workbench, typingIn, event);
     if (key === "Enter" && hit(event, "a, button, summary")) return;

@@ -21,6 +21,7 @@ from dashboard.components.wording import count
 from dashboard.figures.curves import Scale
 
 USUAL_WITHIN_DAYS = 2  # of her median day, as in the lanes that are folded for agreeing
+DECISIVE_DAYS = 2  # what moves an answer this far is named in its sentence
 MAX_SHOWN_CHANCE = 0.99  # temperature never makes anything certain
 
 
@@ -104,7 +105,7 @@ def _grounds(explanation: Explanation, scale: Scale) -> str:
             return "it goes by her last dated cycle" if answer.day else "no earlier cycle is dated"
     if explanation.workings.sizes:
         return _by_fit(explanation, scale)
-    return _against_history(explanation)
+    return _by_what_moves_it(explanation)
 
 
 def _by_fit(explanation: Explanation, scale: Scale) -> str:
@@ -145,12 +146,17 @@ def _by_rule(explanation: Explanation, scale: Scale) -> str:
     return f"{grounds}; the day lies halfway between that rise and her mucus peak"
 
 
-def _against_history(explanation: Explanation) -> str:
+def _by_what_moves_it(explanation: Explanation) -> str:
+    """All that can be said of a model whose workings are not known."""
     day, expected = explanation.answer.day, explanation.expected.day
     if not day or not expected or explanation.answer.anovulatory:
         return ""
+    days_without = {name: each.day for name, each in explanation.without.items() if each.day}
+    decisive = max(days_without, key=lambda name: abs(days_without[name] - day), default=None)
+    if decisive and abs(days_without[decisive] - day) >= DECISIVE_DAYS:
+        return f"without {decisive} it would say day {days_without[decisive]}"
     if day == expected:
-        return "nothing in this cycle has moved the day that it expected"
+        return "it expected that day before this cycle began"
     moved = f"{count(abs(day - expected), 'day')} {'later' if day > expected else 'earlier'}"
     return f"what this cycle shows puts it {moved} than first expected"
 

@@ -59,7 +59,7 @@ def allowed_for(record: Record, reviewed: ReviewedCycle) -> list[SeenDisturbance
     known = {each.first_day for each in result if each.kind is step}
     for date, celsius in record.sensor_steps(estimates.source):
         if date in cycle and (day := cycle.day_of(date)) not in known:
-            result.append(SeenDisturbance(step, day, day, celsius, chance=1))
+            result.append(SeenDisturbance(step, day, day, celsius, chance=1, marked=True))
     return result
 
 
@@ -149,7 +149,6 @@ def _spell(spell: _Spell, size: str) -> Layer:
     text = f"{SUGGESTION_NAMES[spell.kind].lower()} {size}".strip()
     text += "?" if spell.look is SUGGESTION else ""
     ink = {MARKED: MARK_INK, SUGGESTION: SUGGESTED, ALLOWED_FOR: style.MUTED}[spell.look]
-    layer = _band((spell.first, spell.last), text, ink, spell.look)
-    if spell.kind == DisturbanceKind.SENSOR_STEP:
-        layer.shapes.append(rule(ms(spell.first), ink))
-    return layer
+    if spell.kind == DisturbanceKind.SENSOR_STEP:  # it has a moment, not days
+        return _line(ms(spell.first), text, ink, "dash" if spell.look is SUGGESTION else "solid")
+    return _band((spell.first, spell.last), text, ink, spell.look)

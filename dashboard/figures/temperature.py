@@ -53,7 +53,9 @@ def temperature_layer(
         seen = allowed_for(record, reviewed)
         steps = [each for each in seen if each.kind is DisturbanceKind.SENSOR_STEP]
         layer.add(_corrected(reviewed.cycle, steps, readings, scale, span_days))
-        if logger or steps:  # otherwise her readings are the nightly values
+        if logger or any(
+            step.marked for step in steps
+        ):  # otherwise her readings are the nightly values
             layer.add(_nightly(record, shown, scale))
         layer.add(_cover_line(reviewed, scale))
     return layer

@@ -182,6 +182,7 @@ class Steps:
             return result | {
                 "correction": stopwatch.corrections(page, 20),
                 **stopwatch.looking(page),
+                **stopwatch.explaining(page),
             }
 
     def screens(self):

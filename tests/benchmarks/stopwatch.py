@@ -10,7 +10,7 @@ WATCH = """source => {
   window.elapsed = new Promise((resolve, reject) => {
     let began;
     const note = (event) => (began ??= event.timeStamp);
-    for (const type of ["keydown", "input"]) addEventListener(type, note, true);
+    for (const type of ["keydown", "input", "click"]) addEventListener(type, note, true);
     const observer = new MutationObserver(() => {
       if (signature() === before) return;
       observer.disconnect();
@@ -26,6 +26,7 @@ CHART = """[...document.querySelectorAll('#cycle-chart path')]
     .map((path) => path.getAttribute('d')?.length).join()"""
 LANES = """document.getElementById('review-lanes').textContent
     + document.getElementById('review-as-of').textContent"""
+WHY = "document.getElementById('review-why-body').textContent"
 QUEUE = "document.getElementById('review-progress').textContent"
 
 # Resolves window.opened once the screen and its charts are drawn, from the navigation's start.
@@ -91,6 +92,20 @@ def looking(page):
         for each in choices
     ]
     return {"replay": spread(replay), "zoom": spread(zoom), "queue filter": spread(filters)}
+
+
+def explaining(page):
+    """The recommended forecaster, which asks five models: each morning is explained afresh."""
+    open_queue(page, "min_length=26&max_length=32&min_density=0.9")
+    page.keyboard.press(",")
+    first = timed(page, WHY, lambda: page.keyboard.press("y"))
+    mornings = [timed(page, WHY, lambda: page.keyboard.press(",")) for _ in range(10)]
+    nights = [timed(page, WHY, each.click) for each in page.locator("[data-night]").all()[:10]]
+    return {
+        "first explanation": round(first),
+        "explanation": spread(mornings),
+        "what-if": spread(nights),
+    }
 
 
 def screens(page, paths):

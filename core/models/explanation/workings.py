@@ -92,7 +92,9 @@ def _bayesian(view: CycleView, answer: Answer, hindsight: bool) -> Workings:
     factors = night_factors(view, evidence.fever, hindsight)
     factors[SPIKE] = evidence.level.spike_weight[1:]
     weights = evidence.weight * factors[SPIKE]
-    reasons = {reason: factor <= NOTABLE_FACTOR for reason, factor in factors.items()}
+    # Of a night that is left out, only what leaves it out is named.
+    notable = np.where(weights > 0, NOTABLE_FACTOR, 0)
+    reasons = {reason: factor <= notable for reason, factor in factors.items()}
     if not weights.any() or not (answer.day or answer.anovulatory):
         return Workings(view.nights.level, weights, reasons)
 

@@ -32,6 +32,7 @@ def chart_of(
     scale = scale_for(record.nights[source_shown(analysis, index, place)], place.unit)
     options = ChartOptions(scale, place.span, fold=place.lanes == "folded")
     hers = (record.user.key, record.cycles, record.fevers, record.disturbances)
+    amended = (record.typed, record.struck)
     verdict = (
         reviewed.ovulation_date,
         reviewed.provenance,
@@ -41,7 +42,7 @@ def chart_of(
     # Today's forecast heeds reviewers, so it changes with any decision and at midnight.
     today = (reviewed.state, today_of(record.user)) if reviewed.cycle.open else None
     models = (reviewed.results.estimates.key, place.forecasts, active_ensemble(store).version)
-    key = digest(store.generation, hers, reviewed.cycle, verdict, today, models, options)
+    key = digest(store.generation, hers, amended, reviewed.cycle, verdict, today, models, options)
     if key in in_hand:
         return Chart(key=key, drawing=None)
 

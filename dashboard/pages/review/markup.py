@@ -115,7 +115,7 @@ def cycle(
     scale = scale_for(analysis.record.nights[source], place.unit)
     return {
         "empty": "",
-        "header": parts.header(analysis, index, source),
+        "header": parts.header(analysis, index, source, may_decide),
         "summary": parts.summary(reviewed, scale),
         "notices": parts.notices(reviewed, may_decide, holder),
         "flags": parts.flags(reviewed, may_decide),

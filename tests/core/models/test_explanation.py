@@ -21,7 +21,9 @@ from dashboard.components.explanation_words import night_groups, sentence
 from dashboard.figures.curves import Unit, scale_for
 from tests.factories import act, add_user, during, menstruation, on, ring, warmed
 
-READINGS = warmed(ring(noise=0.1), 64, 64, 2)  # a fever on day 8 of her third cycle
+READINGS = warmed(
+    ring(noise=0.1), 64, 64, 2
+)  # a fever over the nights to days 8 and 9 of her third cycle
 STARTS = menstruation(1, 29, 57, 85)
 LH, ALCOHOL = Entry(on(70), EntryKind.LH_POSITIVE), Entry(on(67), EntryKind.ALCOHOL)
 THIRD, MORNING = 2, 20
@@ -101,7 +103,7 @@ def test_the_bayesian_model_shows_its_weights_and_its_rise(store):
     )
     assert fitted[-1] - fitted[9] == pytest.approx(shift, abs=0.01)
     assert shift == pytest.approx(0.35, abs=0.03)
-    assert ("8", "left out", "fever, or logged as ill") in night_groups(explained)
+    assert ("8–9", "left out", "fever, or logged as ill") in night_groups(explained)
     assert explained.workings.weights[[10, 11, 12]] == pytest.approx([0.15, 0.15, 1], abs=0.02)
 
 
