@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.models.explanation.explain import Explanation
-from core.models.explanation.questions import Answer, EstimateQuestion
+from core.models.explanation.questions import NO_ANSWER, Answer, EstimateQuestion
 from core.models.explanation.workings import has_ovulated
 from core.models.priors import plausible, usual_length
 from core.models.reasons import why_fertile
@@ -59,9 +59,9 @@ def sentence(explanation: Explanation, scale: Scale) -> str:
     """The answer and its grounds, in one sentence."""
     answer, grounds = explanation.answer, _grounds(explanation, scale)
     if answer.anovulatory:
-        claim = f"She may not ovulate in this cycle ({chance(answer.p_anovulatory or 0)})"
+        claim = f"The cycle is probably anovulatory ({chance(answer.p_anovulatory or 0)})"
     elif not answer.day:
-        reason = "" if answer.reason == "no answer" else f" ({answer.reason})"
+        reason = "" if answer.reason == NO_ANSWER else f" ({answer.reason})"
         claim = f"It names no day{reason}"
     elif answer.rival_day:
         claim = f"Ovulation came on day {answer.day} or, less likely, on day {answer.rival_day}"
@@ -101,8 +101,10 @@ def _grounds(explanation: Explanation, scale: Scale) -> str:
             length = round(usual_length(question.view.history))
             whose = "her usual" if plausible(question.view.history) else "a textbook"
             return f"that is {TEXTBOOK_LUTEAL_DAYS} days before {whose} cycle of {length} days ends"
-        case LastCycle():
-            return "it goes by her last dated cycle" if answer.day else "no earlier cycle is dated"
+        case LastCycle() if answer.day:
+            return "it goes by her last dated cycle"
+        case LastCycle() if answer.reason == NO_ANSWER:
+            return "no earlier cycle is dated"
     if explanation.workings.sizes:
         return _by_fit(explanation, scale)
     return _by_what_moves_it(explanation)
@@ -130,7 +132,7 @@ def _by_fit(explanation: Explanation, scale: Scale) -> str:
 def _by_rule(explanation: Explanation, scale: Scale) -> str:
     shift, answer = explanation.workings.shift, explanation.answer
     if not answer.day:
-        return "she has logged no mucus" if answer.reason == "no answer" else ""
+        return "she has logged no mucus" if answer.reason == NO_ANSWER else ""
     if not shift:
         return "the rule is not met yet, so it counts by the calendar"
     cover = f"{float(scale(shift.cover_centi / 100)):.2f}\N{NO-BREAK SPACE}°{scale.unit}"
@@ -158,7 +160,7 @@ def _by_what_moves_it(explanation: Explanation) -> str:
     if day == expected:
         return "it expected that day before this cycle began"
     moved = f"{count(abs(day - expected), 'day')} {'later' if day > expected else 'earlier'}"
-    return f"what this cycle shows puts it {moved} than first expected"
+    return f"this cycle’s evidence puts it {moved} than first expected"
 
 
 def night_notes(explanation: Explanation) -> dict[int, str]:

@@ -13,6 +13,8 @@ from core.models.priors import DAYS
 from core.models.reasons import Doubt
 from core.settings import ANOVULATORY_CHANCE
 
+NO_ANSWER = "no answer"  # the reason of a forecast that is all NaN
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -51,7 +53,7 @@ class ForecastQuestion:
         morning = derive(view, outcomes[None], [self.thresholds])[0, -1]
         if not morning["day"]:
             has_failed = morning["doubt"] == Doubt.MODEL_FAILED
-            return Answer(reason="model failed" if has_failed else "no answer", morning=morning)
+            return Answer(reason="model failed" if has_failed else NO_ANSWER, morning=morning)
         return Answer(
             int(morning["day"]),
             interval=(int(morning["low"]), int(morning["high"])),
