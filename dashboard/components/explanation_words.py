@@ -115,13 +115,13 @@ def _by_fit(explanation: Explanation, scale: Scale) -> str:
     if workings.sizes is None or workings.weights is None:
         return ""
     if answer.day and not answer.anovulatory and has_ovulated(answer):
-        nights = np.count_nonzero(workings.weights[answer.day :])
+        nights = int(np.count_nonzero(workings.weights[answer.day :]))
         shift = scale.difference(workings.sizes.shift_celsius or 0)
         fit = "fits" if nights == 1 else "fit"
         grounds = f"{count(nights, 'night')} since then {fit} a rise of {shift} from her baseline"
         grounds = grounds if nights else "no night has been read since then"
     else:
-        nights = np.count_nonzero(workings.weights)
+        nights = int(np.count_nonzero(workings.weights))
         grounds = f"it finds no clear rise in {count(nights, 'night')}"
     for seen in workings.sizes.disturbances:
         kind, size = SUGGESTION_NAMES[seen.kind].lower(), scale.difference(seen.celsius)

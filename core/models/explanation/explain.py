@@ -54,7 +54,8 @@ def explain(question: Question) -> Explanation:
         return Explanation(question, answer, expected, beliefs, without, workings)
 
     views = [question.view, history_alone(question.view), *withheld.values()]
-    model, members = question.model, ()
+    model = question.model
+    members: tuple[Member, ...] = ()
     if isinstance(model, Combined):
         by_member = {member.name: member.forecast(views) for member in model.members}
         made, members = model.pool(by_member), _members(question, model, by_member)

@@ -156,8 +156,8 @@ class Why(BaseModel):
 
     html: str
     nights: list[NightRead] = []
-    fitted: list[tuple[float, float]] = []
-    cover: list[tuple[float, float]] = []
+    fitted: list[tuple[int, float]] = []
+    cover: list[tuple[int, float]] = []
 
 
 class Opening(BaseModel):

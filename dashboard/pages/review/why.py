@@ -118,7 +118,7 @@ def _nights(explanation: Explanation, scale: Scale) -> list[NightRead]:
     return nights
 
 
-def _lines(explanation: Explanation, scale: Scale) -> dict[str, list[tuple[float, float]]]:
+def _lines(explanation: Explanation, scale: Scale) -> dict[str, list[tuple[int, float]]]:
     workings, lines = explanation.workings, {}
     if workings.fitted is not None:
         lines["fitted"] = list(enumerate(scale(workings.fitted).tolist(), 1))
