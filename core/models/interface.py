@@ -89,6 +89,7 @@ class Estimate:
     flattening_celsius: float | None = None  # what the luteal phase took off her daily amplitude
     rival_day: int | None = None  # the ovulation day of a second plausible rise
     disturbances: tuple[SeenDisturbance, ...] = ()
+    by_history: bool = False  # the cycle alone was unclear, so her earlier ones weighed in
 
     @property
     def anovulatory(self) -> bool:

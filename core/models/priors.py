@@ -26,6 +26,7 @@ TAILS = 4
 CORE_SPREAD = 0.9  # a t distribution's scale, as a share of its standard deviation
 
 LUTEAL_SPREAD_DAYS, LUTEAL_TAILS = 1.85, 7
+HER_LUTEAL_SPREAD_DAYS = 1.3  # within one woman, and about as much between women
 SHORTEST_LUTEAL_DAYS, RARER_EACH_DAY_SHORTER = 6, 4.0
 # From this many days on, a floor allows for pregnancy and for an unlogged period.
 LONG_LUTEAL_DAYS, LONG_LUTEAL_CHANCE, LONGEST_LUTEAL_DAYS = 20, 1e-4, 400
@@ -49,18 +50,18 @@ def _around_day(log_day: float, spread: float, tails: float = TAILS) -> np.ndarr
     return chances / chances.sum()
 
 
-def _luteal_length() -> np.ndarray:
+def _luteal_length(usual_days: float, spread_days: float) -> np.ndarray:
     days = np.arange(LONGEST_LUTEAL_DAYS)
     too_short = RARER_EACH_DAY_SHORTER ** np.minimum(days - SHORTEST_LUTEAL_DAYS, 0)
     floor = LONG_LUTEAL_CHANCE * (days >= LONG_LUTEAL_DAYS)
-    return bell(days, LUTEAL_DAYS, LUTEAL_SPREAD_DAYS, LUTEAL_TAILS) * too_short + floor
+    return bell(days, usual_days, spread_days, LUTEAL_TAILS) * too_short + floor
 
 
 ANY_WOMAN = (1 - LATE_SHARE) * _around_day(TYPICAL_LOG_DAY, OVERALL)
 ANY_WOMAN += LATE_SHARE * _around_day(LATE_LOG_DAY, LATE_SPREAD)
 
 # By days since ovulation: the chance that the cycle ends there, and that it lasts so long.
-LUTEAL_LENGTH = _luteal_length()
+LUTEAL_LENGTH = _luteal_length(LUTEAL_DAYS, LUTEAL_SPREAD_DAYS)
 LUTEAL_LASTS = np.cumsum(LUTEAL_LENGTH[::-1])[::-1] / LUTEAL_LENGTH.sum()
 
 
@@ -98,6 +99,18 @@ def her_day(history: Sequence[PastCycle]) -> np.ndarray:
     spread = CORE_SPREAD * np.sqrt(variance + 1 / precision)
     hers = _around_day(mean, spread, tails=TAILS + cycles / 2)
     return (1 - UNUSUAL_CYCLE_SHARE) * hers + UNUSUAL_CYCLE_SHARE * ANY_WOMAN
+
+
+def her_luteal_length(history: Sequence[PastCycle]) -> np.ndarray:
+    """Like LUTEAL_LENGTH, but around her own median as far as her dated cycles show it."""
+    lengths = [
+        past.length_days - past.ovulation_day for past in plausible(history) if past.ovulation_day
+    ]
+    known = [days for days in lengths if SHORTEST_LUTEAL_DAYS < days < LONG_LUTEAL_DAYS]
+    if not known:
+        return LUTEAL_LENGTH
+    usual_days = np.average([np.median(known), LUTEAL_DAYS], weights=[len(known), 1])
+    return _luteal_length(usual_days, HER_LUTEAL_SPREAD_DAYS * np.sqrt(1 + 1 / (1 + len(known))))
 
 
 def her_anovulatory_share(history: Sequence[PastCycle]) -> float:

@@ -24,6 +24,9 @@ SAME_RISE_DAYS = 3  # days of ovulation this close to one another explain the sa
 RIVAL_CHANCE = 0.12  # a second rise is shown from this chance up
 SEEN_CHANCE = 0.5  # and so is a disturbance
 LISTED_CHANCE = 0.01
+UNCLEAR_DAYS = 3  # from the first day of the interval to its last
+TROUGH_SHARE = 0.8  # of a second rise's peak: the chances between the two must fall below this
+TOO_FEW = "too few nights"
 
 
 @dataclass(frozen=True)
@@ -34,16 +37,41 @@ class FittedLevel:
     celsius: np.ndarray  # the baseline, the rise and any disturbance together
 
 
-def estimate(cycle: CycleView, prior: np.ndarray = priors.ANY_WOMAN) -> Estimate:
-    """The estimate from this cycle alone, so that a mistake in another cannot move it."""
-    evidence, days = Evidence(cycle, hindsight=True), len(cycle.nights)
-    too_few = Estimate(reason="fever" if evidence.fever.any() else "too few nights")
-    measured = np.flatnonzero(evidence.weight) + 1
-    if len(measured) < MIN_NIGHTS:
-        return too_few if cycle.nights.count >= MIN_NIGHTS else Estimate(reason="too few nights")
+def estimate(cycle: CycleView, calendar: np.ndarray | None = None) -> Estimate:
+    """The estimate from this cycle alone, so that a mistake in another cannot move it.
 
-    prior = hindsight_prior(cycle, prior)
-    fit = evidence.fit(np.array([days]), np.arange(len(evidence.rivals.odds)))
+    Only where that leaves the day unclear do her earlier cycles weigh in. With a `calendar`, the
+    prior over DAYS of a stretch that began with no period, they never do.
+    """
+    evidence = Evidence(cycle, hindsight=True)
+    if np.count_nonzero(evidence.weight) < MIN_NIGHTS:
+        return _too_few(evidence) if cycle.nights.count >= MIN_NIGHTS else Estimate(reason=TOO_FEW)
+    fit = evidence.fit(np.array([len(cycle.nights)]), np.arange(len(evidence.rivals.odds)))
+    if calendar is not None:
+        return _conclude(cycle, evidence, fit, hindsight_prior(cycle, calendar))
+    alone = _conclude(cycle, evidence, fit, hindsight_prior(cycle))
+    if not (alone.day and _is_unclear(alone) and cycle.history):
+        return alone
+    hers = _conclude(cycle, evidence, fit, her_prior(cycle))
+    if not hers.day:
+        return alone
+    is_another_rise = abs(hers.day - alone.day) >= SAME_RISE_DAYS
+    return replace(
+        hers, rival_day=alone.day if is_another_rise else hers.rival_day, by_history=True
+    )
+
+
+def _is_unclear(alone: Estimate) -> bool:
+    low, high = alone.interval or (0, 0)
+    return high - low >= UNCLEAR_DAYS or bool(alone.disturbances)
+
+
+def _too_few(evidence: Evidence) -> Estimate:
+    return Estimate(reason="fever" if evidence.fever.any() else TOO_FEW)
+
+
+def _conclude(cycle: CycleView, evidence: Evidence, fit: Fit, prior: np.ndarray) -> Estimate:
+    days, measured = len(cycle.nights), np.flatnonzero(evidence.weight) + 1
     [outcomes] = evidence.outcomes(fit, prior[None], priors.ANOVULATORY_SHARE)
     if not cycle.closed and outcomes[1 : max(days - RISE_SHOWS_DAYS, 1)].sum() < CLEAR_SHIFT:
         return Estimate(reason="no clear shift yet")
@@ -56,13 +84,13 @@ def estimate(cycle: CycleView, prior: np.ndarray = priors.ANY_WOMAN) -> Estimate
     if is_anovulatory:
         late = np.count_nonzero(measured > days - LATE_DAYS)
         if min(late, len(measured) - late) < MIN_LATE_NIGHTS:
-            return too_few
+            return _too_few(evidence)
         if any(_may_hide_a_rise(each) for each in sizes.disturbances):
             return replace(sizes, reason="the only rise may be a sensor step", p_anovulatory=None)
         return replace(sizes, reason="no sustained rise")
     before = np.count_nonzero(measured <= day + 1)
     if min(before, len(measured) - before) < MIN_NIGHTS_EACH_SIDE:
-        return too_few
+        return _too_few(evidence)
     if (sizes.shift_celsius or 0) < MIN_SHIFT_CELSIUS:  # the day would come from the calendar
         return Estimate(reason="no clear shift")
     low, _, high = priors.days_at(chances, INTERVAL_SHARES)
@@ -76,12 +104,20 @@ def estimate(cycle: CycleView, prior: np.ndarray = priors.ANY_WOMAN) -> Estimate
     )
 
 
-def hindsight_prior(cycle: CycleView, calendar: np.ndarray = priors.ANY_WOMAN) -> np.ndarray:
+def hindsight_prior(
+    cycle: CycleView, calendar: np.ndarray = priors.ANY_WOMAN, luteal: np.ndarray = LUTEAL_LENGTH
+) -> np.ndarray:
     """The odds of each day before any temperature, from her signs and the cycle's length."""
     days, prior = len(cycle.nights), calendar * sign_odds(cycle)[-1]
     if cycle.closed:
-        return prior * by_luteal_days(LUTEAL_LENGTH, days) * (days > DAYS)
+        return prior * by_luteal_days(luteal, days) * (days > DAYS)
     return prior * by_luteal_days(LUTEAL_LASTS, days)
+
+
+def her_prior(cycle: CycleView) -> np.ndarray:
+    """The hindsight prior with her own usual day and luteal length in place of any woman's."""
+    history = cycle.history
+    return hindsight_prior(cycle, priors.her_day(history), priors.her_luteal_length(history))
 
 
 def _may_hide_a_rise(seen: SeenDisturbance) -> bool:
@@ -98,7 +134,7 @@ def _rises(chances: np.ndarray) -> tuple[int, int | None]:
     rival = int(np.argmax(others)) + 1
     trough = chances[min(day, rival) : max(day, rival) - 1].min(initial=1)
     is_plausible = blurred(others, window)[rival - 1] >= RIVAL_CHANCE
-    return day, rival if is_plausible and trough < 0.8 * others.max() else None
+    return day, rival if is_plausible and trough < TROUGH_SHARE * others.max() else None
 
 
 def fitted_level(evidence: Evidence, fit: Fit, prior: np.ndarray, day: int | None) -> FittedLevel:

@@ -30,7 +30,7 @@ class Bayesian:
     version = "2"
 
     def estimate(self, cycle: CycleView) -> Estimate:
-        """Where ovulation was, from this cycle alone."""
+        """Where ovulation was, with the whole cycle in view."""
         return estimate(cycle) if len(cycle.nights) <= MAX_USABLE_DAYS else _overlong(cycle)
 
     def forecast(self, cycles: Sequence[CycleView]) -> list[np.ndarray]:

@@ -141,3 +141,13 @@ def test_night_shifts_are_suggested_and_do_not_move_the_day():
     reviewed = cycle(replace(readings, centi=centi))
     assert [each.kind for each in reviewed.suggestions] == [SuggestionKind.SHIFTED_RHYTHM]
     assert reviewed.results.estimates.recommended.day == 22
+
+
+def test_her_history_weighs_in_only_where_the_cycle_alone_is_unclear():
+    short_luteal = ring(ON_TIME, luteal_days=9)  # she ovulates on day 19
+    hidden = short_luteal.select(~during(short_luteal, day(13), day(23)))
+    clear, unclear = (
+        cycle(each, ON_TIME).results.estimates.recommended for each in (short_luteal, hidden)
+    )
+    assert (clear.day, clear.by_history) == (19, False)
+    assert unclear.day in (18, 19) and unclear.by_history

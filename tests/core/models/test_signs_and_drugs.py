@@ -41,8 +41,8 @@ LATE_SIGNS = [
 
 @pytest.mark.parametrize("signs", LATE_SIGNS)
 def test_a_sign_dates_a_rise_that_was_not_recorded(signs):
-    assert estimates(GAPPY, [])["bayesian"].day <= 16
-    assert estimates(GAPPY, signs)["bayesian"].day in (17, 18)
+    assert estimates(GAPPY, [])["bayesian"].day <= 15
+    assert estimates(GAPPY, signs)["bayesian"].day in (16, 17, 18)
 
 
 @pytest.mark.parametrize("signs", LATE_SIGNS)
