@@ -7,10 +7,14 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 from flask import g, render_template, request
 
+from core.services import Store
+from core.services.access import Account
+from core.services.landing import landing_of
 from core.types import Role
 from dashboard.components.theme import THEME
 
 SCREENS = {
+    "/today": ("Today", Role.VIEWER),
     "/review": ("Review", Role.VIEWER),
     "/users": ("Users", Role.VIEWER),
     "/cohort": ("Cohort", Role.VIEWER),
@@ -20,12 +24,21 @@ SCREENS = {
 }
 
 
+def screens_for(account: Account | None) -> dict[str, str]:
+    """Returns the names of the screens that an account may open, by path."""
+    return {path: name for path, (name, role) in SCREENS.items() if account and account.may(role)}
+
+
+def landing_path(store: Store, account: Account) -> str:
+    """Returns the screen that an account chose to land on while it may open it, or else Review."""
+    chosen = landing_of(store, account.name)
+    return chosen if chosen and chosen in screens_for(account) else "/review"
+
+
 def top_bar() -> dict[str, Any]:
     """Returns what the templates need to draw the top bar."""
     account = g.get("account")
-    screens = {
-        path: name for path, (name, role) in SCREENS.items() if account and account.may(role)
-    }
+    screens = screens_for(account)
     return {"account": account, "screens": screens, "section": "/" + request.path.split("/")[1]}
 
 

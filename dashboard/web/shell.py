@@ -9,7 +9,8 @@ from plotly.offline import get_plotlyjs
 from core.services.background.jobs import Job
 from core.types import Role
 from dashboard.web.dash_app import PLOTLY_PATH
-from dashboard.web.guard import Rule
+from dashboard.web.document import landing_path
+from dashboard.web.guard import Rule, current_account
 from dashboard.web.routing import draw_page
 from dashboard.web.site import Site
 
@@ -30,7 +31,8 @@ class JobSummary(TypedDict):
 
 def register(site: Site) -> None:
     """Adds the routes and callbacks that belong to no one page."""
-    site.dash.server.view_functions["/"] = lambda: redirect("/review")
+    views = site.dash.server.view_functions
+    views["/"] = lambda: redirect(landing_path(site.store, current_account()))
 
     @site.callback(
         Role.VIEWER,  # and then the role of the page itself

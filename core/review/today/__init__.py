@@ -23,6 +23,8 @@ __all__ = [
     "patient_state",
 ]
 
+RULES_VERSION = "1"  # raise it with any change to an alert, as stores cache them
+
 
 @dataclass(frozen=True)
 class PatientState:

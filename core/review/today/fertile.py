@@ -27,11 +27,15 @@ FORECAST_HOLDS_DAYS = 2  # a named day stands for so long without new data. Set 
 
 def fertile_now(her: Situation) -> Iterator[Alert]:
     """The alert for a patient who is avoiding pregnancy, and the one for any other."""
-    likely = _by_known_day(her) or _by_sign(her) or _by_forecast(her)
-    if likely:
-        yield replace(likely, if_avoiding=False)
-    if unsafe := _not_free(her):
-        yield replace(unsafe, if_avoiding=True)
+    known_day, sign = _by_known_day(her), _by_sign(her)
+    forecast = None if known_day else _by_forecast(her)
+    taken_until = dt.date.min  # each speaks only of the days after those of a surer one
+    for likely in filter(None, (known_day, sign, forecast)):
+        first_day = max(likely.first_day, taken_until + DAY)
+        taken_until = max(taken_until, likely.last_day)
+        if first_day <= likely.last_day:
+            yield replace(likely, first_day=first_day, if_avoiding=False)
+    yield replace(_not_free(her), if_avoiding=True)
 
 
 def _by_known_day(her: Situation) -> Alert | None:
@@ -45,10 +49,10 @@ def _by_known_day(her: Situation) -> Alert | None:
 
 
 def _by_sign(her: Situation) -> Alert | None:
-    if her.rise:
+    if her.rise or not her.last_data or her.last_data < her.since:
         return None
-    first = max(her.since, her.today - CURRENT_DAYS * DAY)
-    view = stretch(her.analysis.record, first, her.today + SURGE_HOLDS_DAYS * DAY)
+    first = max(her.since, her.last_data - CURRENT_DAYS * DAY)
+    view = stretch(her.analysis.record, first, her.last_data + SURGE_HOLDS_DAYS * DAY)
     surges = lh_surges(her.analysis.record)
     own = [
         entry
@@ -57,10 +61,11 @@ def _by_sign(her: Situation) -> Alert | None:
     ]
     held = signs(replace(view, entries=tuple(own)))
     windows = runs(first + offset * DAY for offset in np.flatnonzero(held).tolist())
-    if not windows or windows[-1][1] < her.today:
+    if not windows:
         return None
     began, last_day = windows[-1]
-    sign = Sign(int(held[(her.today - first).days]))
+    surest = held[(began - first).days : (last_day - first).days + 1].min()
+    sign = Sign(int(surest))
     return Alert(Reason.FERTILE_NOW, began, began, last_day, f"By {sign.reason}.")
 
 
@@ -79,7 +84,7 @@ def _by_forecast(her: Situation) -> Alert | None:
     return Alert(Reason.FERTILE_NOW, began, date, max(last_day, date), text)
 
 
-def _not_free(her: Situation) -> Alert | None:
+def _not_free(her: Situation) -> Alert:
     """With no new data a day stays off the list only after a rise, as long as a luteal phase."""
     if not her.last_morning:
         why = her.spell.no_period if her.spell else Doubt.NO_HISTORY.reason

@@ -103,7 +103,10 @@ class Situation:
             for nights in self.analysis.record.nights.values()
             for offset in np.flatnonzero(np.isfinite(nights.level)).tolist()
         }
-        return sorted(date for date in dates if date <= self.today)
+        # An evening's readings belong to a morning that her record has not reached.
+        span = self.analysis.record.span
+        last = min(self.today, span[1]) if span else self.today
+        return sorted(date for date in dates if date <= last)
 
     @cached_property
     def last_data(self) -> dt.date | None:

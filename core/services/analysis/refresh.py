@@ -12,6 +12,13 @@ from core.models.ensemble import Ensemble
 from core.review.loading import StoredUser, analysis_from
 from core.services.analysis.failures import Failed, Stage, attempt
 from core.services.analysis.forecasts import views_for_forecast
+from core.services.analysis.states import (
+    failed_state,
+    load_for_states,
+    outdated_patients,
+    states_of,
+    states_version,
+)
 from core.services.analysis.users import batches, load_users, note_failures, readable_users
 from core.services.background.workers import Result, Task, one_at_a_time, work_through
 from core.services.models.versions import active_ensemble
@@ -19,9 +26,11 @@ from core.store import caches, records
 from core.store.caches import ForecastRow, Refreshed
 from core.store.database import Store
 from core.store.failures import forget_other_versions, inputs_of, save_failure
+from core.store.today import forget_states, save_states
 from core.types import Progress, Readings, User, no_progress
 
 ANALYSING = "Estimates and suggestions"
+LAST_CYCLES = 2  # one of them holds today, even if a start is dated ahead
 KILLED = Failed("its process was killed, perhaps for lack of memory")
 
 
@@ -38,14 +47,34 @@ def refresh(store: Store, progress: Progress = no_progress, forecasts: bool = Tr
     while people := records.users(store, caches.pending_users(store)):
         _refresh_results(store, people, progress)
     if forecasts:
+        refresh_states(store, progress)  # first, as a clinic waits for them
         refresh_forecasts(store, records.users(store), progress)
 
 
-def refresh_forecasts(store: Store, people: Sequence[User], progress: Progress) -> None:
-    """Makes the missing forecasts of these users, whose analysis must be current."""
+def refresh_states(store: Store, progress: Progress = no_progress) -> None:
+    """Makes the states of current patients that are outdated, and the forecasts that they need."""
+    generation, version = store.generation, states_version(store)
+    tried = inputs_of(store.read(), outdated_patients(store))
+    people = records.users(store, [key for key in tried if not tried[key].last_pending_id])
+    if not people:
+        return
+    refresh_forecasts(store, people, progress, LAST_CYCLES)
+    done = 0
+    for group, states in _in_batches(states_of, partial(load_for_states, store), people):
+        save_states(store, states or [failed_state(group[0])], version, tried, generation)
+        done += len(group)
+        progress("Today's list", done, len(people))
+
+
+def refresh_forecasts(
+    store: Store, people: Sequence[User], progress: Progress, last_cycles: int | None = None
+) -> None:
+    """Makes these users' missing forecasts, or the last few. Their analysis must be current."""
     ensemble = active_ensemble(store)
     forget_other_versions(store, Stage.FORECAST, ensemble.version)
     starts = caches.unforecast_cycles(store, ensemble.version)
+    if last_cycles:
+        starts = {key: sorted(hers)[-last_cycles:] for key, hers in starts.items()}
     waiting = [user for user in people if user.key in starts]
     tried = inputs_of(store.read(), [user.key for user in waiting])
 
@@ -79,7 +108,10 @@ def _refresh_results(store: Store, people: Sequence[User], progress: Progress) -
     for group, results in _in_batches(_analyse, partial(load_users, store), people):
         if results is None:
             results = {group[0].key: KILLED}
-        caches.publish(store, [each for each in results.values() if isinstance(each, Refreshed)])
+        refreshed = [each for each in results.values() if isinstance(each, Refreshed)]
+        with store.write() as cursor:
+            forget_states(cursor, [each.user_key for each in refreshed])
+            caches.publish(store, refreshed)
         note_failures(store, results, tried)
         done += len(group)
         progress(ANALYSING, done, len(people))

@@ -12,6 +12,7 @@ from core.models.forecast import Forecasts, Thresholds, derive
 from core.review.decisions import prepare, seen_in
 from core.review.loading import advance
 from core.review.today import PregnancyState, Reason, patient_state
+from core.review.today.alerts import due
 from core.review.today.ovulation import OvulationBasis
 from core.review.today.spells import SpellCause
 from core.services.analysis.forecasts import views_for_forecast
@@ -197,6 +198,16 @@ def test_a_first_rise_is_found_without_a_start(entries, shape, cause):
     assert (waiting.spell.cause, waiting.spell.first_rise) == (SpellCause(cause), None)
     assert abs((risen.spell.first_rise - day(170)).days) <= 1
     assert {Reason.RISE_CONFIRMED, Reason.PROGESTERONE_DUE} <= {a.reason for a in risen.alerts}
+
+
+@pytest.mark.parametrize("goal", [Goal.CONCEIVE, Goal.AVOID])
+@pytest.mark.parametrize(
+    "case", [(2,), (13,), (15, LH), (20,), (32,), (35, PREGNANT), (14, drug("hcg_trigger", 13))]
+)
+def test_a_schedule_says_what_each_later_day_would(case, goal):
+    schedule = state(*case).schedule
+    for later in range(case[0], case[0] + 35, 2):
+        assert due(schedule, day(later), goal) == [*state(*case, today=later, goal=goal).alerts]
 
 
 def test_the_stored_codes_stay():

@@ -1,0 +1,104 @@
+"""Making the cache of current patients' states, which the list for today reads."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from core.models.estimates import analysis_version
+from core.models.forecast import Forecasts
+from core.record import Record
+from core.review.loading import StoredUser, analysis_from
+from core.review.today import RULES_VERSION, patient_state
+from core.services.analysis.failures import Failed, Stage, attempt
+from core.services.analysis.forecasts import today_of
+from core.services.analysis.users import load_users
+from core.services.models.versions import active_ensemble
+from core.store.caches import stored_forecasts
+from core.store.database import Store
+from core.store.today import CurrentPatient, Curve, StateRows, current_patients
+from core.types import DAY, User
+
+CURVE_DAYS = 42  # a cycle, and the end of the one before
+
+
+@dataclass(frozen=True)
+class StatesBatch:
+    """What a worker needs to make some users' states."""
+
+    people: Sequence[User]
+    loaded: Mapping[int, StoredUser | Failed]
+    forecasts: Mapping[str, bytes]  # by forecast key
+
+
+def states_version(store: Store) -> str:
+    """A text that changes with the rules and the models."""
+    return f"{RULES_VERSION} {analysis_version()} {active_ensemble(store).version}"
+
+
+def dates_by_zone(patients: Sequence[CurrentPatient]) -> dict[str | None, dt.date]:
+    """Today's date in each of these patients' time zones."""
+    zones = {patient.timezone for patient in patients}
+    return {zone: today_of(User("", timezone=zone)) for zone in zones}
+
+
+def is_outdated(patient: CurrentPatient, today: dt.date) -> bool:
+    """Whether her state has to be made. After a failed analysis there is none to make."""
+    return patient.valid_until < today if patient.valid_until else not patient.failed
+
+
+def outdated_patients(store: Store) -> list[int]:
+    """The keys of the current patients whose states have to be made."""
+    patients = current_patients(store.read(), states_version(store), dt.date.today())
+    dates = dates_by_zone(patients)
+    return [each.key for each in patients if is_outdated(each, dates[each.timezone])]
+
+
+def load_for_states(store: Store, people: Sequence[User]) -> StatesBatch:
+    """What the states of these users are made from, with the forecasts that are cached."""
+    keys, version = [user.key for user in people], active_ensemble(store).version
+    return StatesBatch(people, load_users(store, people), stored_forecasts(store, keys, version))
+
+
+def states_of(batch: StatesBatch) -> list[StateRows]:
+    """Each user's state. One that cannot be made stops no other."""
+    result = []
+    for user in batch.people:
+        stored, state = batch.loaded[user.key], None
+        if not isinstance(stored, Failed):
+            make = partial(_state, stored, batch.forecasts, today_of(user))
+            state = attempt(Stage.ANALYSIS, make)
+        result.append(state if isinstance(state, StateRows) else failed_state(user))
+    return result
+
+
+def failed_state(user: User) -> StateRows:
+    """What stands for a state that could not be made, until it is tried again the next day."""
+    today = today_of(user)
+    return StateRows(user.key, today, True, Curve(None, None, today, []), [])
+
+
+def _state(stored: StoredUser, payloads: Mapping[str, bytes], today: dt.date) -> StateRows:
+    analysis = analysis_from(stored)
+    record, forecasts, failed = analysis.record, None, False
+    if analysis.cycles and analysis.cycles[0].cycle.start <= today:
+        estimates = analysis.cycles[analysis.index(today)].results.estimates
+        if payload := payloads.get(estimates.forecast_key):
+            forecasts = Forecasts.from_bytes(payload)
+        failed = forecasts is None
+    state = patient_state(analysis, forecasts, today)
+    first = today - (CURVE_DAYS - 1) * DAY
+    by_source = [record.corrected_nights(source).between(first, today) for source in record.nights]
+    nights = max(by_source, key=lambda each: each.count)
+    ovulation_date = state.ovulation.date if state.ovulation else None
+    curve = Curve(state.cycle_start, ovulation_date, first, nights.level.tolist())
+    valid_until = today if failed else _valid_until(record, today)
+    return StateRows(record.user.key, valid_until, failed, curve, state.schedule)
+
+
+def _valid_until(record: Record, today: dt.date) -> dt.date:
+    """The last day before anything that is dated ahead begins or ends."""
+    if record.span and record.span[1] > today:
+        return today
+    ends = [entry.last_date for entry in record.entries if entry.end_date]
+    return min((end for end in ends if end >= today), default=dt.date.max)
