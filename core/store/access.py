@@ -52,6 +52,7 @@ class Event(StrEnum):
     ACCOUNT_CHANGE = "account_change"
     BACKUP = "backup"
     RESTORE = "restore"
+    FREEZE = "freeze"
     USER_CHANGE = "user_change"
 
 

@@ -15,6 +15,7 @@ from core.review.summary import has_counted_length, shift_celsius
 from core.signal.days import SUMMARY
 from core.store.database import Cursor, Store
 from core.store.failures import STANDING, Inputs, Stage, inputs_of
+from core.store.frozen.view import FrozenStore
 from core.store.records import ALL_DAYS, ANALYSIS_VERSION, caches_are_of_this_version
 from core.store.rows import among, append
 from core.types import Source
@@ -152,6 +153,9 @@ def stored_forecasts(store: Store, keys: Sequence[int], version: str) -> Mapping
 def save_forecasts(store: Store, made: Sequence[ForecastRow]) -> None:
     """Stores forecasts of one version, and drops those of the same users that no cycle needs."""
     if not made:
+        return
+    if isinstance(store, FrozenStore):
+        store.add_forecasts([asdict(row) for row in made])
         return
     which = among({row.user_key for row in made})
     with store.write() as cursor:

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import duckdb
 
@@ -23,6 +23,9 @@ from core.store.withdrawals import (
     stored_withdrawals,
 )
 from core.types import Refusal
+
+if TYPE_CHECKING:
+    from core.store.frozen.sets import FrozenSet
 
 __all__ = ["Cursor", "Store", "utc_now"]
 
@@ -41,6 +44,8 @@ def utc_now() -> dt.datetime:
 
 class Store:
     """An open store, which this process alone holds until it is closed."""
+
+    frozen: "FrozenSet | None" = None  # the set that it shows, if it is a view of one
 
     def __init__(self, path: Path, memory_mb: int = COMMAND_MEMORY_MB) -> None:
         if path.is_dir():
@@ -93,6 +98,15 @@ class Store:
             self._claim.close()
         self._claim = None
 
+    @property
+    def live(self) -> "Store":
+        """The store as it is now: itself, unless it is the view of a frozen set."""
+        return self
+
+    def now(self) -> dt.datetime:
+        """The present moment for its data, in UTC with the zone attached."""
+        return dt.datetime.now(dt.UTC)
+
     def read(self) -> Cursor:
         """This thread's cursor. Inside `write` it is the one that writes."""
         threads = self._threads
@@ -110,15 +124,18 @@ class Store:
             cursor.close()
 
     @contextmanager
-    def write(self) -> Iterator[Cursor]:
-        """A short transaction that no other interleaves with. One inside another joins it."""
+    def write(self, through: Cursor | None = None) -> Iterator[Cursor]:
+        """A short transaction that no other interleaves with. One inside another joins it.
+
+        It runs on this thread's cursor, or `through` that of a frozen set's view.
+        """
         with self._write_lock:
             if self._writing:
-                yield self.read()
+                yield through or self.read()
                 return
             self._writing = True
             try:
-                with self._transaction(self.read()) as cursor:
+                with self._transaction(through or self.read()) as cursor:
                     yield cursor
                     self._commit(cursor)
             finally:

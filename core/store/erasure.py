@@ -9,7 +9,7 @@ from core.store.database import Cursor, Store
 
 BLANK = "(erased)"
 # Where people can have typed her id: file names in the log, and notes on other users.
-FREE_TEXT = (("access", "detail"), ("decisions", "reason"))
+FREE_TEXT = (("access", "detail"), ("decisions", "reason"), ("frozen_decisions", "reason"))
 # A shorter id, or a plain number, is too often an ordinary word in someone else's note.
 DISTINCT_ID = re.compile(r"(?=.*\D).{5,}|\d{6,}", re.DOTALL)
 

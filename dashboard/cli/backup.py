@@ -104,6 +104,8 @@ def erase(
         with progress_bar() as progress:
             traces = backups.erase(opened, user, operator(), progress)
     say(f"Erased {user}. Later imports will leave her out.")
+    for name in traces.frozen_sets:
+        say(f"The frozen set {name} held her, and is now marked as changed.")
     _name_traces(traces)
 
 

@@ -9,6 +9,7 @@ import typer
 
 from core.types import Refusal
 from dashboard.cli.common import StoreOption, open_store, operator, progress_bar, say
+from dashboard.cli.frozen import FrozenOption
 
 app = typer.Typer()
 model = typer.Typer(
@@ -79,6 +80,7 @@ def train(
     start: Annotated[
         str, typer.Option(help="The weights to start from: shipped, or fresh and random.")
     ] = "shipped",
+    frozen: FrozenOption = None,
     simulated: Annotated[
         Path | None,
         typer.Option(
@@ -90,15 +92,16 @@ def train(
     """Fit a new version of the networks, and compare it with the active one."""
     from core.models.registry import NETWORKS
     from core.models.training.shipped import train_on_simulator
+    from core.services.frozen import as_frozen
     from core.services.models import training
     from core.services.models.run_settings import RunSettings
-    from core.services.models.versions import find_ensemble
+    from core.services.models.versions import active_ensemble, find_ensemble
     from dashboard.cli.score_tables import print_trial
 
     networks, left_out = network or NETWORKS, without or ()
     settings = RunSettings(name, networks, left_out, size, labels, start, seed, epochs)
     if simulated:
-        if settings != RunSettings(seed=seed, epochs=epochs):
+        if frozen or settings != RunSettings(seed=seed, epochs=epochs):
             raise Refusal(
                 "--simulated makes the shipped weights again, and takes only --seed. "
                 "For other settings, import the files of `cyclescope simulate` and train on those."
@@ -108,11 +111,12 @@ def train(
         say(f"Wrote {simulated}.")
         return
     with open_store(store, instead=ON_THE_PAGE) as opened, progress_bar() as progress:
-        trial = training.train(opened, operator(), settings, progress)
+        trial = training.train(as_frozen(opened, frozen), operator(), settings, progress)
         note = find_ensemble(opened, trial.version).training_note()
+        active = active_ensemble(opened).metadata.version
     print(f"Version {trial.version}. {note}")
     print_trial(trial)
-    say(f"{trial.active} stays active. To change that: cyclescope model activate {trial.version}")
+    say(f"{active} stays active. To change that: cyclescope model activate {trial.version}")
 
 
 @model.command("list")
@@ -163,15 +167,17 @@ def compare(
     against: Annotated[
         str, typer.Option(help="The reference.", show_default="the best there is", metavar="NAME")
     ] = "",
+    frozen: FrozenOption = None,
     store: StoreOption = None,
 ) -> None:
     """Print the second run minus the first on the same held-out users, as CSV with intervals."""
+    from core.services.frozen import as_frozen
     from core.services.models.runs import compare_runs
     from dashboard.components.runs import verdict
     from dashboard.components.scores import contrast_note
 
     with open_store(store, instead=ON_THE_PAGE) as opened, progress_bar() as progress:
-        contrast = compare_runs(opened, first, second, against, progress)
+        contrast = compare_runs(as_frozen(opened, frozen), first, second, against, progress)
     rows = [
         (each.model, each.in_place_of, each.measure, each.before, each.after, *each.difference)
         for each in contrast.changes

@@ -13,6 +13,7 @@ from core.entries import EntryKind
 from core.types import Refusal
 from dashboard.cli.arguments import check_target
 from dashboard.cli.common import StoreOption, open_store, progress_bar, say
+from dashboard.cli.frozen import FrozenOption
 from dashboard.cli.models import ON_THE_PAGE
 
 app = typer.Typer()
@@ -39,9 +40,11 @@ def evaluate(
         bool,
         typer.Option("--all-users", help="Leave out only users that the active version saw."),
     ] = False,
+    frozen: FrozenOption = None,
     store: StoreOption = None,
 ) -> None:
     """Score every model against a truth file, one scorer, or each reference in the store."""
+    from core.services.frozen import as_frozen
     from core.services.models import scoring
     from dashboard.cli.score_tables import print_report
     from dashboard.components.score_rows import SCORE_HEADINGS, score_rows
@@ -51,7 +54,8 @@ def evaluate(
         if out.suffix.lower() == ".parquet":
             raise Refusal(f"Scores are written as CSV: give {out} a name that ends in .csv.")
     with open_store(store, instead=ON_THE_PAGE) as opened, progress_bar() as progress:
-        report = scoring.evaluate(opened, truth, against, withhold or (), all_users, progress)
+        data = as_frozen(opened, frozen)
+        report = scoring.evaluate(data, truth, against, withhold or (), all_users, progress)
     print_report(report)
     if out:
         result = report.preferred
@@ -61,16 +65,20 @@ def evaluate(
 
 
 @app.command()
-def compare(first: str, second: str, store: StoreOption = None) -> None:
+def compare(
+    first: str, second: str, frozen: FrozenOption = None, store: StoreOption = None
+) -> None:
     """Print how well two scorers agree, as CSV with 95% intervals over users."""
     from core.services.analysis.refresh import refresh
+    from core.services.frozen import as_frozen
     from core.services.models import comparison
     from dashboard.components.score_rows import AGREEMENT_HEADINGS, agreement_rows
     from dashboard.components.scores import comparison_notes
 
     with open_store(store, instead=ON_THE_PAGE) as opened, progress_bar() as progress:
-        refresh(opened, progress, forecasts=False)
-        compared = comparison.compare(opened, first, second, progress)
+        data = as_frozen(opened, frozen)
+        refresh(data, progress, forecasts=False)
+        compared = comparison.compare(data, first, second, progress)
     print(_as_csv(AGREEMENT_HEADINGS, agreement_rows(compared)), end="")
     say("\n".join(comparison_notes(compared)))
 

@@ -20,10 +20,10 @@ from core.store.database import Store
 from core.types import Readings, User
 
 
-def today_of(user: User) -> dt.date:
-    """Today's date in her time zone, or in the server's if hers is unknown."""
+def today_of(user: User, now: dt.datetime | None = None) -> dt.date:
+    """The date now, or at this moment, in her time zone, or in the server's if hers is unknown."""
     zone = ZoneInfo(user.timezone) if user.timezone else None
-    return dt.datetime.now(zone).date()
+    return (now or dt.datetime.now(dt.UTC)).astimezone(zone).date()
 
 
 def views_for_forecast(
@@ -51,7 +51,7 @@ def forecasts_of(
     """
     chosen = range(len(analysis.cycles)) if indices is None else indices
     made = forecasts_as_made(store, analysis, chosen, ensemble or active_ensemble(store))
-    today = today_of(analysis.record.user)
+    today = today_of(analysis.record.user, store.now())
     return [
         heed_reviewers(forecasts, analysis.cycles[index], today)
         for index, forecasts in zip(chosen, made, strict=True)

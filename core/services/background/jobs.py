@@ -26,6 +26,7 @@ class JobKind(StrEnum):
     TRAINING = "training"
     TRIAL = "trial"  # of a version of the models, against the active one
     BACKUP = "backup"
+    FREEZING = "freezing"
     TAKE_BACK_PREVIEW = "take_back_preview"
     BATCH_PREVIEW = "batch_preview"
     BATCH = "batch"  # accepting or undoing one

@@ -97,10 +97,11 @@ def train(
         if calibrate:
             training.calibrated(fitted)
         learned_from = [*split.fitting, *split.tuning]
-        with store.write():
-            add_weights(store, metadata.version, path.read_bytes())
+        with store.live.write():
+            check_unused(store, metadata.version)
+            add_weights(store.live, metadata.version, path.read_bytes())
             detail = f"Trained {metadata.version}"
-            log_access(store, account, Event.MODEL_CHANGE, detail, user_ids=learned_from)
+            log_access(store.live, account, Event.MODEL_CHANGE, detail, user_ids=learned_from)
     return try_version(store, metadata.version, progress)
 
 
@@ -132,7 +133,10 @@ def _metadata(
     version = settings.name or f"{utc_now():%Y%m%d}-{secrets.token_hex(2)}"
     shipped = shipped_ensemble().metadata
     cycles = sum(len(days[user_id]) for user_id in split.fitting)
-    origin = "the demo" if labels.scorers.store.is_demo else "this store"
+    store = labels.scorers.store
+    origin = "the demo" if store.is_demo else "this store"
+    if store.frozen:
+        origin += f" as frozen in {store.frozen.name}"
     trained_on = f"{cycles:,} usable cycles of {len(split.fitting):,} users of {origin}"
     if settings.start == Start.SHIPPED:
         trained_on = f"simulated cycles, then {trained_on}"
@@ -145,6 +149,7 @@ def _metadata(
         epochs=settings.epochs,
         labels=labels.reference.scorer.name if labels.named else None,
         tuning_users=frozenset(user_hash(version, each) for each in split.tuning),
+        frozen_set=store.frozen.citation if store.frozen else None,
     )
     return Metadata(
         version=version,

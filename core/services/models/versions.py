@@ -37,8 +37,8 @@ def ensembles(store: Store) -> list[Ensemble]:
 
 
 def find_ensemble(store: Store, version: str) -> Ensemble:
-    """The version of this name, or a refusal that lists the names."""
-    known = {ensemble.metadata.version: ensemble for ensemble in ensembles(store)}
+    """The version of this name, or a refusal that lists the names. It may be newer than a set."""
+    known = {ensemble.metadata.version: ensemble for ensemble in ensembles(store.live)}
     if version not in known:
         raise Refusal(f"There is no version {version}. This store has: {', '.join(known)}.")
     return known[version]
@@ -46,7 +46,7 @@ def find_ensemble(store: Store, version: str) -> Ensemble:
 
 def check_unused(store: Store, name: str) -> None:
     """Refuses a name that a version has already."""
-    if name in (ensemble.metadata.version for ensemble in ensembles(store)):
+    if name in (ensemble.metadata.version for ensemble in ensembles(store.live)):
         raise Refusal(f"There is a version {name} already. Choose another name.")
 
 
@@ -80,7 +80,7 @@ def held_out_users(store: Store, scored: Sequence[Ensemble], alone: bool = False
             if not any(version.metadata.saw(user.user_id) for version in versions)
         ]
 
-    unseen_by_any = [] if alone else unseen_by(ensembles(store))
+    unseen_by_any = [] if alone else unseen_by([*ensembles(store), *scored])
     return unseen_by_any or unseen_by(scored)
 
 
@@ -89,5 +89,5 @@ def _trained_ensemble(store: Store, version: str) -> Ensemble:
     path = store.temp_dir / f"{version}.safetensors"
     with _unpacking:
         if not path.exists():
-            path.write_bytes(weights_of(store, version))
+            path.write_bytes(weights_of(store.live, version))
     return _load(path)

@@ -9,6 +9,7 @@ from core.store import erasure
 from core.store.access import Access, Event, copies_that_may_hold, log_access
 from core.store.copies import copy_store
 from core.store.database import Store
+from core.store.frozen.sets import sets_holding
 from core.store.withdrawals import WithdrawalKind
 from core.types import Progress, Refusal, no_progress
 
@@ -23,6 +24,7 @@ class Traces:
     restored_from: list[Path]  # a backup's own log does not name it
     exports: list[Access]
     models: list[str]  # the versions that were trained on her
+    frozen_sets: list[str]  # that held her, and have now changed
 
 
 def back_up(
@@ -55,6 +57,7 @@ def erase(store: Store, user_id: str, by: str, progress: Progress = no_progress)
         if erasure.erased_among(store, [user_id]):
             raise Refusal(f"{user_id} has been erased already.")
         raise Refusal(f"There is no user {user_id}.")
+    frozen_sets = sets_holding(store.read(), key)
     exports = copies_that_may_hold(store, Event.EXPORT, user_id)
     with store.write():
         erasure.forget(store, user_id)
@@ -72,4 +75,5 @@ def erase(store: Store, user_id: str, by: str, progress: Progress = no_progress)
         [source for source in restore_sources if source.is_absolute()],
         exports,
         versions_that_saw(store, user_id),
+        frozen_sets,
     )

@@ -4,6 +4,7 @@ import datetime as dt
 from dataclasses import dataclass
 
 from core.store.database import Cursor, utc_now
+from core.store.frozen.aside import keep_aside
 from core.store.goals import goals_of
 from core.store.imported.diaries import remove_diaries
 from core.store.imported.history import keep_revisions
@@ -45,6 +46,7 @@ def remove_import(cursor: Cursor, import_id: int) -> Removal:
 
     keep_revisions(cursor, user_ids, import_id)
     later_imports: dict[int, int] = {}
+    keep_aside(cursor, f"FROM readings WHERE {own}", import_id)
     readings = _remove_rows(cursor, READINGS, import_id, later_imports)
     entries = _remove_rows(cursor, ENTRIES, import_id, later_imports)
     renumber_twins(cursor, among(user_ids))

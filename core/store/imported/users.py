@@ -8,6 +8,7 @@ import pyarrow as pa
 from core.goals import ImportedUser
 from core.importers.merging.users import ImportedUsers
 from core.store.database import Cursor
+from core.store.frozen.aside import FROZEN_PREFIX
 from core.store.records import ALL_DAYS, USER_COLUMNS
 from core.store.rows import among, append
 
@@ -137,5 +138,5 @@ def clear_former_users(cursor: Cursor) -> None:
         SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
         WHERE column_name = 'user_key' AND database_name = current_database()"""
     for (table,) in cursor.execute(tables).fetchall():
-        if table not in KEPT_TABLES:
+        if table not in KEPT_TABLES and not table.startswith(FROZEN_PREFIX):
             cursor.execute(f"DELETE FROM {table} WHERE {IS_FORMER}")

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from core.store.database import Cursor
+from core.store.frozen.aside import keep_aside
 from core.store.imported.repeats import repeats_of
 from core.store.imported.tables import READINGS, RowTable, around, hold_keys
 from core.store.rows import groups
@@ -70,6 +71,9 @@ def settle(cursor: Cursor, table: RowTable) -> list[RowChanges]:
         FULL JOIN ({content} FROM counting GROUP BY 1, 2) AS new USING (user_key, row_key, time)
         WHERE old.content IS DISTINCT FROM new.content GROUP BY user_key"""
     changes = [RowChanges(*row) for row in cursor.execute(query).fetchall()]
+    if table is READINGS:
+        times = "SELECT user_key, taken_at FROM"
+        keep_aside(cursor, f"{times} {stored} UNION ALL {times} counting")
     cursor.execute(f"DELETE FROM {table.name} WHERE rowid IN (SELECT place FROM {stored})")
     cursor.execute(f"INSERT INTO {table.name} BY NAME FROM counting")
     mark_pending(cursor, table, changes)

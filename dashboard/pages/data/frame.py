@@ -6,8 +6,8 @@ from dash import html
 
 from dashboard.components.basics import page, page_header, tabs
 
-IMPORT, EXPORT = "/data", "/data/export"
-TABS = {IMPORT: "Import", EXPORT: "Export"}
+IMPORT, EXPORT, FROZEN = "/data", "/data/export", "/data/frozen"
+TABS = {IMPORT: "Import", EXPORT: "Export", FROZEN: "Frozen sets"}
 
 
 def frame(path: str, *children: Any) -> html.Div:

@@ -8,7 +8,9 @@ from dash import html
 from core.models.networks.inputs import INPUT_LABELS
 from core.models.networks.metadata import Start
 from core.models.registry import NETWORKS, model_label
+from core.services import Store
 from core.services.background.jobs import JobKind, State
+from core.services.frozen import as_frozen, frozen_sets
 from core.services.models.activation import Trial
 from core.services.models.run_settings import EPOCHS, SHIPPED_SIZE, SIZES, RunSettings
 from core.services.models.scorers import Scorers
@@ -26,6 +28,7 @@ TRAIN = Form("train")
 EXPERIMENT = Form("experiment")
 STOP = Form("stop-training")
 NO_SCORER = "(shown)"  # no scorer's name begins with a bracket
+LIVE = "(live)"  # nor does a frozen set's
 STARTS = {Start.SHIPPED.value: "The shipped weights", Start.FRESH.value: "Fresh, random weights"}
 
 
@@ -51,7 +54,7 @@ def register_training(site: Site) -> None:
             seed=_whole_number(values, "seed"),
             epochs=_whole_number(values, "epochs"),
         )
-        return _start(site, settings)
+        return _start(site, settings, values["frozen"].removeprefix(LIVE))
 
     @site.action(STOP, Role.ADMIN)
     def stop_training(_values: Values) -> Done:
@@ -68,8 +71,10 @@ def training_form(site: Site) -> html.Form:
 
 def experiment_form(site: Site) -> html.Section:
     """The form that starts a run with any settings."""
+    sets = {each.name: each.name for each in frozen_sets(site.store)}
     fields = [
         EXPERIMENT.text("name", "Name", placeholder="Today’s date"),
+        EXPERIMENT.select("frozen", "Data", {LIVE: "As they are now"} | sets) if sets else None,
         _labels_field(site, EXPERIMENT),
         EXPERIMENT.select("start", "Start from", STARTS),
         EXPERIMENT.select("size", "Size", {each: each.title() for each in SIZES}, SHIPPED_SIZE),
@@ -103,18 +108,21 @@ def training_state(site: Site, is_admin: bool) -> Any:
     return None
 
 
-def _start(site: Site, settings: RunSettings) -> Done:
+def _start(site: Site, settings: RunSettings, frozen: str = "") -> Done:
     if under_way(site, JobKind.TRAINING):
         return Done("Training is already under way.")
-    site.jobs.start(JobKind.TRAINING, partial(_train, site, current_account().name, settings))
+    data, account = as_frozen(site.store, frozen), current_account().name
+    site.jobs.start(JobKind.TRAINING, partial(_train, site, data, account, settings))
     return Done()
 
 
-def _train(site: Site, account: str, settings: RunSettings, progress: Progress) -> Trial:
+def _train(
+    site: Site, data: Store, account: str, settings: RunSettings, progress: Progress
+) -> Trial:
     from core.services.models.training import train  # PyTorch takes over a second to load
 
     await_analysis(site, progress)
-    return train(site.store, account, settings, progress)
+    return train(data, account, settings, progress)
 
 
 def _labels_field(site: Site, form: Form) -> Any:

@@ -1,0 +1,1 @@
+"""Frozen sets: making them, keeping their readings aside, and reading the store as one has it."""
