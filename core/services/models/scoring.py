@@ -13,6 +13,7 @@ from core.entries import EntryKind
 from core.labels import Mismatch
 from core.models.agreement.tallies import Tally
 from core.models.ensemble import Ensemble
+from core.models.interface import Model
 from core.models.scoring import EVERYONE, Case, Evaluation, GroupScores
 from core.review.analysis import Analysis
 from core.review.findings import Judgement, regularity
@@ -20,6 +21,7 @@ from core.services.analysis.failures import AnalysisFailed
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analyses
 from core.services.models.cases import cases_of
+from core.services.models.extra_models import checked_models, with_extra_models
 from core.services.models.label_sets import read_label_set
 from core.services.models.reference import Reference, is_enough, preferred
 from core.services.models.scorers import TRUTH_FILE, ScorerKind, Scorers
@@ -88,10 +90,12 @@ def evaluate(
     withhold: Collection[EntryKind] = (),
     all_users: bool = False,
     progress: Progress = no_progress,
+    extra_models: Sequence[Model] = (),
 ) -> ScoreReport:
     """Scores against a truth file, or one scorer, or else every reference that the store has.
 
-    `all_users` leaves out only those whom the active version learned from.
+    `all_users` leaves out only those whom the active version learned from. `extra_models` are
+    not installed, and are run for this scoring alone.
     """
     if truth and against:
         raise Refusal("Score against either a truth file or a scorer, not both.")
@@ -101,12 +105,13 @@ def evaluate(
         labels = read_label_set(store, [truth])
         scorers, chosen = scorers.with_truth_file(labels.by_user), [TRUTH_FILE]
         unknown_users = len(labels.of_unknown_users)
+    extra = checked_models(scorers, extra_models)
     refresh(store, progress)
-    runs = [_Run(scorers, Reference.of(scorers, each, withhold)) for each in chosen]
+    runs = [_Run(scorers, Reference.of(scorers, each, withhold), extra) for each in chosen]
     runs[0].unused[Mismatch.UNKNOWN_USER] += unknown_users
     people = held_out_users(store, [active_ensemble(store)], alone=all_users)
     report = _score(scorers, runs, people, progress)
-    if not (truth or against or withhold or all_users):
+    if not (truth or against or withhold or all_users or extra):
         _keep(store, report, runs)
     if not report.results:
         raise Refusal(_nothing_to_score(runs))
@@ -140,6 +145,7 @@ class _Run:
 
     scorers: Scorers
     reference: Reference
+    extra_models: Sequence[Model] = ()
     unused: Counter[str] = field(default_factory=Counter)
     worst: dict[str, list[Miss]] = field(default_factory=dict)
 
@@ -147,7 +153,8 @@ class _Run:
         scored = [each for each in self.scorers.all if self.reference.can_score(each)]
         models = [each.name for each in scored if each.kind is ScorerKind.MODEL]
         self.others = [each.name for each in scored if each.kind is not ScorerKind.MODEL]
-        self.evaluation = Evaluation([*models, *self.others])
+        extra = [model.name for model in self.extra_models]
+        self.evaluation = Evaluation([*models, *extra, *self.others])
 
     def skip_all_but(self, people: Sequence[User]) -> None:
         if self.reference.scorer.kind is ScorerKind.IMPORTED:
@@ -166,6 +173,7 @@ class _Run:
         except AnalysisFailed:
             self.unused[NOT_FORECAST] += len(known)
             return
+        cases = with_extra_models(self.scorers.store, blinded, cases, self.extra_models)
         tallies = self.evaluation.add(list(cases.values()), _regular(analysis))
         for (index, case), sums in zip(cases.items(), tallies, strict=True):
             if case.ovulation_day:
