@@ -4,7 +4,7 @@
   const DOUBLE_CLICK_PX = 8;
 
   /**
-   * @typedef {object} Answer As in dashboard/web/actions.py.
+   * @typedef {object} ActionResult As in dashboard/web/actions.py.
    * @property {string} [message]
    * @property {string} [go]
    * @property {string} [download]
@@ -78,7 +78,7 @@
   }
 
   /**
-   * @param {Answer | undefined} answer
+   * @param {ActionResult | undefined} answer
    * @param {{answered: string}} id
    */
   function answered(answer, { answered: action }) {

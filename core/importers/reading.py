@@ -31,7 +31,7 @@ from core.importers.options import (
     SavedMapping,
 )
 from core.importers.plain import table as plain
-from core.importers.plain.headings import Fit, candidates, date_order_in
+from core.importers.plain.headings import Sureness, candidates, date_order_in
 from core.importers.tables import DATE_FIELDS, FoundTable, quoted
 from core.importers.words import tidy
 from core.types import Refusal
@@ -85,10 +85,7 @@ def read(
 ) -> Generator[tuple[Converted, float], None, None]:
     """A table's rows a chunk at a time, each with the share of the file that is read by then."""
     if Field.USER not in table.fields and not options.user:
-        message = (
-            "It has no column of user ids. Give her id, which should not be her name (--user)."
-        )
-        raise Question(message, "user")
+        raise _ask_whose(table)
     order = cache(partial(_date_order, table, options))
     context = Context(table, options.user, options.source or table.source, zone_of, order)
     with closing(ahead(table.chunks())) as chunks:
@@ -106,6 +103,15 @@ def ahead(items: Iterator[T]) -> Generator[T, None, None]:
         while (item := coming.result()) is not None:
             coming = pool.submit(next, items, None)
             yield item
+
+
+def _ask_whose(table: FoundTable) -> Question:
+    """An "ID" that differs in every row may number the rows, or hold a user for each."""
+    message = "It has no column of user ids. Give her id, which should not be her name (--user)."
+    for heading in table.unread_headings:
+        if Field.USER in candidates(heading):
+            message += f" If each “{heading}” is a user, say so (--column 'user_id={heading}')."
+    return Question(message, "user")
 
 
 def _most_telling(failures: list[NotATable]) -> NotATable:
@@ -191,7 +197,9 @@ def _mapping(grid: Grid, given: ColumnNames, options: Options) -> SavedMapping:
 
 def _has_ids(grid: Grid) -> bool:
     """No app's export holds several users, so a table with ids is a study's."""
-    return any(candidates(each).get(Field.USER, Fit.VAGUE) < Fit.VAGUE for each in grid.header)
+    return any(
+        candidates(each).get(Field.USER, Sureness.VAGUE) < Sureness.VAGUE for each in grid.header
+    )
 
 
 def _date_order(table: FoundTable, options: Options) -> DateOrder:

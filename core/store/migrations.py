@@ -27,11 +27,6 @@ def current_format() -> int:
     return 1 + len(MIGRATIONS)
 
 
-def read_format(path: Path) -> int:
-    """Returns the format of the store at `path`, without changing it."""
-    return read_facts(StoreFiles(path), current_format()).format
-
-
 def prepare(files: StoreFiles) -> StoreFacts:
     """Leaves a sound store of the current format at the path, or raises a refusal.
 

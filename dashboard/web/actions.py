@@ -67,7 +67,7 @@ class Ask:
 Handler = Callable[[Values], Done | Ask]
 
 
-class Answer(TypedDict, total=False):
+class ActionResult(TypedDict, total=False):
     """What assets/shell-forms.js is told about an action."""
 
     message: str
@@ -78,20 +78,20 @@ class Answer(TypedDict, total=False):
     field: str
 
 
-def carry_out(name: str, handler: Handler, sent: list[list[str]]) -> Answer:
+def carry_out(name: str, handler: Handler, sent: list[list[str]]) -> ActionResult:
     """Calls an action's handler with the pairs of name and text that the browser sent."""
     values = Values([(str(key), str(text)) for key, text in sent])
     try:
         outcome = handler(values)
     except FieldRefusal as refusal:
-        return Answer(refusal=str(refusal), field=refusal.field_name)
+        return ActionResult(refusal=str(refusal), field=refusal.field_name)
     except Refusal as refusal:
-        return Answer(refusal=str(refusal))
+        return ActionResult(refusal=str(refusal))
     if isinstance(outcome, Ask):
         _open_dialog(name, outcome, values)
-        return Answer()
+        return ActionResult()
     set_props("dialog", {"opened": False})
-    return Answer(
+    return ActionResult(
         message=outcome.message,
         go=outcome.go,
         download=outcome.download,

@@ -13,7 +13,7 @@ from core.services.analysis.refresh import refresh
 from core.services.background.jobs import Job, JobKind, Jobs, State
 from core.types import Role, User
 from dashboard.components.forms import Form
-from dashboard.web.actions import Answer, Handler, carry_out
+from dashboard.web.actions import ActionResult, Handler, carry_out
 from dashboard.web.dash_app import GuardedDash
 from dashboard.web.guard import MAX_REQUEST_BYTES, Guard, Rule, current_account
 from dashboard.web.routing import Page
@@ -60,7 +60,7 @@ class Site:
 
         def register(handler: Handler) -> Handler:
             @self.callback(role, Output({"answered": name}, "data"), Input({"sent": name}, "data"))
-            def answer(sent: dict[str, Any]) -> Answer:
+            def answer(sent: dict[str, Any]) -> ActionResult:
                 return carry_out(name, handler, sent["values"])
 
             self.actions.add(name)

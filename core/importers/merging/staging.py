@@ -13,7 +13,7 @@ GROUP_ROWS = 1_000_000
 MAX_ROWS_OF_ONE_USER = 20_000_000
 
 
-class _Run(NamedTuple):
+class _SortedRun(NamedTuple):
     """Rows that were added together, in order of user."""
 
     users: np.ndarray
@@ -26,7 +26,7 @@ class Staging:
     def __init__(self, path: Path, dtype: np.dtype) -> None:
         self.size = 0
         self._path, self._dtype = path, dtype
-        self._runs: list[_Run] = []
+        self._runs: list[_SortedRun] = []
 
     def add(self, rows: np.ndarray) -> None:
         """Appends rows, in any order."""
@@ -34,7 +34,7 @@ class Staging:
             return
         rows = _by_user(rows)
         edges = user_edges(rows)
-        self._runs.append(_Run(rows["user"][edges[:-1]], edges + self.size))
+        self._runs.append(_SortedRun(rows["user"][edges[:-1]], edges + self.size))
         self.size += len(rows)
         with self._path.open("ab") as file:
             file.write(rows.data)

@@ -8,7 +8,14 @@ from core.importers import cells
 from core.importers.cells import dates, meanings
 from core.importers.grids.grid import Grid
 from core.importers.options import AnyField, ColumnNames, Field, UnknownTable
-from core.importers.plain.headings import Fit, candidates, day_in, heading_key, source_in, unit_in
+from core.importers.plain.headings import (
+    Sureness,
+    candidates,
+    day_in,
+    heading_key,
+    source_in,
+    unit_in,
+)
 from core.importers.tables import DETAILS
 from core.importers.words import tidy, word_key, words_for
 from core.types import Source
@@ -22,7 +29,7 @@ def find_columns(grid: Grid, chosen: ColumnNames) -> Positions:
     """The position of each field. A field that the person chose a heading for is not looked for."""
     headings = [tidy(heading) for heading in grid.header]
     result = {field: headings.index(tidy(name)) for field, name in chosen.items() if name}
-    found: dict[AnyField, list[tuple[Fit, int]]] = {}
+    found: dict[AnyField, list[tuple[Sureness, int]]] = {}
     for position, heading in enumerate(grid.header):
         if position in result.values() or day_in(heading) is not None:
             continue
@@ -42,7 +49,7 @@ def find_columns(grid: Grid, chosen: ColumnNames) -> Positions:
 
 def is_vague(field: AnyField, heading: str) -> bool:
     """Whether a heading could as well mean something other than this field."""
-    return candidates(heading).get(field, Fit.NAMED) >= Fit.VAGUE
+    return candidates(heading).get(field, Sureness.NAMED) >= Sureness.VAGUE
 
 
 def holds_dates(values: list[str]) -> bool:
@@ -70,10 +77,10 @@ def can_read(parse: Callable[[str], object], text: str) -> bool:
     return True
 
 
-def _cells_fit(field: AnyField, fit: Fit, heading: str, values: list[str]) -> bool:
+def _cells_fit(field: AnyField, fit: Sureness, heading: str, values: list[str]) -> bool:
     """Whether a column's first cells bear its heading out, rather than show a false friend."""
     values = [value for value in values if not cells.is_blank(value)]
-    is_sure = fit < Fit.VAGUE
+    is_sure = fit < Sureness.VAGUE
     if field in (Field.HEIGHT, Field.WEIGHT):
         return not _IMPERIAL.search(tidy(heading))
     if not values:
@@ -129,7 +136,7 @@ def _numbers_rows(grid: Grid, found: Positions) -> bool:
     return is_dated and is_vague(Field.USER, grid.header[position]) and not has_rows_of_one_user
 
 
-def _only(field: AnyField, columns: list[tuple[Fit, int]], grid: Grid) -> int:
+def _only(field: AnyField, columns: list[tuple[Sureness, int]], grid: Grid) -> int:
     """The position of the column that fits a field best. Between equals, the person chooses."""
     ranks = {at: _rank(field, fit, grid.header[at]) for fit, at in columns}
     best = [position for position, rank in ranks.items() if rank == min(ranks.values())]
@@ -140,11 +147,11 @@ def _only(field: AnyField, columns: list[tuple[Fit, int]], grid: Grid) -> int:
     return best[0]
 
 
-def _rank(field: AnyField, fit: Fit, heading: str) -> tuple[int, ...]:
+def _rank(field: AnyField, fit: Sureness, heading: str) -> tuple[int, ...]:
     """All body temperatures tie. Skin, deviations and Fahrenheit give way to them."""
     if field is EntryKind.MENSTRUATION:  # "Flow" may hold days that "Menstruation" lacks
-        return (max(fit, Fit.NAMED),)
+        return (max(fit, Sureness.NAMED),)
     if field is not Field.TEMPERATURE:
         return (fit,)
-    is_lesser = fit >= Fit.VAGUE or source_in(heading) in (Source.SKIN, Source.DEVIATION)
+    is_lesser = fit >= Sureness.VAGUE or source_in(heading) in (Source.SKIN, Source.DEVIATION)
     return is_lesser, unit_in(heading) in ("f", "fahrenheit")

@@ -27,7 +27,7 @@ _FORMAT = re.compile(
 )
 
 
-class Fit(IntEnum):
+class Sureness(IntEnum):
     """How surely a heading names a field. Of two columns, the lower one is read."""
 
     OWN_NAME = 0
@@ -38,7 +38,7 @@ class Fit(IntEnum):
 
 
 @lru_cache(maxsize=4096)
-def candidates(heading: str) -> dict[AnyField, Fit]:
+def candidates(heading: str) -> dict[AnyField, Sureness]:
     """The fields that a heading could name."""
     letters = heading_key(heading)
     if not re.search("[a-z]", letters):
@@ -51,7 +51,7 @@ def candidates(heading: str) -> dict[AnyField, Fit]:
     says_temp = "temp" in letters and not re.search(pattern_for("words", "not_hers"), letters)
     is_t_in_degrees = letters == "t" and ("°" in heading or unit_in(heading))
     if says_temp or is_t_in_degrees:
-        result.setdefault(Field.TEMPERATURE, Fit.VAGUE)
+        result.setdefault(Field.TEMPERATURE, Sureness.VAGUE)
     return result
 
 
@@ -89,11 +89,11 @@ def source_in(heading: str) -> Source | None:
 
 
 @cache
-def _patterns() -> dict[AnyField, dict[Fit, re.Pattern[str]]]:
+def _patterns() -> dict[AnyField, dict[Sureness, re.Pattern[str]]]:
     return {field: _patterns_of(field) for field in FIELDS.values()}
 
 
-def _patterns_of(field: AnyField) -> dict[Fit, re.Pattern[str]]:
+def _patterns_of(field: AnyField) -> dict[Sureness, re.Pattern[str]]:
     own = [field, field.traits.label] if isinstance(field, EntryKind) else [field]
     own_names = "|".join(re.escape(word_key(name)) for name in own)
     names = f"{own_names}|{pattern_for('headings', field)}"
@@ -101,10 +101,10 @@ def _patterns_of(field: AnyField) -> dict[Fit, re.Pattern[str]]:
     qualifier = f"{pattern_for('qualifiers', field)}|{pattern_for('qualifiers', 'any')}"
     around = f"(?:{qualifier}){{0,{MAX_QUALIFIERS}}}"
     patterns = {
-        Fit.OWN_NAME: own_names,
-        Fit.NAMED: names,
-        Fit.QUALIFIED: f"{around}(?:{names}){around}",
-        Fit.VAGUE: vague,
-        Fit.VAGUE_QUALIFIED: f"{around}(?:{vague}){around}",
+        Sureness.OWN_NAME: own_names,
+        Sureness.NAMED: names,
+        Sureness.QUALIFIED: f"{around}(?:{names}){around}",
+        Sureness.VAGUE: vague,
+        Sureness.VAGUE_QUALIFIED: f"{around}(?:{vague}){around}",
     }
     return {fit: re.compile(pattern) for fit, pattern in patterns.items()}

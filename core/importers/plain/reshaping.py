@@ -14,10 +14,13 @@ from core.importers.cells import meanings
 from core.importers.cells.arrays import as_texts, distinct
 from core.importers.options import AnyField, Field
 from core.importers.plain.columns import can_read
-from core.importers.plain.headings import Fit, candidates, source_in
+from core.importers.plain.headings import Sureness, candidates, source_in
 from core.importers.tables import Chunk
 from core.importers.words import word_key
 from core.types import DAY
+
+# Programs write a plain date so. In her zone it could be the evening before.
+MIDNIGHT_IN_UTC = r"[T ]00:00(:00(\.0+)?)? ?(Z|UTC|\+00:?00)\s*$"
 
 
 def from_periods(chunk: Chunk) -> Chunk:
@@ -26,7 +29,7 @@ def from_periods(chunk: Chunk) -> Chunk:
     start = as_texts(columns.pop(Field.CYCLE_START))
     is_period = pc.if_else(_is_blank(start), "", "yes")
     flow = as_texts(columns.get(EntryKind.MENSTRUATION, is_period))
-    columns[Field.DATE] = start
+    columns[Field.DATE] = pc.replace_substring_regex(start, MIDNIGHT_IN_UTC, "")
     columns[EntryKind.MENSTRUATION] = pc.if_else(_is_blank(flow), is_period, flow)
     return replace(chunk, cells=columns)
 
@@ -109,7 +112,7 @@ def field_of_type(text: str) -> AnyField | None:
     fits = {
         field: fit
         for field, fit in candidates(text).items()
-        if isinstance(field, EntryKind) or (field is Field.TEMPERATURE and fit < Fit.VAGUE)
+        if isinstance(field, EntryKind) or (field is Field.TEMPERATURE and fit < Sureness.VAGUE)
     }
     return min(fits, key=fits.__getitem__, default=None)
 

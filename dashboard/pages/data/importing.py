@@ -13,7 +13,7 @@ from dashboard.pages.data import preview as views
 from dashboard.pages.data.frame import IMPORT, frame
 from dashboard.pages.data.mapping import ANSWERS
 from dashboard.pages.data.questions import options_from
-from dashboard.pages.data.uploads import Preview, Upload, Uploads
+from dashboard.pages.data.uploads import ImportPreview, Upload, Uploads
 from dashboard.web.actions import Done, Values, beside
 from dashboard.web.site import Query, Site, current_account
 
@@ -21,7 +21,7 @@ from dashboard.web.site import Query, Site, current_account
 def register(site: Site, uploads: Uploads) -> None:
     """Adds the page, its actions, and the download of the rows that were left out."""
 
-    def shown(token: str, number: str) -> tuple[Upload, Preview] | None:
+    def shown(token: str, number: str) -> tuple[Upload, ImportPreview] | None:
         """Once an upload is imported, every address of it shows that."""
         upload = uploads.find(token)
         if upload is None:

@@ -18,7 +18,7 @@ from core.importers.options import (
 )
 from core.importers.report import ImportReport
 from dashboard.components.forms import Form
-from dashboard.pages.data.uploads import Preview
+from dashboard.pages.data.uploads import ImportPreview
 from dashboard.web.actions import FieldRefusal, Values
 
 ANSWERS = Form("import")
@@ -44,7 +44,7 @@ FIELD_NAMES: dict[AnyField, str] = {
 }
 
 
-def mapped_table(preview: Preview) -> TableTop | None:
+def mapped_table(preview: ImportPreview) -> TableTop | None:
     """The table that was asked about, or else the one that most likely needs a mapping."""
     result = preview.job.result
     if not isinstance(result, ImportReport):
@@ -72,7 +72,7 @@ def column_fields(top: TableTop) -> html.Div:
     return html.Div(selects, className="grid")
 
 
-def word_fields(preview: Preview) -> html.Div | None:
+def word_fields(preview: ImportPreview) -> html.Div | None:
     """Returns a choice of meaning for each word that is unknown, or that has been given one."""
     selects: list[Any] = []
     for number, (word, meaning) in enumerate(_words(preview)):
@@ -85,7 +85,7 @@ def word_fields(preview: Preview) -> html.Div | None:
     return html.Div(selects, className="grid") if selects else None
 
 
-def columns_from(values: Values, preview: Preview) -> ColumnNames:
+def columns_from(values: Values, preview: ImportPreview) -> ColumnNames:
     """The mapping so far, with each choice that the person changed or was asked for."""
     top, columns = mapped_table(preview), dict(preview.options.columns)
     if top is None:
@@ -106,7 +106,7 @@ def columns_from(values: Values, preview: Preview) -> ColumnNames:
     return columns
 
 
-def words_from(values: Values, preview: Preview) -> Words:
+def words_from(values: Values, preview: ImportPreview) -> Words:
     """The meanings so far, with each that the person changed."""
     words = {field: dict(meanings) for field, meanings in preview.options.words.items()}
     for number, (word, meaning) in enumerate(_words(preview)):
@@ -122,7 +122,7 @@ def _columns(top: TableTop) -> list[tuple[int, str]]:
     return named[:MAX_MAPPED_COLUMNS]
 
 
-def _words(preview: Preview) -> list[tuple[UnknownWord, str]]:
+def _words(preview: ImportPreview) -> list[tuple[UnknownWord, str]]:
     """Each word to show, with its meaning if it has one, be that from a saved mapping."""
     result, stated = preview.job.result, [preview.options.words]
     unknown = list(result.words) if isinstance(result, Question) else []

@@ -25,7 +25,7 @@ from dashboard.figures.sample import sample_figure
 from dashboard.pages.data import questions
 from dashboard.pages.data.frame import IMPORT
 from dashboard.pages.data.mapping import ANSWERS, FIELD_NAMES
-from dashboard.pages.data.uploads import Preview, Upload
+from dashboard.pages.data.uploads import ImportPreview, Upload
 
 DISCARD = Form("discard-upload")
 DRAWN_USERS = 4
@@ -44,7 +44,7 @@ def gone() -> html.Div:
     return html.Div(content, className="card")
 
 
-def upload_view(upload: Upload, preview: Preview) -> Any:
+def upload_view(upload: Upload, preview: ImportPreview) -> Any:
     """Returns the page of one preview, or of the import that was made from it."""
     job = preview.job
     discard = DISCARD.button("Discard" if job.finished else "Cancel", upload=upload.token)
@@ -66,7 +66,9 @@ def upload_view(upload: Upload, preview: Preview) -> Any:
     return ANSWERS.layout(*cards, answers, upload=upload.token, preview=preview.number)
 
 
-def _report(upload: Upload, preview: Preview, report: ImportReport, discard: Any) -> list[Any]:
+def _report(
+    upload: Upload, preview: ImportPreview, report: ImportReport, discard: Any
+) -> list[Any]:
     has_news = report.total(RowOutcome.NEW, RowOutcome.CHANGED)
     if upload.imported:
         title, actions = f"Imported {upload.name}", [_again(), _landing(report)]

@@ -15,7 +15,7 @@ from dashboard.components.forms import submit_button
 from dashboard.figures.curves import SOURCE_NAMES
 from dashboard.pages.data import mapping
 from dashboard.pages.data.mapping import ANSWERS
-from dashboard.pages.data.uploads import Preview
+from dashboard.pages.data.uploads import ImportPreview
 from dashboard.web.actions import FieldRefusal, Values
 
 HEADER_CHOICES = 25
@@ -46,7 +46,7 @@ ENCODINGS = {
 }
 
 
-def fields(preview: Preview) -> html.Section:
+def fields(preview: ImportPreview) -> html.Section:
     """Returns the card with all that a person can answer, with what was asked for at its top."""
     options, result = preview.options, preview.job.result
     asked = result.option if isinstance(result, Question) else None
@@ -64,7 +64,7 @@ def fields(preview: Preview) -> html.Section:
     return card("How to read it", *first, *(each for part in parts.values() for each in part), last)
 
 
-def options_from(values: Values, preview: Preview) -> Options:
+def options_from(values: Values, preview: ImportPreview) -> Options:
     """The options that the form says. Another header or encoding starts the mapping afresh."""
     before = preview.options
     row = values["header_row"]
@@ -86,7 +86,7 @@ def options_from(values: Values, preview: Preview) -> Options:
     return replace(options, columns=columns, words=words)
 
 
-def _general(preview: Preview, top: TableTop | None) -> list[Any]:
+def _general(preview: ImportPreview, top: TableTop | None) -> list[Any]:
     options, result = preview.options, preview.job.result
     questions = result.unread_files if isinstance(result, ImportReport) else [result]
     asked = {each.option for each in questions if isinstance(each, Question)}

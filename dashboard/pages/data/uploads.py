@@ -27,7 +27,7 @@ QUICK_SECONDS = 1  # a job this short is waited for, so that a small file shows 
 
 
 @dataclass(frozen=True)
-class Preview:
+class ImportPreview:
     """One reading of an upload, with the answers that were given for it."""
 
     number: int
@@ -41,8 +41,8 @@ class Upload:
 
     folder: Path
     paths: list[Path]
-    previews: list[Preview] = field(default_factory=list)
-    imported: Preview | None = None  # the confirmed one, with the job that stores it
+    previews: list[ImportPreview] = field(default_factory=list)
+    imported: ImportPreview | None = None  # the confirmed one, with the job that stores it
 
     @property
     def token(self) -> str:
@@ -55,15 +55,15 @@ class Upload:
         return self.paths[0].name if len(self.paths) == 1 else f"{len(self.paths)} files"
 
     @property
-    def latest(self) -> Preview:
+    def latest(self) -> ImportPreview:
         """Its import, or else its newest preview."""
         return self.imported or self.previews[-1]
 
-    def preview(self, number: str) -> Preview | None:
+    def preview(self, number: str) -> ImportPreview | None:
         """The preview of this number, if it is still kept."""
         return next((each for each in self.previews if str(each.number) == number), None)
 
-    def address(self, preview: Preview, file: str = "") -> str:
+    def address(self, preview: ImportPreview, file: str = "") -> str:
         """Where one of its previews is shown, or a file that belongs to it."""
         return link(f"{IMPORT}/import/{self.token}{file}", preview=preview.number)
 
@@ -97,7 +97,7 @@ class Uploads:
         uploads = list(self._by_token.values())
         return [each for each in uploads if not (each.imported and each.imported.job.finished)]
 
-    def read(self, upload: Upload, options: Options, account: str) -> Preview:
+    def read(self, upload: Upload, options: Options, account: str) -> ImportPreview:
         """Starts another preview. The saved mappings of now stay with it, for its import too."""
         options = replace(options, dry_run=True, saved_mappings=saved_mappings(self._site.store))
         with self._lock:
@@ -107,12 +107,14 @@ class Uploads:
                 JobKind.PREVIEW, partial(self._run, upload, options, account)
             )
             number = upload.latest.number + 1 if upload.previews else 1
-            preview = Preview(number, options, job)
+            preview = ImportPreview(number, options, job)
             upload.previews = [*upload.previews, preview][-KEPT_PREVIEWS:]
         job.wait(QUICK_SECONDS)
         return preview
 
-    def confirm(self, upload: Upload, preview: Preview, save_as: str | None, account: str) -> None:
+    def confirm(
+        self, upload: Upload, preview: ImportPreview, save_as: str | None, account: str
+    ) -> None:
         """Imports what a preview showed. Doing that again does nothing more."""
         with self._lock:
             if upload.imported and upload.imported.number != preview.number:
@@ -121,7 +123,7 @@ class Uploads:
                 options = replace(preview.options, dry_run=False, save_as=save_as)
                 work = partial(self._import, upload, options, account)
                 job = self._site.jobs.start(JobKind.IMPORT, work)
-                upload.imported = Preview(preview.number, options, job)
+                upload.imported = ImportPreview(preview.number, options, job)
         upload.imported.job.wait(QUICK_SECONDS)
 
     def discard(self, upload: Upload) -> None:

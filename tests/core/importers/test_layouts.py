@@ -39,7 +39,18 @@ def test_the_day_of_a_study_is_no_cycle_day(store):
 
 
 @pytest.mark.parametrize(
-    "header", ["Start;End", "Period start date;Period end date", "Von;Bis", "Date de début;Fin"]
+    "header",
+    [
+        "Start;End",
+        "Period start date;Period end date",
+        "First day of period;Last day of period",
+        "Von;Bis",
+        "Menstruationsbeginn;Ende der Periode",
+        "Date de début;Fin",
+        "Premier jour des règles;Dernier jour des règles",
+        "Inicio del periodo;Fin del periodo",
+        "Inizio delle mestruazioni;Fine del ciclo",
+    ],
 )
 def test_periods_as_first_and_last_day(store, header):
     lines = ["30.01.2024;01.02.2024", "27.02.2024;", "26.03.2024;29.03.2025", "23.04.2024;1.4.2024"]
@@ -225,3 +236,17 @@ def test_a_logged_test_with_no_result_is_not_positive(store):
         "2024-05-22 lh_positive",
         "2024-05-23 lh_positive",
     ]
+
+
+def test_a_period_that_starts_at_midnight_in_utc_starts_on_that_date(store):
+    table = "start,end\n2024-04-13T00:00:00Z,2024-04-14T00:00:00Z"
+    load(store, table, user="A", timezone="America/New_York")
+    assert periods(store) == ["04-13", "04-14"]
+
+
+def test_ids_that_differ_in_every_row_are_offered_as_users(store):
+    table = "id,start,Day 1,Day 2\nA,2025-02-13,36.3,36.4\nB,2025-02-15,36.3,36.4"
+    with pytest.raises(Question, match="--column 'user_id=id'"):
+        load(store, table)
+    load(store, table, columns=parse_columns(["user_id=id"]))
+    assert rows(store, "users", "user_id") == ["A", "B"]

@@ -7,8 +7,9 @@ import pytest
 
 from core.store import database, migrations
 from core.store.copies import copy_store
+from core.store.damage import read_facts
 from core.store.database import Store
-from core.store.files import StoreHeld
+from core.store.files import StoreFiles, StoreHeld
 from core.types import Refusal
 
 ADD_MANY = "INSERT INTO erased SELECT md5(i::VARCHAR) FROM range(?) AS numbers(i)"
@@ -115,14 +116,15 @@ def test_other_files_are_refused_untouched(tmp_path):
 def test_a_migration_takes_a_backup_first(store, monkeypatch):
     store.set_setting("kept", "1")
     store.close()
-    found = migrations.read_format(store.path)
+    found = migrations.current_format()
     monkeypatch.setattr(
         migrations, "MIGRATIONS", [*migrations.MIGRATIONS, "ALTER TABLE users ADD parity INTEGER"]
     )
     with Store(store.path) as newer:
         assert (newer.setting("format"), newer.setting("kept")) == (str(found + 1), "1")
         assert newer.read().execute("SELECT parity FROM users").fetchall() == []
-    assert [migrations.read_format(backup) for backup in store.files.backups.iterdir()] == [found]
+    [backup] = store.files.backups.iterdir()
+    assert read_facts(StoreFiles(backup), found).format == found
 
 
 def test_a_migration_that_fails_leaves_the_store_as_it_was(store, monkeypatch):
