@@ -155,34 +155,35 @@ def state_as_json(state: PatientState) -> dict[str, Any]:
 
 def _read(store: Store) -> tuple[TodayList, int]:
     """The list, and how many states are outdated."""
-    version, pending = states_version(store), len(pending_users(store))
+    version, pending = states_version(store), set(pending_users(store))
     with records.snapshot(store) as cursor:
         patients = stored.current_patients(cursor, version, dt.date.today())
+        patients = [each for each in patients if each.key not in pending]
         dates = dates_by_zone(patients)
         days = sorted(dates.values()) or [dt.date.today()]
         alerts = stored.alerts_around(cursor, days[0], days[-1])
         marks = stored.marks(cursor, days[0], days[-1])
     ready = [each for each in patients if not is_outdated(each, dates[each.timezone])]
     rows = [
-        _row(each, dates[each.timezone], alerts[each.key], marks)
+        _row(each, dates[each.timezone], alerts[each.key], marks.get(each.key))
         for each in ready
         if each.valid_until and each.key in alerts
     ]
     rows = sorted((row for row in rows if row.alerts), key=_urgency)
     outdated = len(patients) - len(ready)
     failed = [each.user_id for each in ready if each.failed]
-    return TodayList(rows, len(patients), pending + outdated, failed), outdated
+    return TodayList(rows, len(patients), len(pending) + outdated, failed), outdated
 
 
 def _row(
     patient: CurrentPatient,
     today: dt.date,
     schedule: list[Alert],
-    marks: dict[tuple[int, str], AlertMark],
+    marks: dict[str, AlertMark] | None,
 ) -> TodayRow:
     hers = from_stored(patient.goal, patient.tags)
     alerts = due(schedule, today, hers.goal)
-    given = [marks.get((patient.key, alert.key)) for alert in alerts]
+    given = [marks.get(alert.key) if marks else None for alert in alerts]
     in_force = [
         mark if mark and today < (mark.snoozed_until or dt.date.max) else None for mark in given
     ]

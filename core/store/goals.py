@@ -1,6 +1,7 @@
 """Users' goals and tags, which follow from imports and from reviewers' edits."""
 
 from collections.abc import Collection
+from functools import lru_cache
 
 from core.goals import TAG_SEPARATOR, Goal, GoalAndTags
 from core.store.database import Cursor, utc_now
@@ -15,6 +16,7 @@ def goals_of(cursor: Cursor, keys: Collection[int]) -> dict[int, GoalAndTags]:
     return result
 
 
+@lru_cache(maxsize=4096)  # thousands of patients share a few
 def from_stored(goal: str | None, tags: str | None) -> GoalAndTags:
     """A goal and tags from the texts that the store keeps."""
     listed = tags.split(TAG_SEPARATOR) if tags else ()

@@ -132,15 +132,17 @@ def save_states(
         append(cursor, "alerts", alerts)
 
 
-def marks(cursor: Cursor, first: dt.date, last: dt.date) -> dict[tuple[int, str], AlertMark]:
+def marks(cursor: Cursor, first: dt.date, last: dt.date) -> dict[int, dict[str, AlertMark]]:
     """The marks on alerts that hold on any of these days, by the keys of user and alert."""
     query = """
         SELECT user_key, alert_key, snoozed_until, account FROM alert_marks SEMI JOIN (
             SELECT user_key, reason || ' ' || occasion AS alert_key FROM alerts
             WHERE first_day <= ? AND last_day >= ?
         ) USING (user_key, alert_key)"""
-    rows = cursor.execute(query, [last, first]).fetchall()
-    return {(key, alert_key): AlertMark(*rest) for key, alert_key, *rest in rows}
+    result: dict[int, dict[str, AlertMark]] = {}
+    for key, alert_key, *rest in cursor.execute(query, [last, first]).fetchall():
+        result.setdefault(key, {})[alert_key] = AlertMark(*rest)
+    return result
 
 
 def set_marks(store: Store, key: int, alert_keys: Collection[str], mark: AlertMark | None) -> None:

@@ -11,6 +11,7 @@ from core.goals import Goal
 from core.review.today import Alert, Reason
 from core.review.today.alerts import CURRENT_DAYS
 from core.services.access import Event, log_access
+from core.services.background.jobs import JobKind, State
 from core.services.today import (
     Curve,
     Standing,
@@ -35,12 +36,12 @@ from dashboard.components.basics import (
     page_header,
     tabs,
 )
-from dashboard.components.forms import Filters, Form
+from dashboard.components.forms import Filters, Form, Look
 from dashboard.figures.sparkline import sparkline
 from dashboard.web.actions import Done, Values
 from dashboard.web.site import Query, Site, current_account
 
-PAGE_ROWS = 30
+PAGE_ROWS = 20
 MAX_PAGE_DIGITS = 9
 NAMED_FAILURES = 5
 MARK, FILTERS = Form("today-mark"), Filters("today")
@@ -145,10 +146,13 @@ def _left_out(site: Site, listed: TodayList) -> list[Any]:
     parts: list[Any] = []
     if listed.waiting:
         who = wording.count(listed.waiting, "user is", "users are")
-        parts += [
-            notice(f"{who} being brought up to date, and left out until then.", "info"),
-            job_progress(site.refresh(), redraw=True),
-        ]
+        job = site.jobs.latest(JobKind.ANALYSIS)
+        if job and job.state is State.FAILED:  # starting it again at each drawing would never end
+            parts.append(notice(f"{who} left out, as the analysis stopped. {job.error}", "danger"))
+        else:
+            job = job if job and not job.finished else site.refresh()
+            parts.append(notice(f"{who} being brought up to date, and left out till then.", "info"))
+            parts.append(job_progress(job, redraw=True))
     if listed.failed:
         names = ", ".join(listed.failed[:NAMED_FAILURES])
         if (more := len(listed.failed) - NAMED_FAILURES) > 0:
@@ -196,7 +200,7 @@ def _row(row: TodayRow, curve: Curve | None, may_mark: bool) -> html.Li:
         html.Span(" · ".join(facts)),
         html.Span(", ".join(row.tags), className="muted small") if row.tags else None,
     ]
-    picture = curve and html.Img(src=sparkline(curve, row.today), alt="Her nightly temperatures")
+    picture = html.Img(src=sparkline(curve, row.today), alt="Her nights") if curve else None
     is_new = row.standing is Standing.NEW
     reasons = [
         _reason(alert, is_new and mark is not None)
@@ -221,7 +225,7 @@ def _reason(alert: Alert, was_seen: bool) -> html.P:
 def _marking(row: TodayRow, may_mark: bool) -> list[Any]:
     sent = {"user": row.user_id, "alerts": [alert.key for alert in row.alerts]}
 
-    def button(label: str, choice: str, look: Any = "quiet") -> Any:
+    def button(label: str, choice: str, look: Look = "quiet") -> Any:
         return MARK.button(label, look, small=True, props=None, choice=choice, **sent)
 
     if row.standing is Standing.NEW:

@@ -42,7 +42,8 @@ def details_in(
     for column in columns.values():
         errors |= column.errors | dict.fromkeys(rows_where(column.given & ~user.given), NO_ID)
     values = {name: column.values.tolist() for name, column in columns.items()}
-    users, totals = {}, {}
+    users: dict[int, User] = {}
+    totals: Errors = {}
     for row in rows_where(user.given):
         user_id = user_ids[user.values[row]]
         if word_key(user_id.rstrip(":")) in words_for("words", "total"):

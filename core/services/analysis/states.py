@@ -48,10 +48,10 @@ def is_outdated(patient: CurrentPatient, today: dt.date) -> bool:
 
 
 def outdated_patients(store: Store) -> list[int]:
-    """The keys of the current patients whose states have to be made."""
+    """The keys of the current patients whose states have to be made, or tried again."""
     patients = current_patients(store.read(), states_version(store), dt.date.today())
     dates = dates_by_zone(patients)
-    return [each.key for each in patients if is_outdated(each, dates[each.timezone])]
+    return [each.key for each in patients if each.failed or is_outdated(each, dates[each.timezone])]
 
 
 def load_for_states(store: Store, people: Sequence[User]) -> StatesBatch:
@@ -73,7 +73,7 @@ def states_of(batch: StatesBatch) -> list[StateRows]:
 
 
 def failed_state(user: User) -> StateRows:
-    """What stands for a state that could not be made, until it is tried again the next day."""
+    """What stands for a state that could not be made, until the next refresh tries again."""
     today = today_of(user)
     return StateRows(user.key, today, True, Curve(None, None, today, []), [])
 

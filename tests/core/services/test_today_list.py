@@ -6,6 +6,8 @@ from core.goals import Goal
 from core.services import today as service
 from core.services.analysis import states
 from core.services.analysis.refresh import refresh
+from core.services.analysis.today import current_forecast, state_today
+from core.services.analysis.users import analysis_of
 from core.services.goals import edit_goal_and_tags
 from core.services.imports.taking_back import take_back
 from core.services.review.decisions import undo
@@ -77,6 +79,20 @@ def test_a_marked_row_returns_with_anything_new(clinic, monkeypatch):
     mark_alerts(clinic, "ada", "U", shown)
     let_days_pass(monkeypatch, 3)
     assert (standing(), reasons(clinic)) == (Standing.NEW, ["no_data;rise_confirmed"])
+
+
+def test_a_pregnancy_that_has_ended_is_no_longer_todays_answer(clinic):
+    def answer():
+        return current_forecast(clinic, analysis_of(clinic, "U"))
+
+    load(clinic, f"user_id,date,kind\nU,{ago(1)},pregnancy_positive\n")
+    assert (answer().why_fertile, answer().expected_period) == ("a positive pregnancy test", None)
+    act(clinic, "U", Action.FLAG, ago(22), subject=Flag.PREGNANT)
+    load(clinic, f"user_id,date,kind\nU,{ago(0)},pregnancy_loss\n")
+    assert answer().fertile_avoid and answer().cannot_tell.startswith("no period since the loss")
+    told = service.state_as_json(state_today(clinic, analysis_of(clinic, "U")))
+    assert (told["pregnancy"]["state"], told["spell"]["cause"]) == ("loss", "loss")
+    assert (told["reasons"], today_table(clinic).num_rows) == ([], 0)
 
 
 def test_each_patient_is_on_her_own_date_and_an_archive_has_none(store):
