@@ -12,6 +12,7 @@ from core.models.bayesian.model import Bayesian, morning_priors
 from core.models.explanation.questions import Answer, EstimateQuestion, Question
 from core.models.fever import feverish
 from core.models.interface import CycleView, Estimate
+from core.models.networks.inputs import without
 from core.models.networks.model import NetworkModel
 from core.models.rules import (
     Calendar,
@@ -82,8 +83,9 @@ def _own_workings(question: Question, answer: Answer) -> Workings:
             return Workings(view.nights.night, 1.0 - skipped, reasons, shift=shift_in(view))
         case Calendar() | LastCycle():
             return Workings()
-        case NetworkModel():
-            return Workings(view.nights.level, reasons={"given to it as fever": feverish(view)})
+        case NetworkModel(config=config):
+            fever = feverish(without(view, config.left_out))
+            return Workings(view.nights.level, reasons={"given to it as fever": fever})
     return Workings(view.nights.level)
 
 
