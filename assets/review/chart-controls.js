@@ -34,11 +34,12 @@ function paintHandles({ startDays, range, msOf, pixelOf }) {
 function asOf({ morning, goal, shown, dateOf }) {
   if (!morning) return "Each day as forecast at its noon.";
   const when = `As of noon on day ${morning}, ${dayText(dateOf(morning), true)}`;
-  const said = shown?.drawing.lanes.find((lane) => lane.mornings.length)?.mornings[morning - 1];
+  const lane = shown?.drawing.lanes.find((each) => each.mornings.length);
+  const said = lane?.mornings[morning - 1];
   if (!said) return `${when}.`;
   const [verdict, detail] = said.says[goal];
   const ovulation = said.day ? ` Ovulation day ${said.day} (${said.low}–${said.high}).` : "";
-  return `${when}: ${verdict.toLowerCase()}${detail && ` (${detail})`}.${ovulation}`;
+  return `${when}, ${lane.name}: ${verdict.toLowerCase()}${detail && ` (${detail})`}.${ovulation}`;
 }
 
 /**

@@ -126,6 +126,8 @@ def _by_fit(explanation: Explanation, scale: Scale) -> str:
     for seen in workings.sizes.disturbances:
         kind, size = SUGGESTION_NAMES[seen.kind].lower(), scale.difference(seen.celsius)
         grounds += f", allowing for a {kind} of {size} from day {seen.first_day}"
+    if answer.by_history:
+        grounds += "; the cycle alone was unclear, so her history weighed in"
     return grounds
 
 

@@ -56,7 +56,7 @@ def temperature_layer(
         if logger or any(
             step.marked for step in steps
         ):  # otherwise her readings are the nightly values
-            layer.add(_nightly(record, shown, scale))
+            layer.add(_nightly(record, reviewed.cycle, shown, scale))
         layer.add(_cover_line(reviewed, scale))
     return layer
 
@@ -86,9 +86,14 @@ def _corrected(
     return Layer([trace], legend=[LegendItem("dashes", style.LOESS, "Corrected for step")])
 
 
-def _nightly(record: Record, shown: Cycle, scale: Scale) -> Layer:
-    celsius = record.corrected_nights(scale.source).between(shown.start, shown.last_day).night
+def _nightly(record: Record, cycle: Cycle, shown: Cycle, scale: Scale) -> Layer:
+    """The values that the rules read. A marked step is taken off in its own cycle only."""
     mornings = np.datetime64(shown.start) + np.arange(shown.days)
+    inside, after = (
+        record.corrected_nights(scale.source, since).between(shown.start, shown.last_day).night
+        for since in (cycle.start, cycle.last_day + DAY)
+    )
+    celsius = np.where(mornings <= np.datetime64(cycle.last_day), inside, after)
     measured = np.isfinite(celsius)
     trace = {
         "name": "Nightly value",

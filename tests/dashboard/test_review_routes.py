@@ -5,17 +5,18 @@ from dataclasses import replace
 import pytest
 
 from core.models.interface import SeenDisturbance
+from core.review.loading import advance
 from core.services.analysis import users
 from core.services.analysis.failures import AnalysisFailed, Stage
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analysis_of
-from core.types import Action, DisturbanceKind, Source
+from core.types import Action, Decision, DisturbanceKind, Source
 from dashboard.figures.curves import Unit, scale_for
 from dashboard.figures.cycle import ChartData, ChartOptions, cycle_chart
 from dashboard.pages.review import markup, view
 from dashboard.pages.review.place import Place
 from dashboard.web.app import create_site
-from tests.factories import act, add_user, analysed, menstruation, on, ring
+from tests.factories import act, add_user, analysed, menstruation, on, ring, warmed
 from tests.harness import client_for
 from tests.importing import load
 
@@ -123,6 +124,20 @@ def test_every_fertile_morning_gives_its_reason(client):
     said = [morning["says"]["avoid"] for lane in drawing["lanes"] for morning in lane["mornings"]]
     assert {verdict for verdict, _ in said} == {"Free", "Fertile"}
     assert all(detail[-1].isalpha() for verdict, detail in said if verdict == "Fertile")
+
+
+def test_a_marked_step_does_not_move_the_nightly_values_of_later_cycles():
+    analysis = analysed(warmed(READINGS, 35, 99, 0.3), entries=menstruation(1, 29, 57))
+    step = Decision(Action.DISTURBANCE, on(35), subject=DisturbanceKind.SENSOR_STEP, id=1)
+    options = ChartOptions(scale_for(analysis.record.nights[Source.CORE], Unit.CELSIUS), 3, True)
+
+    def nightly(shown, index):
+        chart = cycle_chart(shown.record, shown.cycles[index], ChartData(READINGS), options)
+        return next(trace["y"] for trace in chart.data if trace.get("name") == "Nightly value")
+
+    marked = advance(analysis, [step])
+    assert nightly(marked, 1) != nightly(analysis, 1)
+    assert nightly(marked, 2) == nightly(analysis, 2)
 
 
 def test_both_rises_and_an_unmarked_step_are_in_the_chart_and_the_verdict():

@@ -28,6 +28,7 @@ class Answer:
     # Over DAYS, if she ovulates.
     chances: np.ndarray = field(default_factory=lambda: np.zeros(len(DAYS)))
     morning: np.ndarray | None = None  # a forecast's MORNING
+    by_history: bool = False  # as in an Estimate
 
     @property
     def anovulatory(self) -> bool:
@@ -97,4 +98,5 @@ def _answer(estimate: Estimate) -> Answer:
         estimate.rival_day,
         estimate.p_anovulatory,
         np.array([listed.get(day, 0.0) for day in DAYS.tolist()]),
+        by_history=estimate.by_history,
     )

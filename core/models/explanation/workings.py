@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from core.cycles import Cycle
-from core.models.bayesian.estimate import fitted_level, hindsight_prior
+from core.models.bayesian.estimate import fitted_level, her_prior, hindsight_prior
 from core.models.bayesian.evidence import CARRY_OVER_CELSIUS, night_factors
 from core.models.bayesian.fit import Evidence
 from core.models.bayesian.model import Bayesian, morning_priors
@@ -101,7 +101,10 @@ def _bayesian(view: CycleView, answer: Answer, hindsight: bool) -> Workings:
         return Workings(view.nights.level, weights, reasons)
 
     days = len(view.nights)
-    prior = hindsight_prior(view) if hindsight else morning_priors(view)[-1]
+    if hindsight:
+        prior = her_prior(view) if answer.by_history else hindsight_prior(view)
+    else:
+        prior = morning_priors(view)[-1]
     fit = evidence.fit(np.array([days]), np.arange(len(evidence.rivals.odds)))
     has_risen = has_ovulated(answer) and not answer.anovulatory
     level = fitted_level(evidence, fit, prior, answer.day if has_risen else None)

@@ -34,6 +34,7 @@ def store(tmp_path_factory):
     users = {
         "whole": (READINGS, [*STARTS, LH, ALCOHOL]),
         "marked": (READINGS, STARTS),
+        "warm spell": (warmed(ring(noise=0.1), 63, 66, 0.45), STARTS),
         "no test": (READINGS, [*STARTS, ALCOHOL]),
         "no past": (READINGS.select(during(READINGS, 56, 99)), [*STARTS[THIRD:], LH, ALCOHOL]),
         "other future": (
@@ -92,6 +93,16 @@ def test_estimates_are_those_of_the_lanes_with_a_reviewers_marks_in_them(store):
     assert ("17–18", "left out", "marked by a reviewer, or a sensor fault") in night_groups(
         explained
     )
+
+
+def test_an_estimate_that_leans_on_her_history_says_so_and_shows_that_fit(store):
+    analysis = analysis_of(store, "warm spell")
+    lane = analysis.results[THIRD].estimates.recommended
+    explained = explain_estimate(store, analysis, THIRD, "bayesian")
+    assert "allowing for a warm spell" in words(explained)
+    assert "her history weighed in" in words(explained)
+    assert explained.workings.sizes.disturbances == lane.disturbances
+    assert explained.workings.sizes.shift_celsius == lane.shift_celsius
 
 
 def test_the_bayesian_model_shows_its_weights_and_its_rise(store):
