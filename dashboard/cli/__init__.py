@@ -14,8 +14,11 @@ from core.types import Refusal
 INTERRUPTED = 130  # the status that shells give Ctrl+C
 
 
-def build() -> typer.Typer:
-    """Gathers the commands of every module here."""
+def build(command: str = "") -> typer.Typer:
+    """Gathers the commands of every module here, or only of the one named after `command`.
+
+    `import` then loads `importing` alone, and does not wait for the models to be imported.
+    """
     app = typer.Typer(
         help="Review menstrual cycles as temperature curves. "
         "With no command, serves the default store or the demo.",
@@ -23,8 +26,10 @@ def build() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for module in pkgutil.iter_modules(__path__, f"{__name__}."):
-        if commands := getattr(import_module(module.name), "app", None):
+    modules = [module.name for module in pkgutil.iter_modules(__path__)]
+    namesakes = [name for name in modules if name in (command, f"{command}ing")]
+    for name in namesakes or modules:
+        if commands := getattr(import_module(f"{__name__}.{name}"), "app", None):
             app.add_typer(commands)
     app.callback(invoke_without_command=True)(import_module(f"{__name__}.serve").serve_by_default)
     return app
@@ -35,7 +40,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
     os.umask(0o077)  # stores, exports and temporary files hold health data
     try:
-        build()(prog_name="cyclescope")
+        build(*sys.argv[1:2])(prog_name="cyclescope")
     except Refusal as refusal:
         sys.exit(str(refusal))
     except Exception as error:

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from core.entries import EntryKind
 from core.importers.options import FIELDS, AnyField, DateOrder, Field
-from core.importers.words import pattern_for, unaccented, word_key
+from core.importers.words import pattern_for, unaccented, word_key, words_for
 from core.types import Source
 
 MAX_HEADING_CHARACTERS = 100
@@ -43,11 +43,8 @@ def candidates(heading: str) -> dict[AnyField, Sureness]:
     letters = heading_key(heading)
     if not re.search("[a-z]", letters):
         return {}
-    result = {}
-    for field, patterns in _patterns().items():
-        fits = [fit for fit, pattern in patterns.items() if pattern.fullmatch(letters)]
-        if fits:
-            result[field] = min(fits)
+    found = {field: _sureness(field, letters) for field in FIELDS.values()}
+    result = {field: sureness for field, sureness in found.items() if sureness is not None}
     says_temp = "temp" in letters and not re.search(pattern_for("words", "not_hers"), letters)
     is_t_in_degrees = letters == "t" and ("°" in heading or unit_in(heading))
     if says_temp or is_t_in_degrees:
@@ -88,23 +85,32 @@ def source_in(heading: str) -> Source | None:
     return next(named, None)
 
 
+def _sureness(field: AnyField, letters: str) -> Sureness | None:
+    own_names = _own_names(field)
+    names = own_names | words_for("headings", field)
+    vague = words_for("vague_headings", field)
+    if letters in own_names:
+        return Sureness.OWN_NAME
+    if letters in names:
+        return Sureness.NAMED
+    if _is_qualified(field, names, letters):
+        return Sureness.QUALIFIED
+    if letters in vague:
+        return Sureness.VAGUE
+    return Sureness.VAGUE_QUALIFIED if _is_qualified(field, vague, letters) else None
+
+
 @cache
-def _patterns() -> dict[AnyField, dict[Sureness, re.Pattern[str]]]:
-    return {field: _patterns_of(field) for field in FIELDS.values()}
+def _own_names(field: AnyField) -> frozenset[str]:
+    names = [field, field.traits.label] if isinstance(field, EntryKind) else [field]
+    return frozenset(map(word_key, names))
 
 
-def _patterns_of(field: AnyField) -> dict[Sureness, re.Pattern[str]]:
-    own = [field, field.traits.label] if isinstance(field, EntryKind) else [field]
-    own_names = "|".join(re.escape(word_key(name)) for name in own)
-    names = f"{own_names}|{pattern_for('headings', field)}"
-    vague = pattern_for("vague_headings", field)
+def _is_qualified(field: AnyField, names: frozenset[str], letters: str) -> bool:
+    """Whether a heading is one of the names, amid the field's qualifiers."""
+    held = sorted(re.escape(name) for name in names if name in letters)
+    if not held:  # compiling a pattern for every field would slow every import
+        return False
     qualifier = f"{pattern_for('qualifiers', field)}|{pattern_for('qualifiers', 'any')}"
     around = f"(?:{qualifier}){{0,{MAX_QUALIFIERS}}}"
-    patterns = {
-        Sureness.OWN_NAME: own_names,
-        Sureness.NAMED: names,
-        Sureness.QUALIFIED: f"{around}(?:{names}){around}",
-        Sureness.VAGUE: vague,
-        Sureness.VAGUE_QUALIFIED: f"{around}(?:{vague}){around}",
-    }
-    return {fit: re.compile(pattern) for fit, pattern in patterns.items()}
+    return bool(re.fullmatch(f"{around}(?:{'|'.join(held)}){around}", letters))
