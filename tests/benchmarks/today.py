@@ -42,9 +42,7 @@ def build(folder):
     demo, path = folder / "demo.duckdb", folder / "today.duckdb"
     with Store(demo) as store:
         prepare_demo(store, no_progress)
-        began = time.process_time()
         refresh_states(store)
-        print("making the states, CPU for each", (time.process_time() - began) * 1000 // USERS)
     for old in folder.glob("today.duckdb*"):
         if old.is_file():
             old.unlink()

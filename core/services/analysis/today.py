@@ -104,11 +104,13 @@ def _beyond_the_cycle(
 ) -> TodaysForecast:
     """In or after a pregnancy, or after the pill, her last start is nothing to count from."""
     pregnancy, spell = state.pregnancy, state.spell
+    # In a long wait, the forecast stands for as long as it has a day of its own.
+    has_undated_rise = bool(spell and spell.first_rise and not forecast.ovulation_date)
     if pregnancy and pregnancy.ongoing:
         if forecast.cannot_tell == Doubt.FLAGGED_AS_PREGNANT.reason:
             return forecast
         why, ovulation_date, expected = "a positive pregnancy test", forecast.ovulation_date, None
-    elif spell and (spell.cause is not SpellCause.LONG_WAIT or spell.first_rise or pregnancy):
+    elif spell and (spell.cause is not SpellCause.LONG_WAIT or has_undated_rise or pregnancy):
         why, ovulation_date = spell.no_period, spell.first_rise
         expected = _period_after(analysis, ovulation_date) if ovulation_date else None
     elif pregnancy and forecast.cannot_tell == Doubt.FLAGGED_AS_PREGNANT.reason:
