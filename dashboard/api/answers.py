@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from core.services.frozen import as_frozen
 from pydantic import BaseModel
 
 from core.models.interface import Model
@@ -70,7 +71,8 @@ def evaluate(
     store: Store, _account: str, given: EvaluateParameters, models: Sequence[Model] = ()
 ) -> ScoresAnswer:
     """Scores every model against one scorer, or against the store's best reference."""
-    report = scoring.evaluate(store, **given.model_dump(), extra_models=models)
+    store = as_frozen(store, given.frozen)
+    report = scoring.evaluate(store, **given.model_dump(exclude={"frozen"}), extra_models=models)
     result = report.preferred
     notes = [
         f"Scored against {result.reference.scorer.meaning}: {scores.extent(result.everyone)}.",
@@ -84,6 +86,7 @@ def evaluate(
 
 def compare(store: Store, _account: str, given: CompareParameters) -> ScoresAnswer:
     """Says how well two scorers agree."""
+    store = as_frozen(store, given.frozen)
     refresh(store, forecasts=False)
     compared = comparison.compare(store, given.first, given.second)
     notes = scores.comparison_notes(compared)
@@ -92,6 +95,7 @@ def compare(store: Store, _account: str, given: CompareParameters) -> ScoresAnsw
 
 def cycle_figure(store: Store, account: str, given: CycleParameters) -> FigureAnswer:
     """Draws the cycle that holds a date, as a Plotly figure."""
+    store = as_frozen(store, given.frozen)
     analysis = _opened(store, account, given)
     record = analysis.record
     holding = (index for index, cycle in enumerate(record.cycles) if given.date in cycle)
@@ -110,6 +114,7 @@ def cycle_figure(store: Store, account: str, given: CycleParameters) -> FigureAn
 
 def timeline_figure(store: Store, account: str, given: TimelineParameters) -> FigureAnswer:
     """Draws a user's record, or a part of it, as a Plotly figure."""
+    store = as_frozen(store, given.frozen)
     analysis = _opened(store, account, given)
     dates = {"from": str(given.first), "to": str(given.last)}
     view = view_of(analysis, {"source": given.source or "", "unit": given.unit, **dates})

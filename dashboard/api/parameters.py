@@ -23,7 +23,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 LISTED_PROBLEMS = 1000
 # Left empty, these would widen an export or turn a dry run into a real one.
-NEVER_EMPTY = ("user", "of_user", "usable", "corrected", "dry_run", "labels")
+NEVER_EMPTY = ("user", "of_user", "usable", "corrected", "dry_run", "labels", "frozen", "against")
 HINT = re.compile(r"\(--[a-z].*?\)(?=[.,]|$)")
 OPTION = re.compile(r"--(?P<name>[a-z-]+)(?: '(?P<quoted>[^']*)'| (?P<bare>[^ )]+))?")
 
@@ -59,7 +59,13 @@ class ImportParameters(BaseModel, extra="forbid"):
         )
 
 
-class ExportParameters(CycleFilter, frozen=True, extra="forbid"):
+class ReadParameters(BaseModel, frozen=True, extra="forbid"):
+    """What every call takes that reads a study's data."""
+
+    frozen: str | None = Field(None, description="Read this frozen set, as it was.")
+
+
+class ExportParameters(ReadParameters, CycleFilter, frozen=True, extra="forbid"):
     """The queue's filters, and what else chooses an export's rows."""
 
     user: str | None = Field(None, description="Only this user.")
@@ -79,10 +85,11 @@ class ExportParameters(CycleFilter, frozen=True, extra="forbid"):
         chosen = self.model_dump(include=set(CycleFilter.model_fields))
         chosen["of_user"] = self.user or self.of_user
         chosen["funnel"] = "usable" if self.usable else self.funnel
-        return Export(table, CycleFilter.model_validate(chosen), self.corrected, parquet)
+        cycles = CycleFilter.model_validate(chosen)
+        return Export(table, cycles, self.corrected, parquet, self.frozen)
 
 
-class EvaluateParameters(BaseModel, extra="forbid"):
+class EvaluateParameters(ReadParameters, frozen=True):
     """What to score the models against."""
 
     against: str | None = Field(None, description="The scorer to take as the reference.")
@@ -90,14 +97,14 @@ class EvaluateParameters(BaseModel, extra="forbid"):
     all_users: bool = Field(False, description="Leave out only users the active version saw.")
 
 
-class CompareParameters(BaseModel, extra="forbid"):
+class CompareParameters(ReadParameters, frozen=True):
     """The two scorers to compare."""
 
     first: str
     second: str
 
 
-class FigureParameters(BaseModel, extra="forbid"):
+class FigureParameters(ReadParameters, frozen=True):
     """Whose temperatures to draw, and how."""
 
     user: str
@@ -105,7 +112,7 @@ class FigureParameters(BaseModel, extra="forbid"):
     unit: Unit = Unit.CELSIUS
 
 
-class CycleParameters(FigureParameters):
+class CycleParameters(FigureParameters, frozen=True):
     """Which of her cycles to draw."""
 
     date: dt.date = Field(description="Any day of the cycle.")
@@ -114,7 +121,7 @@ class CycleParameters(FigureParameters):
     all_lanes: bool = Field(False, description="Keep the lanes of scorers that agree.")
 
 
-class TimelineParameters(FigureParameters):
+class TimelineParameters(FigureParameters, frozen=True):
     """Which part of her record to draw."""
 
     first: dt.date = Field(dt.date.min, description="By default, her first day.")

@@ -9,11 +9,12 @@ from typing import Any
 from urllib.parse import quote
 
 import orjson
+from core.services.today import state_as_json
 from flask import Response, request, send_file
 from pydantic import BaseModel
 
 from core.importers.files import MAX_BYTES
-from core.services.analysis.today import current_forecast
+from core.services.analysis.today import current_forecast, state_today
 from core.services.analysis.users import analysis_of
 from core.services.background.jobs import Job, JobKind, State
 from core.services.exports import export
@@ -93,6 +94,13 @@ def todays_forecast(site: Site, _given: NoParameters, user_id: str) -> Response:
     return _as_json(ForecastAnswer(user_id=user_id, **vars(forecast)))
 
 
+def todays_state(site: Site, _given: NoParameters, user_id: str) -> Response:
+    """Gives why a user needs attention today, and her pregnancy or spell."""
+    analysis = analysis_of(site.store, user_id)
+    site.opened(analysis.record.user)
+    return _as_json({"user_id": user_id, **state_as_json(state_today(site.store, analysis))})
+
+
 def describe_api(_site: Site, _given: NoParameters) -> Response:
     """Describes this API in OpenAPI."""
     return _as_json(document(CALLS))
@@ -137,6 +145,9 @@ CALLS = (
         Role.VIEWER,
         todays_forecast,
         answer=ForecastAnswer,
+    ),
+    Call(
+        "GET", "/api/users/<path:user_id>/today", Role.ADMIN, todays_state, for_export_tokens=True
     ),
     Call("GET", "/api/openapi.json", Role.VIEWER, describe_api),
 )

@@ -9,6 +9,7 @@ import typer
 from core.types import Refusal
 from dashboard.cli.arguments import CURL, check_target, pairs_of, query_of
 from dashboard.cli.common import StoreOption, open_store, operator, progress_bar
+from dashboard.cli.frozen import FrozenOption
 
 app = typer.Typer()
 
@@ -19,7 +20,7 @@ def export_command(
         str,
         typer.Argument(
             help="readings, entries, users, cycles, estimates, forecasts, suggestions, training, "
-            "labels, versions, audit or access."
+            "labels, today, versions, audit or access."
         ),
     ],
     out: Annotated[
@@ -39,6 +40,7 @@ def export_command(
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="A filter of the queue, such as min_length=35."),
     ] = None,
+    frozen: FrozenOption = None,
     store: StoreOption = None,
 ) -> None:
     """Write a table, whole or for some cycles."""
@@ -51,12 +53,13 @@ def export_command(
         raise Refusal("A filter is empty. To export without it, leave it out.")
     chosen = CycleFilter.parse(given)
     is_parquet = out is not None and out.suffix.lower() == ".parquet"
-    wanted = Export(table, chosen, corrected, is_parquet)
+    wanted = Export(table, chosen, corrected, is_parquet, frozen)
     if out:
         check_target(out, store)
     address = f"/api/export/{table}.{'parquet' if wanted.parquet else 'csv'}"
     address += query_of(
-        chosen.model_dump(mode="json", exclude_defaults=True) | {"corrected": corrected}
+        chosen.model_dump(mode="json", exclude_defaults=True)
+        | {"corrected": corrected, "frozen": frozen}
     )
     instead = f"Export at {{url}}/data/export, or with\n  {CURL} -OJ '{{url}}{address}'"
     with open_store(store, instead=instead) as opened, progress_bar() as progress:

@@ -50,6 +50,8 @@ class Study(Tables):
 
         With `labels=NAME` they hold that scorer's `user_id, cycle_start, ovulation_date`.
         """
+        if self._frozen is not None:
+            raise Refusal("A frozen set cannot be changed. Open the store without frozen=.")
         if not data:
             raise Refusal("Give at least one file, folder or DataFrame to import.")
         with TemporaryDirectory() as scratch:
@@ -76,14 +78,14 @@ class Study(Tables):
         read. `attrs["notes"]` says what was scored, and what was left out.
         """
         arguments = {"against": against, "withhold": withhold or None, "all_users": all_users}
-        parameters = as_parameters(arguments)
+        parameters = self._parameters(arguments)
         if models:
             return _as_scores(self._connection.evaluate_with(models, parameters))
         return _as_scores(self._connection.ask("evaluate", parameters))
 
     def compare(self, first: str, second: str) -> pd.DataFrame:
         """Gives two scorers' agreement as `measure, value, low, high`, with `attrs["notes"]`."""
-        parameters = as_parameters({"first": first, "second": second})
+        parameters = self._parameters({"first": first, "second": second})
         return _as_scores(self._connection.ask("compare", parameters))
 
     def plot_cycle(
@@ -114,7 +116,7 @@ class Study(Tables):
         return self._figure("timeline", user=user, first=first, last=last, source=source, unit=unit)
 
     def _figure(self, name: str, **arguments: object) -> Figure:
-        answer = self._connection.ask(f"figures/{name}", as_parameters(arguments))
+        answer = self._connection.ask(f"figures/{name}", self._parameters(arguments))
         return Figure(answer["data"], answer["layout"] | {"template": "none"})
 
 

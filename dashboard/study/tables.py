@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from dashboard.study.arguments import Filters, as_parameters
-from dashboard.study.connection import Connection
+from dashboard.study.connection import Connection, Parameters
 
 # With these, a column's dtype does not depend on whether any of its values is missing.
 NULLABLE = {pa.int32(): pd.Int64Dtype(), pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
@@ -19,8 +19,8 @@ CALLERS_FRAME = 3  # above `_table` and the table's own method
 class Tables:
     """A store's tables as DataFrames, always current. Each read is in the access log."""
 
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+    def __init__(self, connection: Connection, frozen: str | None = None) -> None:
+        self._connection, self._frozen = connection, frozen
 
     def cycles(self, **filters: Unpack[Filters]) -> pd.DataFrame:
         """Each cycle with its length, phases, shift, status, flags and ovulation day."""
@@ -66,12 +66,19 @@ class Tables:
         """Bleeding, signs, tests and drugs. `corrected` ones give the cycles as reviewed."""
         return self._table("entries", {**filters, "corrected": corrected})
 
+    def today(self, **filters: Unpack[Filters]) -> pd.DataFrame:
+        """Each patient who needs attention today, and why, the most urgent first."""
+        return self._table("today", filters)
+
     def access(self) -> pd.DataFrame:
         """The access log, which a server gives only to an admin token."""
         return self._table("access", {})
 
+    def _parameters(self, arguments: Mapping[str, object]) -> Parameters:
+        return as_parameters({"frozen": self._frozen, **arguments})
+
     def _table(self, name: str, arguments: Mapping[str, object]) -> pd.DataFrame:
-        exported = self._connection.export(name, as_parameters(arguments))
+        exported = self._connection.export(name, self._parameters(arguments))
         table = parquet.read_table(pa.BufferReader(exported.parquet))
         frame = table.to_pandas(date_as_object=False, types_mapper=NULLABLE.get)
         frame.attrs["left_out"] = exported.left_out

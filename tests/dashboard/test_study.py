@@ -1,5 +1,6 @@
 """The Python API, on a store's file and through a server that holds a copy of it."""
 
+import datetime as dt
 import io
 import json
 import shutil
@@ -9,12 +10,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import requests
+from core.services.frozen import freeze
 from pandas.testing import assert_frame_equal
 
 import cyclescope
 from core.models.estimates import RECOMMENDED_VERSION
 from core.models.rules import Calendar
-from core.services.access import TokenRole
+from core.services.access import TokenRole, search_access
 from core.services.access.accounts import set_role
 from core.services.access.tokens import add_token
 from core.services.analysis.refresh import refresh
@@ -22,7 +24,7 @@ from core.services.background import workers
 from core.services.exports import TABLES
 from core.store.database import Store
 from core.types import Action, Role
-from cyclescope import Refusal
+from cyclescope import Entry, EntryKind, Refusal
 from dashboard.api.parameters import ExportParameters, ImportParameters
 from dashboard.study.arguments import Filters, ImportOptions
 from dashboard.web.app import create_site
@@ -107,7 +109,8 @@ def test_a_doubtful_filter_is_refused_by_name(study, wrong):
 
 def test_the_typed_arguments_are_the_apis():
     assert set(ImportOptions.__annotations__) == set(ImportParameters.model_fields)
-    assert set(Filters.__annotations__) <= set(ExportParameters.model_fields)
+    elsewhere = {"of_user", "order", "corrected", "frozen"}
+    assert set(Filters.__annotations__) == set(ExportParameters.model_fields) - elsewhere
 
 
 def test_scores_are_the_same_both_ways(local, remote):
@@ -217,6 +220,35 @@ def test_a_new_store_is_private_uses_no_workers_and_is_let_go(tmp_path, monkeypa
     with pytest.raises(Refusal, match="closed"):
         study.cycles()
     cyclescope.open(path).close()
+
+
+def test_a_frozen_set_gives_the_same_after_a_decision(server, remote):
+    store = server.site.store
+    freeze(store, "paper", "admin")
+    frozen = cyclescope.open(server.url, token=server.tokens["export"], frozen="paper")
+    cycles, figure = remote.cycles(), remote.plot_cycle("A", on(1))
+    agreement = remote.compare("reviewers", "bayesian")
+    act(store, "A", Action.SET_OVULATION, on(1), new_date=on(19))
+    assert remote.cycles().follicular_days[0] == 19
+    assert_frame_equal(frozen.cycles(), cycles)
+    assert_frame_equal(frozen.compare("reviewers", "bayesian"), agreement)
+    assert frozen.plot_cycle("A", on(1)) == figure
+    for refused in frozen.today, lambda: frozen.import_data(LABELS, labels="other"):
+        with pytest.raises(Refusal, match="frozen set"):
+            refused()
+
+
+def test_today_lists_who_needs_attention_and_logs_only_her(server, remote):
+    store, today = server.site.store, dt.date.today()
+    start = Entry(today - dt.timedelta(days=12), EntryKind.MENSTRUATION)
+    add_user(store, "T", entries=[start, Entry(today, EntryKind.LH_POSITIVE)])
+    [row] = remote.today().itertuples()
+    assert (row.user_id, row.cycle_day) == ("T", 13) and "lh_positive" in row.reasons
+    assert search_access(store, "today.parquet")[0].user_id == "T"
+    assert remote.today(user="A").empty
+    address = f"{server.url}/api/users/T/today"
+    state = requests.get(address, headers={"Authorization": f"Bearer {server.tokens['export']}"})
+    assert ";".join(each["reason"] for each in state.json()["reasons"]) == row.reasons
 
 
 def test_a_wrong_way_in_says_the_right_one(server):

@@ -10,6 +10,8 @@ from core.services.analysis.refresh import refresh, refresh_forecasts
 from core.services.analysis.users import batches
 from core.services.exports import analysed
 from core.services.exports.writing import as_csv, as_parquet
+from core.services.frozen import as_frozen
+from core.services.today import today_table
 from core.store import exports as sql
 from core.store import records
 from core.store.access import Event, log_access
@@ -23,6 +25,7 @@ __all__ = ["TABLES", "CycleFilter", "Export", "ExportFile", "export", "named_use
 TABLES = {
     "cycles": "Each cycle with its length, status, flags and ovulation day",
     "training": "Each cycle day with its phase, whether it was fertile, and who or what says so",
+    "today": "Each patient who needs attention today, and why",
     "readings": "Every temperature, as imported",
     "entries": "Menstruation, spotting, tests and the like, as logged",
     "users": "Age, height, weight, time zone, goal and tags",
@@ -44,6 +47,7 @@ class Export:
     chosen: CycleFilter = field(default_factory=CycleFilter)
     corrected: bool = False  # entries that give the cycles as reviewers corrected them
     parquet: bool = False
+    frozen: str | None = None  # the name of the frozen set to read
 
     def __post_init__(self) -> None:
         if self.table not in TABLES:
@@ -55,6 +59,8 @@ class Export:
             )
         if self.table == "access" and self.chosen != CycleFilter():
             raise Refusal("The access log is not about cycles, so it is exported whole.")
+        if self.frozen and self.table in ("access", "today"):
+            raise Refusal(f"The table {self.table} is about the present, and is in no frozen set.")
 
     @property
     def file_name(self) -> str:
@@ -106,6 +112,7 @@ def export(
 
     `to` is where the file goes, if that is known, for the log.
     """
+    store = as_frozen(store, wanted.frozen)
     user_id = wanted.chosen.of_user
     people = [named_user(store, user_id)] if user_id else records.users(store)
     if wanted.table == "audit" and not user_id:
@@ -119,21 +126,27 @@ def export(
     if wanted.chooses_cycles:
         starts = sql.chosen_starts(store.read(), wanted.chosen)
         people = [user for user in people if user.key in starts]
+    if wanted.table == "today":
+        people, rows = _on_todays_list(store, people, progress)
+    else:
+        rows = _batches(store, wanted, people, starts, progress)
     detail = f"{wanted.file_name}, users: {len(people)}"
+    if store.frozen:
+        detail += f", from {store.frozen.citation}"
     if left_out:
         detail += f", left out after a failure: {len(left_out)}"
     if to:
         detail += f", written to {to}"
     log_access(store, account, Event.EXPORT, detail, user_ids=[user.user_id for user in people])
     write = as_parquet if wanted.parquet else as_csv
-    return ExportFile(write(_batches(store, wanted, people, starts, progress)), left_out)
+    return ExportFile(write(rows), left_out)
 
 
 def _bring_up_to_date(
     store: Store, wanted: Export, people: Sequence[User], progress: Progress
 ) -> list[Failure]:
     """Computes what the table needs, and returns the failures that keep users out of it."""
-    if not (wanted.chooses_cycles or wanted.is_analysed or wanted.table == "cycles"):
+    if not (wanted.chooses_cycles or wanted.is_analysed or wanted.table in ("cycles", "today")):
         return []
     refresh(store, progress, forecasts=False)
     stages = [Stage.ANALYSIS]
@@ -143,6 +156,17 @@ def _bring_up_to_date(
         refresh_forecasts(store, [user for user in people if user.key in starts], progress)
     user_ids = {user.user_id for user in people}
     return [each for each in failures(store) if each.stage in stages and each.user_id in user_ids]
+
+
+def _on_todays_list(
+    store: Store, people: Sequence[User], progress: Progress
+) -> tuple[list[User], Iterator[pa.RecordBatch]]:
+    """Those of these users who need attention today, and their rows."""
+    table = today_table(store, progress)
+    by_id = {user.user_id: user for user in people}
+    rows = [row for row in table.to_pylist() if row["user_id"] in by_id]
+    listed = [by_id[row["user_id"]] for row in rows]
+    return listed, iter([pa.RecordBatch.from_pylist(rows, table.schema)])
 
 
 def _batches(

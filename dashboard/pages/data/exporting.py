@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from core.services.frozen import as_frozen, frozen_sets
 from dash import html
 from flask import Response, request
 
@@ -64,8 +65,12 @@ def register(site: Site) -> None:
         is_whole = values["table"] == "access"
         chosen = CycleFilter() if is_whole else _filter_from(site.store, values)
         given = chosen.model_dump(mode="json", exclude_defaults=True)
+        if values["frozen"] and not is_whole:
+            given["frozen"] = values["frozen"]
         if not values["table"]:
             return Done(go=link(EXPORT, **given))
+        with beside("frozen"):  # a download could not show its refusal
+            Export(values["table"], chosen, frozen=given.get("frozen"))
         address = f"{EXPORT}/{values['table']}.{values['format']}"
         return Done(download=link(address, **given, corrected=values["corrected"]))
 
@@ -76,6 +81,7 @@ def register(site: Site) -> None:
             _filter_from(site.store, request.args),
             corrected=request.args.get("corrected") == "1",
             parquet=name.endswith(".parquet"),
+            frozen=request.args.get("frozen"),
         )
         exported = export(site.store, wanted, current_account().name)
         headers = {"Content-Disposition": f"attachment; filename={wanted.file_name}"}
@@ -85,6 +91,8 @@ def register(site: Site) -> None:
 def _filter_from(store: Store, values: Mapping[str, str]) -> CycleFilter:
     """The filter as it is typed. Anything wrong with it is refused beside its field."""
     given: dict[str, object] = {}
+    with beside("frozen"):
+        store = as_frozen(store, values.get("frozen"))
     for name in CHOICES:
         given[name] = values.get(name, "")
         with beside(name):
@@ -118,13 +126,17 @@ def _days(typed: str) -> int:
 def _filters_card(store: Store, query: Query) -> html.Section:
     errors, note = {}, None
     try:
-        note = _how_many(store, _filter_from(store, query))
+        chosen = _filter_from(store, query)
+        note = _how_many(as_frozen(store, query.get("frozen")), chosen)
     except FieldRefusal as refusal:
         errors[refusal.field_name] = str(refusal)
     choices = [
         FORM.select(name, label, options, query.get(name, ""), error=errors.get(name))
         for name, (label, options) in CHOICES.items()
     ]
+    if sets := {each.name: f"Frozen: {each.name}" for each in frozen_sets(store)}:
+        options, shown = {"": "As they are now", **sets}, query.get("frozen", "")
+        choices.append(FORM.select("frozen", "Data", options, shown, error=errors.get("frozen")))
     user, *bounds = (
         FORM.text(name, label, query.get(name, ""), error=errors.get(name))
         for name, label in {"of_user": "User id", **BOUNDS}.items()
