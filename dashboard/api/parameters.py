@@ -155,7 +155,9 @@ class ImportAnswer(BaseModel):
     @classmethod
     def of(cls, report: ImportReport) -> Self:
         """Sums up an import of users' own data."""
+        mapped = [each for each in report.files if each.mapping and each.mapping.name]
         notes = [report.warning, *report.notes]
+        notes += [f"{each.name}: {each.description}" for each in mapped]
         return cls(
             import_id=report.import_id,
             counts=report.counts,

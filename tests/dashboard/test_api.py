@@ -145,6 +145,7 @@ def test_a_mapping_is_saved_and_labels_are_imported(client):
         "no menstruation"
         in send(client, "Qa,Qb\n2025-03-01,36.5\n", user="C", **mapping)["notes"][0]
     )
-    assert send(client, "Qa,Qb\n2025-03-02,36.5\n", user="C")["counts"]["readings"]["new"] == 1
+    again = send(client, "Qa,Qb\n2025-03-02,36.5\n", user="C")
+    assert again["counts"]["readings"]["new"] == 1 and "mapping “ours”" in again["notes"][-1]
     labels = "user_id,cycle_start,ovulation_date\nA,2025-03-01,2025-03-14\n"
     assert send(client, labels, labels="scan")["counts"]["labels"]["new"] == 1
