@@ -44,7 +44,7 @@ from dashboard.figures.user_view import timeline_of, view_of
 
 
 @dataclass(frozen=True)
-class Question:
+class Reader:
     """A call that reads the store and answers in JSON."""
 
     name: str  # its address under /api/
@@ -122,11 +122,11 @@ def timeline_figure(store: Store, account: str, given: TimelineParameters) -> Fi
     return FigureAnswer(**standalone.timeline_figure(analysis.record.user, timeline))
 
 
-QUESTIONS = (
-    Question("evaluate", evaluate, EvaluateParameters, ScoresAnswer),
-    Question("compare", compare, CompareParameters, ScoresAnswer),
-    Question("figures/cycle", cycle_figure, CycleParameters, FigureAnswer),
-    Question("figures/timeline", timeline_figure, TimelineParameters, FigureAnswer),
+READERS = (
+    Reader("evaluate", evaluate, EvaluateParameters, ScoresAnswer),
+    Reader("compare", compare, CompareParameters, ScoresAnswer),
+    Reader("figures/cycle", cycle_figure, CycleParameters, FigureAnswer),
+    Reader("figures/timeline", timeline_figure, TimelineParameters, FigureAnswer),
 )
 
 

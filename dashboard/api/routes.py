@@ -9,7 +9,6 @@ from typing import Any
 from urllib.parse import quote
 
 import orjson
-from core.services.today import state_as_json
 from flask import Response, request, send_file
 from pydantic import BaseModel
 
@@ -18,9 +17,10 @@ from core.services.analysis.today import current_forecast, state_today
 from core.services.analysis.users import analysis_of
 from core.services.background.jobs import Job, JobKind, State
 from core.services.exports import export
+from core.services.today import state_as_json
 from core.services.upkeep.backups import back_up
 from core.types import Refusal, Role
-from dashboard.api.answers import QUESTIONS, Question, import_paths
+from dashboard.api.answers import READERS, Reader, import_paths
 from dashboard.api.openapi import Call, document
 from dashboard.api.parameters import (
     ExportParameters,
@@ -106,15 +106,15 @@ def describe_api(_site: Site, _given: NoParameters) -> Response:
     return _as_json(document(CALLS))
 
 
-def _call_for(question: Question) -> Call:
-    @wraps(question.answer)  # the document takes its name and summary from it
+def _call_for(reader: Reader) -> Call:
+    @wraps(reader.answer)  # the document takes its name and summary from it
     def view(site: Site, given: BaseModel) -> Response:
-        answer = question.answer(site.store, current_account().name, given)
+        answer = reader.answer(site.store, current_account().name, given)
         return _as_json(answer.model_dump(mode="json"))
 
-    path = f"/api/{question.name}"
+    path = f"/api/{reader.name}"
     return Call(
-        "GET", path, Role.ADMIN, view, question.parameters, question.form, for_export_tokens=True
+        "GET", path, Role.ADMIN, view, reader.parameters, reader.form, for_export_tokens=True
     )
 
 
@@ -137,7 +137,7 @@ CALLS = (
         media_types=(CSV, PARQUET),
         for_export_tokens=True,
     ),
-    *map(_call_for, QUESTIONS),
+    *map(_call_for, READERS),
     Call("POST", "/api/backup", Role.ADMIN, send_backup, media_types=(BYTES,)),
     Call(
         "GET",

@@ -10,7 +10,7 @@ Date = str | dt.date  # ISO text, a date, or a pandas Timestamp
 Unit = Literal["C", "F"]
 
 
-class Filters(TypedDict, total=False):
+class FilterArguments(TypedDict, total=False):
     """What chooses an export's cycles. Bounds are inclusive."""
 
     user: str

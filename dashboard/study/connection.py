@@ -32,7 +32,7 @@ class Connection(Protocol):
         """Imports files and folders, and returns the API's answer."""
 
     def ask(self, name: str, parameters: Parameters) -> Json:
-        """Returns the answer of one of `dashboard.api.answers.QUESTIONS`."""
+        """Returns the answer of one of `dashboard.api.answers.READERS`."""
 
     def evaluate_with(self, models: Sequence[Model], parameters: Parameters) -> Json:
         """Scores these models beside the store's."""

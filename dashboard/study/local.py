@@ -62,11 +62,11 @@ class FileConnection:
         return answer.model_dump(mode="json")
 
     def ask(self, name: str, parameters: Parameters) -> Json:
-        """Returns the answer of one of the API's questions."""
-        [question] = [each for each in answers.QUESTIONS if each.name == name]
-        given = parse(question.parameters, MultiDict(parameters))
+        """Returns the answer of one of the API's readers."""
+        [reader] = [each for each in answers.READERS if each.name == name]
+        given = parse(reader.parameters, MultiDict(parameters))
         with self._working() as store:
-            return question.answer(store, self._account, given).model_dump(mode="json")
+            return reader.answer(store, self._account, given).model_dump(mode="json")
 
     def evaluate_with(self, models: Sequence[Model], parameters: Parameters) -> Json:
         """Scores these models beside the store's."""

@@ -48,7 +48,7 @@ class ServerConnection:
             return self._send("POST", "import", data=parameters, files=files).json()
 
     def ask(self, name: str, parameters: Parameters) -> Json:
-        """Returns the answer of one of the API's questions."""
+        """Returns the answer of one of the API's readers."""
         return self._send("GET", name, params=parameters).json()
 
     def evaluate_with(self, models: Sequence[Model], parameters: Parameters) -> Json:

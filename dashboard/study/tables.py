@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from dashboard.study.arguments import Filters, as_parameters
+from dashboard.study.arguments import FilterArguments, as_parameters
 from dashboard.study.connection import Connection, Parameters
 
 # With these, a column's dtype does not depend on whether any of its values is missing.
@@ -22,51 +22,53 @@ class Tables:
     def __init__(self, connection: Connection, frozen: str | None = None) -> None:
         self._connection, self._frozen = connection, frozen
 
-    def cycles(self, **filters: Unpack[Filters]) -> pd.DataFrame:
+    def cycles(self, **filters: Unpack[FilterArguments]) -> pd.DataFrame:
         """Each cycle with its length, phases, shift, status, flags and ovulation day."""
         return self._table("cycles", filters)
 
-    def training(self, **filters: Unpack[Filters]) -> pd.DataFrame:
+    def training(self, **filters: Unpack[FilterArguments]) -> pd.DataFrame:
         """Each cycle day with its phase, whether it was fertile, and who or what says so."""
         return self._table("training", filters)
 
-    def readings(self, **filters: Unpack[Filters]) -> pd.DataFrame:
+    def readings(self, **filters: Unpack[FilterArguments]) -> pd.DataFrame:
         """Every temperature that counts, in °C at her own wall-clock time."""
         return self._table("readings", filters)
 
-    def users(self, **filters: Unpack[Filters]) -> pd.DataFrame:
+    def users(self, **filters: Unpack[FilterArguments]) -> pd.DataFrame:
         """Each user's age, height, weight, time zone, goal and tags."""
         return self._table("users", filters)
 
-    def versions(self, **filters: Unpack[Filters]) -> pd.DataFrame:
+    def versions(self, **filters: Unpack[FilterArguments]) -> pd.DataFrame:
         """Each value that a later import replaced, and what replaced it."""
         return self._table("versions", filters)
 
-    def estimates(self, **filters: Unpack[Filters]) -> pd.DataFrame:
+    def estimates(self, **filters: Unpack[FilterArguments]) -> pd.DataFrame:
         """Each model's ovulation day, judged with the whole cycle in view."""
         return self._table("estimates", filters)
 
-    def labels(self, **filters: Unpack[Filters]) -> pd.DataFrame:
+    def labels(self, **filters: Unpack[FilterArguments]) -> pd.DataFrame:
         """Each scorer's ovulation day. None is anovulatory."""
         return self._table("labels", filters)
 
-    def forecasts(self, **filters: Unpack[Filters]) -> pd.DataFrame:
+    def forecasts(self, **filters: Unpack[FilterArguments]) -> pd.DataFrame:
         """What each model would have said on each morning."""
         return self._table("forecasts", filters)
 
-    def suggestions(self, **filters: Unpack[Filters]) -> pd.DataFrame:
+    def suggestions(self, **filters: Unpack[FilterArguments]) -> pd.DataFrame:
         """The corrections that reviewers are shown."""
         return self._table("suggestions", filters)
 
-    def audit(self, **filters: Unpack[Filters]) -> pd.DataFrame:
+    def audit(self, **filters: Unpack[FilterArguments]) -> pd.DataFrame:
         """Every decision: who, when, what and why."""
         return self._table("audit", filters)
 
-    def entries(self, *, corrected: bool = False, **filters: Unpack[Filters]) -> pd.DataFrame:
+    def entries(
+        self, *, corrected: bool = False, **filters: Unpack[FilterArguments]
+    ) -> pd.DataFrame:
         """Bleeding, signs, tests and drugs. `corrected` ones give the cycles as reviewed."""
         return self._table("entries", {**filters, "corrected": corrected})
 
-    def today(self, **filters: Unpack[Filters]) -> pd.DataFrame:
+    def today(self, **filters: Unpack[FilterArguments]) -> pd.DataFrame:
         """Each patient who needs attention today, and why, the most urgent first."""
         return self._table("today", filters)
 

@@ -26,7 +26,7 @@ from core.store.database import Store
 from core.types import Action, Role
 from cyclescope import Entry, EntryKind, Refusal
 from dashboard.api.parameters import ExportParameters, ImportParameters
-from dashboard.study.arguments import Filters, ImportOptions
+from dashboard.study.arguments import FilterArguments, ImportOptions
 from dashboard.web.app import create_site
 from tests import factories
 from tests.factories import act, add_user, menstruation, on, ring
@@ -110,7 +110,7 @@ def test_a_doubtful_filter_is_refused_by_name(study, wrong):
 def test_the_typed_arguments_are_the_apis():
     assert set(ImportOptions.__annotations__) == set(ImportParameters.model_fields)
     elsewhere = {"of_user", "order", "corrected", "frozen"}
-    assert set(Filters.__annotations__) == set(ExportParameters.model_fields) - elsewhere
+    assert set(FilterArguments.__annotations__) == set(ExportParameters.model_fields) - elsewhere
 
 
 def test_scores_are_the_same_both_ways(local, remote):
