@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.services.frozen import as_frozen
 from pydantic import BaseModel
 
 from core.models.interface import Model
@@ -14,6 +13,7 @@ from core.services.access import Event, log_access
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analysis_of
 from core.services.exports import named_user
+from core.services.frozen import as_frozen
 from core.services.imports.importing import import_files
 from core.services.models import comparison, scoring
 from core.services.models.label_sets import import_labels

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import requests
-from core.services.frozen import freeze
 from pandas.testing import assert_frame_equal
 
 import cyclescope
@@ -22,6 +21,7 @@ from core.services.access.tokens import add_token
 from core.services.analysis.refresh import refresh
 from core.services.background import workers
 from core.services.exports import TABLES
+from core.services.frozen import freeze
 from core.store.database import Store
 from core.types import Action, Role
 from cyclescope import Entry, EntryKind, Refusal

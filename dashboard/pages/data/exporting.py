@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from core.services.frozen import as_frozen, frozen_sets
 from dash import html
 from flask import Response, request
 
@@ -13,6 +12,7 @@ from core.services import Store
 from core.services.analysis.failures import failures
 from core.services.analysis.overview import pending_users
 from core.services.exports import TABLES, CycleFilter, Export, export, named_user
+from core.services.frozen import as_frozen, frozen_sets
 from core.services.review.queue import counts
 from core.types import Refusal, Role
 from dashboard.components import basics
