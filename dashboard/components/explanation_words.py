@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.models.explanation.explain import Explanation
-from core.models.explanation.questions import NO_ANSWER, Answer, EstimateQuestion
+from core.models.explanation.questions import NO_ANSWER, EstimateQuestion, ModelAnswer
 from core.models.explanation.workings import has_ovulated
 from core.models.priors import plausible, usual_length
 from core.models.reasons import why_fertile
@@ -32,7 +32,7 @@ def chance(share: float) -> str:
     return "<1%" if share < 1 - MAX_SHOWN_CHANCE else f"{share:.0%}"
 
 
-def day_named(answer: Answer) -> str:
+def day_named(answer: ModelAnswer) -> str:
     """An answer in a few words: "day 15 (14–16)"."""
     if answer.anovulatory:
         return f"no ovulation ({chance(answer.p_anovulatory or 0)})"
@@ -44,7 +44,7 @@ def day_named(answer: Answer) -> str:
     return f"day {answer.day} ({low}–{high})" if low < high else f"day {answer.day}"
 
 
-def verdict(answer: Answer) -> str:
+def verdict(answer: ModelAnswer) -> str:
     """What a forecast's morning counts as for avoiding, and why. It is empty for an estimate."""
     if answer.morning is None:
         return ""

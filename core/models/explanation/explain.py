@@ -7,10 +7,10 @@ import numpy as np
 
 from core.models.ensemble import Combined
 from core.models.explanation.questions import (
-    Answer,
     EstimateQuestion,
     ForecastQuestion,
-    Question,
+    ModelAnswer,
+    ModelQuestion,
     if_she_ovulates,
 )
 from core.models.explanation.withholding import as_of, each_withheld, history_alone, without_nights
@@ -26,24 +26,24 @@ class Member:
 
     name: str
     share: float  # the members' shares sum to 1
-    answer: Answer
+    answer: ModelAnswer
 
 
 @dataclass(frozen=True)
 class Explanation:
     """Why a model gave its answer. It holds nothing that the question's view does not."""
 
-    question: Question
-    answer: Answer
-    expected: Answer  # the model's forecast from her history alone
+    question: ModelQuestion
+    answer: ModelAnswer
+    expected: ModelAnswer  # the model's forecast from her history alone
     beliefs: np.ndarray  # [mornings, DAYS]: its forecast on each morning, if she ovulates
-    without: dict[str, Answer]  # by what was withheld
+    without: dict[str, ModelAnswer]  # by what was withheld
     workings: Workings
     attention: np.ndarray | None = None  # for each morning, of a Transformer
     members: tuple[Member, ...] = ()  # of a pool
 
 
-def explain(question: Question) -> Explanation:
+def explain(question: ModelQuestion) -> Explanation:
     """The explanation of the model's answer to this question."""
     withheld = each_withheld(question.view)
     if isinstance(question, EstimateQuestion):
@@ -74,13 +74,13 @@ def explain(question: Question) -> Explanation:
     )
 
 
-def answer_without(question: Question, nights: Collection[int]) -> Answer:
+def answer_without(question: ModelQuestion, nights: Collection[int]) -> ModelAnswer:
     """The model's answer if the nights up to these cycle days had not been recorded."""
     [answer] = question.ask([without_nights(question.view, nights)])
     return answer
 
 
-def _forecasts_before(question: EstimateQuestion) -> tuple[Answer, np.ndarray]:
+def _forecasts_before(question: EstimateQuestion) -> tuple[ModelAnswer, np.ndarray]:
     """What the estimator forecast from her history alone, and then on each morning."""
     mornings = as_of(question.unmarked, min(len(question.view.nights), MAX_USABLE_DAYS))
     forecasting = ForecastQuestion(question.model, history_alone(mornings), Thresholds())

@@ -17,7 +17,7 @@ NO_ANSWER = "no answer"  # the reason of a forecast that is all NaN
 
 
 @dataclass(frozen=True)
-class Answer:
+class ModelAnswer:
     """What a model says of ovulation. With no `day`, `reason` says why."""
 
     day: int | None = None
@@ -44,18 +44,18 @@ class ForecastQuestion:
     view: CycleView
     thresholds: Thresholds
 
-    def ask(self, views: Sequence[CycleView]) -> list[Answer]:
+    def ask(self, views: Sequence[CycleView]) -> list[ModelAnswer]:
         """The answer for each of these versions of the cycle."""
         made = self.model.forecast(views)
         return [self.read(view, rows) for view, rows in zip(views, made, strict=True)]
 
-    def read(self, view: CycleView, outcomes: np.ndarray) -> Answer:
+    def read(self, view: CycleView, outcomes: np.ndarray) -> ModelAnswer:
         """The answer that the model's chances, as [mornings, OUTCOMES], give on the last one."""
         morning = derive(view, outcomes[None], [self.thresholds])[0, -1]
         if not morning["day"]:
             has_failed = morning["doubt"] == Doubt.MODEL_FAILED
-            return Answer(reason="model failed" if has_failed else NO_ANSWER, morning=morning)
-        return Answer(
+            return ModelAnswer(reason="model failed" if has_failed else NO_ANSWER, morning=morning)
+        return ModelAnswer(
             int(morning["day"]),
             interval=(int(morning["low"]), int(morning["high"])),
             p_anovulatory=float(morning["p_none"]),
@@ -73,13 +73,13 @@ class EstimateQuestion:
     cycle: Cycle
     unmarked: CycleView  # as forecasts read it
 
-    def ask(self, views: Sequence[CycleView]) -> list[Answer]:
+    def ask(self, views: Sequence[CycleView]) -> list[ModelAnswer]:
         """The answer for each of these versions of the cycle."""
         estimates = (heeding_drugs(self.model.estimate(view), view, self.cycle) for view in views)
         return [_answer(estimate) for estimate in estimates]
 
 
-Question = ForecastQuestion | EstimateQuestion
+ModelQuestion = ForecastQuestion | EstimateQuestion
 
 
 def if_she_ovulates(outcomes: np.ndarray) -> np.ndarray:
@@ -89,9 +89,9 @@ def if_she_ovulates(outcomes: np.ndarray) -> np.ndarray:
     return chances / np.where(totals > 0, totals, 1)
 
 
-def _answer(estimate: Estimate) -> Answer:
+def _answer(estimate: Estimate) -> ModelAnswer:
     listed = dict(estimate.chances or [(estimate.day, 1.0)])
-    return Answer(
+    return ModelAnswer(
         estimate.day,
         estimate.reason,
         estimate.interval,

@@ -9,7 +9,7 @@ from core.models.bayesian.estimate import fitted_level, her_prior, hindsight_pri
 from core.models.bayesian.evidence import CARRY_OVER_CELSIUS, night_factors
 from core.models.bayesian.fit import Evidence
 from core.models.bayesian.model import Bayesian, morning_priors
-from core.models.explanation.questions import Answer, EstimateQuestion, Question
+from core.models.explanation.questions import EstimateQuestion, ModelAnswer, ModelQuestion
 from core.models.fever import feverish
 from core.models.interface import CycleView, Estimate
 from core.models.networks.inputs import without
@@ -43,7 +43,7 @@ class Workings:
     shift: Shift | None = None  # where a rule is met
 
 
-def workings_of(question: Question, answer: Answer) -> Workings:
+def workings_of(question: ModelQuestion, answer: ModelAnswer) -> Workings:
     """The workings behind an answer. Of a pool or an outside model, only its input is known."""
     own = _own_workings(question, answer)
     if own.celsius is None:
@@ -57,7 +57,7 @@ def workings_of(question: Question, answer: Answer) -> Workings:
     return replace(own, reasons=reasons | {"too few trusted readings": is_missing})
 
 
-def _kept_back(question: Question) -> dict[str, np.ndarray]:
+def _kept_back(question: ModelQuestion) -> dict[str, np.ndarray]:
     """The days whose nights no model is given, by reason."""
     view = question.view
     days = np.arange(len(view.nights))
@@ -72,7 +72,7 @@ def _kept_back(question: Question) -> dict[str, np.ndarray]:
     return reasons
 
 
-def _own_workings(question: Question, answer: Answer) -> Workings:
+def _own_workings(question: ModelQuestion, answer: ModelAnswer) -> Workings:
     view = question.view
     match question.model:
         case Bayesian() if view.nights.count and len(view.nights) <= MAX_USABLE_DAYS:
@@ -89,7 +89,7 @@ def _own_workings(question: Question, answer: Answer) -> Workings:
     return Workings(view.nights.level)
 
 
-def _bayesian(view: CycleView, answer: Answer, hindsight: bool) -> Workings:
+def _bayesian(view: CycleView, answer: ModelAnswer, hindsight: bool) -> Workings:
     evidence = Evidence(view, hindsight)
     factors = night_factors(view, evidence.fever, hindsight)
     factors[SPIKE] = evidence.level.spike_weight[1:]
@@ -113,6 +113,6 @@ def _bayesian(view: CycleView, answer: Answer, hindsight: bool) -> Workings:
     return Workings(view.nights.level, weights, reasons, fitted, level.sizes)
 
 
-def has_ovulated(answer: Answer) -> bool:
+def has_ovulated(answer: ModelAnswer) -> bool:
     """Whether the answer puts ovulation before its morning, as every estimate does."""
     return answer.morning is None or bool(answer.morning["p_over"] >= 0.5)

@@ -70,7 +70,8 @@ def explain_estimate(store: Store, analysis: Analysis, index: int, name: str) ->
 
 def overruling(store: Store, analysis: Analysis, index: int, name: str, morning: int) -> str:
     """Why a reviewer's decision changes this model's answer for today; empty if none does."""
-    if analysis.cycles[index].cycle.date_of(morning) < today_of(analysis.record.user):
+    today = today_of(analysis.record.user, store.now())
+    if analysis.cycles[index].cycle.date_of(morning) < today:
         return ""
     [made] = forecasts_as_made(store, analysis, [index], active_ensemble(store))
     [heeded] = forecasts_of(store, analysis, [index])

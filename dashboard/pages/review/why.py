@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.models.explanation.explain import Explanation, answer_without
-from core.models.explanation.questions import Answer
+from core.models.explanation.questions import ModelAnswer
 from core.review.analysis import Analysis, Provenance
 from core.services.analysis.explanations import (
     Unexplained,
@@ -87,7 +87,7 @@ def why(site: Site, asked: AskWhy) -> Why:
     return Why(html=html, nights=nights, **_lines(explanation, scale))
 
 
-def _reviewers_word(analysis: Analysis, index: int, answer: Answer) -> str:
+def _reviewers_word(analysis: Analysis, index: int, answer: ModelAnswer) -> str:
     reviewed = analysis.cycles[index]
     day = reviewed.ovulation_date and reviewed.cycle.day_of(reviewed.ovulation_date)
     if reviewed.provenance is Provenance.MODEL or day == answer.day:
@@ -95,7 +95,7 @@ def _reviewers_word(analysis: Analysis, index: int, answer: Answer) -> str:
     return f"A reviewer’s decision stands instead: {f'day {day}' if day else 'no ovulation day'}."
 
 
-def _axis(explanation: Explanation, changed: Answer | None) -> DayAxis:
+def _axis(explanation: Explanation, changed: ModelAnswer | None) -> DayAxis:
     answers = filter(None, (explanation.answer, explanation.expected, changed))
     named = [max(each.interval or (each.day or 0,)) + DAYS_BEYOND for each in answers]
     mornings, all_days = explanation.beliefs.shape

@@ -1,5 +1,6 @@
 """An explanation's numbers are the model's own, and a morning's know nothing later."""
 
+import datetime as dt
 from dataclasses import replace
 
 import numpy as np
@@ -191,8 +192,7 @@ def test_an_outside_model_is_explained_through_the_interface_even_if_it_fails(st
 
 
 def test_only_today_says_that_a_reviewer_overrules_it(store, monkeypatch):
-    for module in "forecasts", "explanations":
-        monkeypatch.setattr(f"core.services.analysis.{module}.today_of", lambda user: on(80))
+    monkeypatch.setattr(store, "now", lambda: dt.datetime.combine(on(80), dt.time(12)).astimezone())
 
     def overruled(morning):
         return overruling(store, analysis_of(store, "open"), THIRD, "combined", morning)
