@@ -76,5 +76,6 @@ declare var dash_clientside: {
 };
 declare var dashAgGridComponentFunctions: Record<string, unknown>;
 declare var dashAgGridFunctions: Record<string, unknown>;
+declare var dash_ag_grid: { getApi(id: string): { getDataAsCsv(options: object): string } };
 declare var React: { createElement(tag: string, props: object, ...children: unknown[]): unknown };
 declare var Plotly: any;

@@ -1,13 +1,15 @@
 """Bars drawn in HTML, so that each can be a link that a keyboard reaches. See assets/bars.css."""
 
+import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dash import html
 
-from dashboard.components.basics import attributes
+from dashboard.components.basics import attributes, savable
 from dashboard.components.wording import count, number, percent
+from dashboard.figures import style
 
 MAX_LEVELS = 4  # the lines across a histogram, beside its base
 
@@ -41,12 +43,27 @@ def histogram(bars: Sequence[Bar], axis_title: str) -> html.Div:
     ]
     bins = html.Div([_column(bar, top) for bar in bars], className="bins")
     plot = html.Div([*levels, bins], className="histogram")
-    return html.Div([plot, html.P(axis_title, className="axis-title")])
+    whole = html.Div([plot, html.P(axis_title, className="axis-title")])
+    return savable(whole, "chart", data_figure=_as_figure(bars, axis_title))
 
 
 def steps(bars: Sequence[Bar], total: int) -> html.Div:
     """A row for each bar, with its share of `total`."""
-    return html.Div([_row(bar, bar.cycles / max(total, 1)) for bar in bars], className="steps")
+    rows = html.Div([_row(bar, bar.cycles / max(total, 1)) for bar in bars], className="steps")
+    return savable(rows, "chart", data_figure=_as_figure(bars, ""))
+
+
+def _as_figure(bars: Sequence[Bar], axis_title: str) -> str:
+    """The bars as the JSON of a Plotly figure, which is what gets saved."""
+    trace = {
+        "type": "bar",
+        "x": [style.plain(bar.name) for bar in bars],
+        "y": [bar.cycles for bar in bars],
+        "marker": {"color": style.ACCENT},
+    }
+    across = style.axis(axis_title, type="category", automargin=True)
+    layout = style.layout(xaxis=across, yaxis=style.axis("Cycles", automargin=True))
+    return json.dumps({"data": [trace], "layout": layout})
 
 
 def _placed(share: float, tick: str) -> dict:

@@ -71,6 +71,14 @@ def stat(label: str, value: str, note: str = "", href: str | None = None) -> dcc
     )
 
 
+def savable(content: Any, kind: Literal["chart", "table", "grid"], **data: str) -> html.Div:
+    """Returns a chart or a table with the button by which assets/shell-saving.js saves it."""
+    what, form = ("chart", "SVG") if kind == "chart" else ("table", "CSV")
+    sent = attributes(data_saves=kind, aria_label=f"Download this {what} as {form}", **data)
+    button = html.Button(f"↓ {form}", type="button", className="button small no-print", **sent)
+    return html.Div([content, button], className="savable")
+
+
 def table(
     headers: Sequence[Any], rows: Iterable[Sequence[Any]], numeric: Collection[int] = ()
 ) -> html.Div:
@@ -89,7 +97,7 @@ def table(
     head = dmc.TableThead(line(dmc.TableTh, headers))
     body = dmc.TableTbody([line(dmc.TableTd, row) for row in rows])
     whole = dmc.Table([head, body], className="table", tabularNums=True)
-    return html.Div(whole, className="scrolls")
+    return savable(html.Div(whole, className="scrolls"), "table")
 
 
 def badge(text: str, tone: Tone = "plain") -> html.Span:
@@ -140,4 +148,5 @@ def graph(figure: dict, description: str, config: dict | None = None, **props: A
     props.setdefault("style", {"height": figure.get("layout", {}).get("height", 300)})
     settings: Any = GRAPH_CONFIG | (config or {})
     chart = dcc.Graph(figure=figure, config=settings, responsive=True, **props)
-    return html.Div(chart, role="figure", className="graph", **attributes(aria_label=description))
+    named = attributes(aria_label=description)
+    return savable(html.Div(chart, role="figure", className="graph", **named), "chart")

@@ -1,7 +1,7 @@
 """Batches in words, for the page, the command line and the report."""
 
 from core.review.batches import BatchRule
-from core.services.review.batches import Accepted, Batch, Preview
+from core.services.review.batches import Accepted, Batch, BatchPreview
 from core.services.review.checking import error_rate
 from dashboard.components.review_words import SUGGESTION_NAMES
 from dashboard.components.wording import count, percent
@@ -13,7 +13,7 @@ def rule_words(rule: BatchRule) -> str:
     return f"{kinds}; confidence {rule.min_confidence:g} or more"
 
 
-def preview_sentences(previewed: Preview) -> list[str]:
+def preview_sentences(previewed: BatchPreview) -> list[str]:
     """What accepting would do, and what it would leave."""
     counts = previewed.counts
     sentences = ["No suggestion that can be accepted meets this rule."]

@@ -3,7 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from dash import html
 from dash_ag_grid import AgGrid
+
+from dashboard.components.basics import savable
 
 ROW_HEIGHT_PX = 32
 
@@ -30,7 +33,7 @@ def grid(
     height: str | None = None,
     options: Mapping[str, Any] | None = None,
     **props: Any,
-) -> AgGrid:
+) -> html.Div:
     """Returns a grid as tall as its rows, or one of a CSS `height` that scrolls."""
     settings = {
         "rowHeight": ROW_HEIGHT_PX,
@@ -43,7 +46,7 @@ def grid(
     }
     if rows is not None:
         props["rowData"] = list(rows)
-    return AgGrid(
+    whole = AgGrid(
         id=element_id,
         columnDefs=list(columns),
         defaultColDef={"flex": 1, "minWidth": 100, "suppressMovable": True},
@@ -52,3 +55,4 @@ def grid(
         style={"height": height},
         **props,
     )
+    return savable(whole, "grid", data_target=element_id)

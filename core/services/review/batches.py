@@ -24,7 +24,9 @@ from core.store.database import Store
 from core.store.failures import inputs_of
 from core.types import Decision, Progress, Refusal, User, no_progress
 
-__all__ = ["Batch", "Preview", "accept", "batches", "find_batch", "preview", "undo_batch"]
+__all__ = ["Batch", "BatchPreview", "accept", "batches", "find_batch", "preview", "undo_batch"]
+
+OUTDATED = "The data or the limits have changed since this preview. Preview again."
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class UserChange:
 
 
 @dataclass(frozen=True)
-class Preview:
+class BatchPreview:
     """Every decision that a rule leads to, as of one state of the store."""
 
     rule: BatchRule
@@ -72,7 +74,7 @@ class Accepted:
     skipped_users: int  # on whom somebody has decided since the preview
 
 
-def preview(store: Store, rule: BatchRule, progress: Progress = no_progress) -> Preview:
+def preview(store: Store, rule: BatchRule, progress: Progress = no_progress) -> BatchPreview:
     """Works out what accepting by the rule would do. It changes nothing."""
     generation = store.generation
     refresh(store, progress, forecasts=False)
@@ -85,17 +87,17 @@ def preview(store: Store, rule: BatchRule, progress: Progress = no_progress) -> 
         found += changes
         progress("Trying the suggestions", done, len(groups))
     changed = [hers for hers in found if hers.decisions]
-    return Preview(rule, generation, seen_id, changed, sum(hers.left_open for hers in found))
+    return BatchPreview(rule, generation, seen_id, changed, sum(hers.left_open for hers in found))
 
 
 def accept(
-    store: Store, account: str, previewed: Preview, progress: Progress = no_progress
+    store: Store, account: str, previewed: BatchPreview, progress: Progress = no_progress
 ) -> Accepted:
     """Logs the preview's decisions, and no others, as one automatic step."""
     drafts = as_table({hers.user.key: hers.decisions for hers in previewed.changes})
     with store.write() as cursor:
         if store.generation != previewed.generation:
-            raise Refusal("The data or the limits have changed since this preview. Preview again.")
+            raise Refusal(OUTDATED)
         step = stored_batches.append_batch(store, account, drafts, previewed.seen_id)
         if step is None:
             raise Refusal("Nothing in this preview is left to accept.")

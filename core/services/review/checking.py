@@ -8,7 +8,7 @@ from core.cycles import Cycle, in_force
 from core.record import Record
 from core.review.decisions import seen_in
 from core.services.analysis.users import analysis_of
-from core.services.review.batches import Batch, Preview
+from core.services.review.batches import Batch, BatchPreview
 from core.services.review.decisions import undo_line
 from core.store.batches import next_to_check, save_checks
 from core.store.database import Store
@@ -39,7 +39,7 @@ class ErrorRate:
     high: float
 
 
-def preview_sample(store: Store, previewed: Preview, seed: int) -> list[Sampled]:
+def preview_sample(store: Store, previewed: BatchPreview, seed: int) -> list[Sampled]:
     """A random sample of what a preview would do."""
     sample = []
     for hers, decision in previewed.sample(SAMPLE_SIZE, seed):

@@ -7,17 +7,27 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from core.review.funnel import DEFAULT_LIMITS, FUNNEL_LABELS
+from core.review.funnel import FunnelLimits
 from core.review.verdicts import Status
 from core.services.analysis.failures import Stage, failures
-from core.services.analysis.overview import DENSITY_BINS, Cohort, UserStatus, cohort, pending_users
+from core.services.analysis.overview import (
+    DENSITY_BINS,
+    Cohort,
+    UserStatus,
+    cohort,
+    pending_users,
+    set_funnel_limits,
+)
 from core.services.background.jobs import JobKind
 from core.types import Role, SuggestionKind
 from dashboard.components import basics
 from dashboard.components.bars import Bar, histogram, steps, tick_step
 from dashboard.components.basics import card, no_users, notice, page, page_header, stat, table
+from dashboard.components.forms import Form
 from dashboard.components.review_words import STATUS_NAMES, STATUS_TONES, SUGGESTION_NAMES
 from dashboard.components.wording import UNKNOWN, count, link, number, percent
+from dashboard.pages.cohort.frame import OVERVIEW, frame, typed_number
+from dashboard.web.actions import Ask, Done, FieldRefusal, Values, beside
 from dashboard.web.site import Query, Site, current_account
 
 # By measure: its title, its axis, and the days that are drawn even if no cycle has them.
@@ -26,17 +36,18 @@ DISTRIBUTIONS = {
     "ovulation_day": ("Day of ovulation", "Cycle day", (5, 30)),
     "luteal": ("Luteal phase", "Days", (5, 20)),
 }
+LIMITS = Form("funnel-limits")
 USUAL_MOVE_DAYS = (-5, 5)
-MIN_DENSITY = DEFAULT_LIMITS.min_density
 MAX_TICKS = 12
-BELOW_EDGE = 1e-5  # densities have four decimals, and a filter's bounds are inclusive
+DENSITY_DECIMALS = 4
+BELOW_EDGE = 1e-5  # less than a step of density, as a filter's bounds are inclusive
 SUBTITLE = "Medians and charts are of usable cycles. Choose a bar or a step to open its cycles."
 
 
 def register(site: Site) -> None:
-    """Adds the page."""
+    """Adds the page, and the action that sets the funnel's limits."""
 
-    @site.page("/cohort", Role.VIEWER, "Cohort")
+    @site.page(OVERVIEW, Role.VIEWER, "Cohort")
     def layout(query: Query) -> html.Div:
         # First, so that old figures are never taken for current.
         pending = len(pending_users(site.store))
@@ -46,14 +57,46 @@ def register(site: Site) -> None:
             return page(page_header("Cohort"), no_users(current_account().may(Role.ADMIN)))
         return cohort_page(data, pending, failed)
 
+    @site.action(LIMITS, Role.ADMIN)
+    def set_limits(values: Values) -> Done | Ask:
+        if not values.confirmed:
+            fields = _limit_fields(cohort(site.store).limits)
+            return Ask("Limits of a usable cycle", fields, "Set the limits", danger=False)
+        set_funnel_limits(site.store, _typed_limits(values))
+        site.refresh()
+        return Done("The limits are set.")
+
+
+def _limit_fields(limits: FunnelLimits) -> list[Any]:
+    reach = "They hold for the cohort, the queue, exports, training and reports, for everyone."
+    return [
+        html.P(reach),
+        LIMITS.text("density", "Least share of readings, %", f"{100 * limits.min_density:g}"),
+        LIMITS.text("shortest", "Shortest, days", str(limits.min_days)),
+        LIMITS.text("longest", "Longest, days", str(limits.max_days)),
+    ]
+
+
+def _typed_limits(values: Values) -> FunnelLimits:
+    density = round(typed_number(values, "density") / 100, DENSITY_DECIMALS)
+    with beside("density"):
+        FunnelLimits(density)
+    lengths = {name: typed_number(values, name) for name in ("shortest", "longest")}
+    for name, days in lengths.items():
+        if not days.is_integer():
+            raise FieldRefusal(name, "Type a whole number of days.")
+    with beside("longest"):
+        return FunnelLimits(density, int(lengths["shortest"]), int(lengths["longest"]))
+
 
 def cohort_page(data: Cohort, pending: int, failed: int = 0) -> html.Div:
     """The page, given how many users wait for their analysis and for how many it failed."""
     charts = [_distribution(data, measure) for measure in DISTRIBUTIONS]
     cards = [*charts, _density(data), _funnel(data), _progress(data)]
     cards += [_suggestions(data), _moves(data)]
-    return page(
-        page_header("Cohort", SUBTITLE),
+    return frame(
+        OVERVIEW,
+        SUBTITLE,
         _pending_notice(pending, data.users) if pending else None,
         _failed_notice(failed) if failed else None,
         _totals(data),
@@ -129,7 +172,8 @@ def _distribution(data: Cohort, measure: str) -> html.Section:
 
 def _density(data: Cohort) -> html.Section:
     bars = []
-    for index in range(int(MIN_DENSITY * DENSITY_BINS), DENSITY_BINS):
+    first = min(int(data.limits.min_density * DENSITY_BINS), DENSITY_BINS - 1)
+    for index in range(first, DENSITY_BINS):
         low, high = index / DENSITY_BINS, (index + 1) / DENSITY_BINS
         highest = round(high - BELOW_EDGE, 5) if high < 1 else None
         href = _cycles_link(funnel="usable", min_density=low, max_density=highest)
@@ -142,12 +186,14 @@ def _density(data: Cohort) -> html.Section:
 def _funnel(data: Cohort) -> html.Section:
     left_out = [
         Bar(f"− {name}", data.funnel[why], _cycles_link(funnel=why), tone="plain")
-        for why, name in FUNNEL_LABELS.items()
+        for why, name in data.limits.criteria.items()
     ]
     everything = Bar("All cycles", data.funnel.total(), _cycles_link())
     usable = Bar("Usable", data.funnel["usable"], _cycles_link(funnel="usable"), tone="good")
-    note = f"Incomplete cycles are still open or have under {MIN_DENSITY:.0%} of their readings."
-    return card("Inclusion", steps([everything, *left_out, usable], everything.cycles), note=note)
+    note = "A cycle is in doubt while a suggestion about its starts or a sensor fault is open."
+    actions = [LIMITS.button("Set limits", small=True)] if current_account().may(Role.ADMIN) else []
+    funnel = steps([everything, *left_out, usable], everything.cycles)
+    return card("Inclusion", funnel, note=note, actions=actions)
 
 
 def _progress(data: Cohort) -> html.Section:
@@ -166,10 +212,10 @@ def _suggestions(data: Cohort) -> html.Section:
         answered = accepted + dismissed
         rate = percent(accepted / answered) if answered else UNKNOWN
         opens = basics.link(count(waiting, "cycle"), _cycles_link(suggestion=kind))
-        figures = [number(accepted), number(dismissed), rate, opens if waiting else UNKNOWN]
-        return [SUGGESTION_NAMES[kind], *figures]
+        figures = [number(accepted), number(dismissed), rate, number(data.automatic[kind])]
+        return [SUGGESTION_NAMES[kind], *figures, opens if waiting else UNKNOWN]
 
-    headers = ["Suggestion", "Accepted", "Dismissed", "Acceptance", "Waiting"]
+    headers = ["Suggestion", "Accepted", "Dismissed", "Acceptance", "In bulk", "Waiting"]
     listed = table(headers, map(row, SuggestionKind), numeric=range(1, len(headers)))
     note = "Approving a cycle dismisses its open suggestions. Undone answers are not counted."
     return card("Suggestions", listed, note=note)
