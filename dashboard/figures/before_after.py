@@ -21,7 +21,7 @@ MARGIN_DAYS = 4
 REACH_DAYS = 45  # on each side of the decision, at most
 MAX_POINTS = 500
 HEIGHT_CELSIUS = 1.6  # about her median, unless the curve needs more
-LABEL_WIDTH = 44  # a cycle that shows narrower than this is not labelled
+LABEL_WIDTH = 60  # a cycle that shows narrower than this is not labelled
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ from core.entries import Entry, EntryKind
 from core.models.estimates import estimate_cycles
 from core.record import build_record
 from core.review.analysis import DISTURBANCES, analyse, find
+from core.review.batches import BatchRule, accept_all
+from core.review.funnel import START_FIXES as FIXES
 from core.review.suggestions import examine
 from core.review.suggestions.faults import OFF_BODY
 from core.signal.days import summarise
@@ -25,7 +27,7 @@ from core.simulate import LoggingError, Settings, Timing, simulate_user
 from core.types import DAY
 from core.types import SuggestionKind as Kind
 
-FIXES = (Kind.MOVE_START, Kind.ADD_START, Kind.REMOVE_START)
+BULK = BatchRule(FIXES, 0.9)
 BANDS = (0.3, 0.6, 0.9)  # of confidence
 RING = Settings(thermometer_share=0, error_rate=0, disturbance_rate=0)
 # Each with the days that a period is logged for. None keeps the simulator's own diary, whose slips
@@ -168,13 +170,27 @@ def outcomes(one, record, examination):
         yield "pregnant found", bool(of_kind[Kind.PREGNANT])
 
 
-def queued(one, record):
+def bad_starts(one, analysis):
+    """Her starts that are over 2 days from any true one, plus true ones that far from hers."""
+    true, held = ([cycle.start for cycle in each.cycles] for each in (one.truth, analysis.record))
+    return sum(
+        all(abs((start - other).days) > 2 for other in others)
+        for starts, others in ((true, held), (held, true))
+        for start in starts
+    )
+
+
+def queued(one, analysis):
     """For each cycle: its priority, whether it holds an error, and whether a boundary is wrong."""
     true = {(cycle.start, cycle.last_day) for cycle in one.truth.cycles}
-    for reviewed in analyse(record, find(record)).cycles:
+    for reviewed in analysis.cycles:
         cycle = reviewed.cycle
         holds = any(error.date in cycle for error in one.truth.errors)
         yield reviewed.priority, holds, (cycle.start, cycle.last_day) not in true
+
+
+def in_doubt(analysis):
+    return sum(any(each.kind in FIXES for each in one.suggestions) for one in analysis.cycles)
 
 
 def measure(users):
@@ -187,7 +203,14 @@ def measure(users):
         for name, success in outcomes(one, record, examination):
             met[name] += success
             cases[name] += 1
-        queue += queued(one, record)
+        analysis = analyse(record, find(record))
+        queue += queued(one, analysis)
+        _, cleaned = accept_all(analysis, BULK)
+        before = bad_starts(one, analysis)
+        met["bulk: bad starts removed, net"] += before - bad_starts(one, cleaned)
+        cases["bulk: bad starts removed, net"] += before
+        met["bulk: cycles still in doubt"] += in_doubt(cleaned)
+        cases["bulk: cycles still in doubt"] += in_doubt(analysis)
     queue.sort(key=lambda row: -row[0])
     for column, name in enumerate(
         ("first quarter: cycles holding an error", "first quarter: with a wrong boundary"), 1

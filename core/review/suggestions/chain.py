@@ -9,7 +9,7 @@ starts decide which is hers. Figures with no source are tuned on the simulator.
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from core.models.priors import ANOVULATORY_SHARE, EARLIEST_DAY, LUTEAL_DAYS, bell
+from core.models.priors import EARLIEST_DAY, LUTEAL_DAYS, bell
 from core.review.suggestions.phases import Phases
 from core.signal.series import around
 
@@ -17,8 +17,17 @@ SHORTEST_DAYS, LONGEST_DAYS = 15, 120
 # Falling, so that the starts which they lead back to rise.
 LENGTHS = np.arange(LONGEST_DAYS, SHORTEST_DAYS - 1, -1)
 LUTEAL = np.arange(3, 27)  # days from halfway up the rise to the next start
-HALF_RISEN_DAYS, LUTEAL_SPREAD_DAYS = 1.3, 2.2
-LUTEAL_SHARE = bell(LUTEAL, LUTEAL_DAYS - HALF_RISEN_DAYS, LUTEAL_SPREAD_DAYS)
+HALF_RISEN_DAYS = 1.3
+# Her own usual number of those days is one of these. Women differ, and so do one woman's cycles.
+USUAL_LUTEALS = np.arange(7.5, 16)
+BETWEEN_WOMEN_DAYS, BETWEEN_CYCLES_DAYS = 1.4, 1.6
+USUAL_LUTEAL_SHARE = bell(
+    USUAL_LUTEALS, LUTEAL_DAYS - HALF_RISEN_DAYS, BETWEEN_WOMEN_DAYS, tails=30
+)
+LUTEAL_SHARES = np.array([bell(LUTEAL, usual, BETWEEN_CYCLES_DAYS) for usual in USUAL_LUTEALS])
+MISLEADING_SHARE = 0.1  # of starts, which say nothing of her luteal phase
+# Of cycles, in which no luteal phase shows: the anovulatory ones, and those that hide theirs.
+NO_LUTEAL_SHARE = 0.2
 LUTEAL_ROOM = np.minimum(LENGTHS - EARLIEST_DAY, LUTEAL[-1]) - LUTEAL[0]
 
 # Her lengths, on their logarithm. Two made-up cycles draw her median and spread to all women's.
@@ -35,16 +44,20 @@ FALL_DAYS = np.arange(-FALL_REACH, FALL_REACH + 1)
 LOGGER_FALL_DAYS, THERMOMETER_FALL_DAYS = (-2, -1, 0, 1, 2, 3), (-1.7, -0.5, 0.7, 1.8, 3, 4.5)
 LOGGER_FALLS = np.array([bell(FALL_DAYS, day, scale=0.65, tails=10) for day in LOGGER_FALL_DAYS])
 THERMOMETER_FALLS = np.array(
-    [bell(FALL_DAYS, day, scale=0.9, tails=6) for day in THERMOMETER_FALL_DAYS]
+    [bell(FALL_DAYS, day, scale=0.75, tails=6) for day in THERMOMETER_FALL_DAYS]
 )
 USUAL_FALL_SHARE = np.array([0.14, 0.24, 0.26, 0.21, 0.13, 0.02])
 
 
-def start_chances(phases: Phases, odds: np.ndarray, logged_lengths: np.ndarray) -> np.ndarray:
-    """The chance of a true start on each day. `odds` is all that speaks for one but temperature."""
-    length_share = _her_lengths(logged_lengths)
+def start_chances(phases: Phases, odds: np.ndarray, guessed: np.ndarray) -> np.ndarray:
+    """The chance of a true start on each day.
+
+    `odds` is all that speaks for one but temperature. What is usual for her is learnt from the
+    `guessed` starts, some of which may be wrong.
+    """
+    length_share = _her_lengths(np.diff(guessed))
     # [usual fall, day, longest luteal phase that there is room for]
-    ending = _endings(phases) * odds[:, None]
+    ending = _endings(phases, _her_luteal(phases, guessed)) * odds[:, None]
     # [usual fall, day, LENGTHS]: the cycle before that day
     links = ending[:, :, LUTEAL_ROOM] * length_share
     # The cycles at either end reach beyond the record.
@@ -72,14 +85,25 @@ def _her_lengths(logged: np.ndarray) -> np.ndarray:
     return share / share.sum()
 
 
-def _endings(phases: Phases) -> np.ndarray:
+def _her_luteal(phases: Phases, guessed: np.ndarray) -> np.ndarray:
+    """The chance of each of LUTEAL, given the rises before her starts."""
+    rises = phases.rise[(guessed[:, None] - LUTEAL).clip(min=0)]
+    odds = np.exp(rises + phases.fall[guessed, None]) @ LUTEAL_SHARES.T  # [start, USUAL_LUTEALS]
+    odds = NO_LUTEAL_SHARE + (1 - NO_LUTEAL_SHARE) * odds
+    relative = odds / (odds @ USUAL_LUTEAL_SHARE)[:, None]
+    evidence = np.log(MISLEADING_SHARE + (1 - MISLEADING_SHARE) * relative).sum(axis=0)
+    weights = USUAL_LUTEAL_SHARE * np.exp(evidence - evidence.max())
+    return weights @ LUTEAL_SHARES / weights.sum()
+
+
+def _endings(phases: Phases, luteal_share: np.ndarray) -> np.ndarray:
     """The odds that a cycle which ends before each day has the nights that it has."""
     days = np.arange(len(phases.fall))
     nearby_falls = np.exp(np.nan_to_num(around(phases.fall, FALL_REACH) - phases.fall[:, None]))
     falls = (LOGGER_FALLS if phases.by_logger else THERMOMETER_FALLS) @ nearby_falls.T
     rises = phases.rise[(days[:, None] - LUTEAL).clip(min=0)]
-    luteal = np.cumsum(np.exp(rises + phases.fall[:, None]) * LUTEAL_SHARE, axis=1)
-    return ANOVULATORY_SHARE + (1 - ANOVULATORY_SHARE) * falls[:, :, None] * luteal
+    luteal = np.cumsum(np.exp(rises + phases.fall[:, None]) * luteal_share, axis=1)
+    return NO_LUTEAL_SHARE + (1 - NO_LUTEAL_SHARE) * falls[:, :, None] * luteal
 
 
 def _sum_chains(links: np.ndarray, first: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """From judged starts to suggestions, each with what a reviewer can see on the chart."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,12 +23,20 @@ MIN_NIGHTS, DAYS_BEFORE, DAYS_AFTER = 2, 8, 10
 # A fall is judged on these days from the start, and is at least this share of her shift.
 BEFORE_FALL, AFTER_FALL, MIN_FALL = (-7, -2), (2, 9), 0.5
 RING_OUT_ODDS = 5
+# For each chance that the model gives, how often such fixes were right. Fitted on 1,680 simulated
+# users of all the benchmark's scenarios; see docs/suggestions.md.
+RIGHT_BY_CHANCE = {0: 0, 0.3: 0.3, 0.6: 0.38, 0.75: 0.52, 0.92: 0.78, 0.945: 0.9, 0.99: 0.99, 1: 1}
 
 
 def start_suggestions(starts: Starts) -> list[Suggestion]:
-    """The starts to move, remove and add."""
+    """The starts to move, remove and add, with calibrated confidences."""
     judged = [_move_or_remove(starts, int(index)) for index in np.flatnonzero(~starts.placed)]
-    return [*filter(None, judged), *_additions(starts)]
+    return [_calibrated(fix) for fix in (*filter(None, judged), *_additions(starts))]
+
+
+def _calibrated(fix: Suggestion) -> Suggestion:
+    right = np.interp(fix.confidence, list(RIGHT_BY_CHANCE), list(RIGHT_BY_CHANCE.values()))
+    return replace(fix, confidence=float(right))
 
 
 def _move_or_remove(starts: Starts, index: int) -> Suggestion | None:

@@ -18,7 +18,7 @@ HEIGHTS = np.array([0, *RAMP, 1])[:, None]
 MIN_SHIFT_CELSIUS = 0.18
 SHIFT_VARIES = 0.15  # from cycle to cycle, as a share of itself
 TAILS = 5
-NIGHT_WORTH = 0.75  # neighbouring nights share slow swings
+NIGHT_WORTH = 0.68  # neighbouring nights share slow swings
 
 # The first guess of her baseline is this quantile of the nights within so many days.
 BASELINE_REACH_DAYS, BASELINE_QUANTILE = 22, 0.25

@@ -24,6 +24,7 @@ FIRST_START_ODDS = 1000
 # With no reading for this long she has stopped, and may well have stopped logging too.
 SILENT_DAYS, UNLOGGED_WHILE_SILENT = 15, 0.5
 RIGHT_WITHIN_DAYS = 1
+PASSES = 2
 
 
 @dataclass(frozen=True)
@@ -83,15 +84,28 @@ def judge_starts(
     unlogged = np.where(watched, UNLOGGED_SHARE, UNLOGGED_WHILE_SILENT)
     slipped_days = logged[:, None] + SLIPS
     odds = unlogged + np.bincount(slipped_days.ravel(), slips.ravel(), len(unlogged))
-    ring_out = ring_out_odds(max(sources, key=lambda nights: nights.coverage.sum()), logged)
+    worn = max(sources, key=lambda nights: nights.coverage.sum())
+
+    # Her habits are learnt from her logged starts, and then again from the starts that this finds.
+    guessed = logged
+    for _ in range(PASSES):
+        ring_out = ring_out_odds(worn, guessed)
+        chances = start_chances(seen, odds * ring_out + LEAST_ODDS, guessed)
+        guessed = _likely_starts(chances)
 
     # A day's chance is shared among its explanations by their odds.
-    chances = start_chances(seen, odds * ring_out + LEAST_ODDS, np.diff(logged))
     slipped = (chances / odds)[slipped_days] * slips
     missing = chances / odds * unlogged * (watched & ~barred)
     return Starts(
         dates, logged, period_days, placed, slipped, missing, barred, seen.height, ring_out
     )
+
+
+def _likely_starts(chances: np.ndarray) -> np.ndarray:
+    """The days of her record at which the running sum of chances passes each half."""
+    so_far = np.cumsum(chances)
+    days = np.searchsorted(so_far, np.arange(0.5, so_far[-1]))
+    return days[(days >= MARGIN_DAYS) & (days < len(chances) - ENDING_DAYS)]
 
 
 def _as_array(dates: Iterable[dt.date | None]) -> np.ndarray:

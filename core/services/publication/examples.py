@@ -12,7 +12,8 @@ from core.types import Source, SuggestionKind
 
 USUAL = limits_for(None)  # an adult's lengths
 GAPPED_BELOW_DENSITY = 0.7
-USER_CYCLES = 8  # that a figure of a user shows, at most
+PLAIN_SPREAD_DAYS = 20  # from her shortest cycle to her longest: more shows it no better
+USER_CYCLES = 6  # that a figure of a user shows, at most
 
 
 class ExampleKind(StrEnum):
@@ -64,6 +65,7 @@ def _of_cycles(analysis: Analysis) -> Iterator[tuple[ExampleKind, CycleExample]]
         is_dated = reviewed.ovulation_date is not None
         is_usual = USUAL.shortest_days <= days <= USUAL.longest_days
         is_plain = not (reviewed.suggestions or reviewed.fevers or reviewed.disturbances)
+        is_undisturbed = not (fevers_in(reviewed) or reviewed.disturbances)
         was_seen = reviewed.provenance in (Provenance.REVIEWER, Provenance.CONFIRMED)
         is_core = reviewed.results.estimates.source is Source.CORE
         # For each kind: whether the cycle is one, and what counts before its density does.
@@ -71,7 +73,7 @@ def _of_cycles(analysis: Analysis) -> Iterator[tuple[ExampleKind, CycleExample]]
             ExampleKind.LABELLED: (is_dated, (is_usual, is_plain, is_core, was_seen)),
             ExampleKind.ANOVULATORY: (
                 reviewed.anovulatory,
-                (is_core, was_seen, not fevers_in(reviewed)),
+                (is_usual, is_undisturbed, is_core, was_seen),
             ),
             ExampleKind.LONG: (days > USUAL.longest_days, (is_dated, is_plain, is_core)),
             ExampleKind.SHORT: (days < USUAL.shortest_days, (is_dated, is_plain, is_core)),
@@ -92,5 +94,11 @@ def _of_user(analysis: Analysis) -> Iterator[tuple[ExampleKind, CycleExample]]:
     if judgement is not Judgement.CANNOT_TELL:
         kind = ExampleKind.REGULAR if judgement is Judgement.USUAL else ExampleKind.IRREGULAR
         is_settled = all(has_counted_length(each) and not each.unusable for each in shown)
+        lengths = [each.cycle.days for each in shown]
+        spread_days = min(max(lengths) - min(lengths), PLAIN_SPREAD_DAYS)
+        plainness = spread_days if kind is ExampleKind.IRREGULAR else -spread_days
         least_density = min(each.results.density for each in shown)
-        yield kind, CycleExample(analysis, shown, (is_settled, len(shown), least_density))
+        yield (
+            kind,
+            CycleExample(analysis, shown, (is_settled, len(shown), plainness, least_density)),
+        )

@@ -190,7 +190,7 @@ def _funnel(data: Cohort) -> html.Section:
     ]
     everything = Bar("All cycles", data.funnel.total(), _cycles_link())
     usable = Bar("Usable", data.funnel["usable"], _cycles_link(funnel="usable"), tone="good")
-    note = "A cycle is in doubt while a suggestion about its starts or a sensor fault is open."
+    note = "In doubt: a suggestion about a start or a sensor fault is open."
     actions = [LIMITS.button("Set limits", small=True)] if current_account().may(Role.ADMIN) else []
     funnel = steps([everything, *left_out, usable], everything.cycles)
     return card("Inclusion", funnel, note=note, actions=actions)

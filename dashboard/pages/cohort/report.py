@@ -4,6 +4,8 @@ import io
 import zipfile
 from functools import partial
 
+# Plotly looks into this module for every page, and would fail while a report's thread imports it.
+import PIL.Image  # noqa: F401
 from dash import html
 from flask import Response, abort, send_file
 
