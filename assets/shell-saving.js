@@ -53,7 +53,8 @@
    */
   function gridCsv(id) {
     /** @param {{value: unknown}} cell */
-    const processCellCallback = ({ value }) => typeof value === "string" ? asTextOnly(value) : value;
+    const processCellCallback = ({ value }) =>
+      typeof value === "string" ? asTextOnly(value) : value;
     return dash_ag_grid.getApi(id).getDataAsCsv({ processCellCallback });
   }
 

@@ -15,6 +15,7 @@ from core.record import Record, Tally
 from core.review.funnel import CASTING_DOUBT, DEFAULT_LIMITS, FunnelLimits, Unusable
 from core.review.funnel import FUNNEL_LABELS as FUNNEL_LABELS
 from core.review.suggestions import examine
+from core.review.suggestions.pregnancy import CERTAIN
 from core.review.verdicts import Status, Verdict, cycle_index, verdicts
 from core.settings import MIN_USABLE_DAYS
 from core.types import (
@@ -147,7 +148,11 @@ class ReviewedCycle:
             return Unusable.INCOMPLETE
         if Flag.HARDWARE_FAULT in flags:
             return Unusable.HARDWARE_FAULT
-        if Flag.PREGNANT in flags:
+        is_surely_pregnant = any(
+            each.kind is SuggestionKind.PREGNANT and each.confidence >= CERTAIN
+            for each in self.suggestions
+        )
+        if Flag.PREGNANT in flags or is_surely_pregnant:
             return Unusable.PREGNANT
         if not limits.min_days <= self.cycle.days <= limits.max_days:
             return Unusable.LENGTH

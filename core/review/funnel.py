@@ -56,7 +56,7 @@ class FunnelLimits:
         return {
             Unusable.INCOMPLETE: f"Open, or under {100 * self.min_density:g}% of readings",
             Unusable.HARDWARE_FAULT: "Flagged as a hardware fault",
-            Unusable.PREGNANT: "Flagged as pregnant",
+            Unusable.PREGNANT: "Pregnant",
             Unusable.LENGTH: f"Under {self.min_days} or over {self.max_days} days",
             Unusable.EXCLUDED: "Excluded by a reviewer",
             Unusable.IN_DOUBT: "Start or sensor in doubt",

@@ -75,6 +75,8 @@ def log_report(store: Store, account: str, report: StudyReport) -> None:
 
 
 def _source(store: Store) -> str:
+    if frozen := store.frozen:
+        return f"the frozen set {frozen.citation} of {day(frozen.made_at.date())}"
     return f"the store as it was on {day(dt.date.today())}"
 
 

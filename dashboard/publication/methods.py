@@ -69,7 +69,7 @@ def _inclusion(study: StudyData) -> Iterator[str]:
         Unusable.INCOMPLETE: "were unfinished or had under "
         f"{100 * limits.min_density:g}% of the expected readings",
         Unusable.HARDWARE_FAULT: "were flagged for a hardware fault",
-        Unusable.PREGNANT: "were flagged as a pregnancy",
+        Unusable.PREGNANT: "held a pregnancy",
         Unusable.LENGTH: f"lasted under {limits.min_days} or over {limits.max_days} days",
         Unusable.EXCLUDED: "were excluded by a reviewer",
         Unusable.IN_DOUBT: "had an unanswered suggestion about a start or a sensor fault",

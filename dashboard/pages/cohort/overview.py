@@ -55,7 +55,8 @@ def register(site: Site) -> None:
         data = cohort(site.store)
         if not data.users:
             return page(page_header("Cohort"), no_users(current_account().may(Role.ADMIN)))
-        return cohort_page(data, pending, failed)
+        may_set_limits = current_account().may(Role.ADMIN)
+        return frame(OVERVIEW, SUBTITLE, cohort_page(data, pending, failed, may_set_limits))
 
     @site.action(LIMITS, Role.ADMIN)
     def set_limits(values: Values) -> Done | Ask:
@@ -89,19 +90,20 @@ def _typed_limits(values: Values) -> FunnelLimits:
         return FunnelLimits(density, int(lengths["shortest"]), int(lengths["longest"]))
 
 
-def cohort_page(data: Cohort, pending: int, failed: int = 0) -> html.Div:
-    """The page, given how many users wait for their analysis and for how many it failed."""
+def cohort_page(
+    data: Cohort, pending: int, failed: int = 0, may_set_limits: bool = False
+) -> html.Div:
+    """The tab, given how many users wait for their analysis and for how many it failed."""
     charts = [_distribution(data, measure) for measure in DISTRIBUTIONS]
-    cards = [*charts, _density(data), _funnel(data), _progress(data)]
+    cards = [*charts, _density(data), _funnel(data, may_set_limits), _progress(data)]
     cards += [_suggestions(data), _moves(data)]
-    return frame(
-        OVERVIEW,
-        SUBTITLE,
+    parts = [
         _pending_notice(pending, data.users) if pending else None,
         _failed_notice(failed) if failed else None,
         _totals(data),
         html.Div(cards, className="grid", style={"--column": "480px"}),
-    )
+    ]
+    return html.Div(parts, className="stack")
 
 
 def _cycles_link(**filters: object) -> str:
@@ -183,7 +185,7 @@ def _density(data: Cohort) -> html.Section:
     return card("Density", histogram(bars, "Readings present, from"), note=note)
 
 
-def _funnel(data: Cohort) -> html.Section:
+def _funnel(data: Cohort, may_set_limits: bool) -> html.Section:
     left_out = [
         Bar(f"− {name}", data.funnel[why], _cycles_link(funnel=why), tone="plain")
         for why, name in data.limits.criteria.items()
@@ -191,7 +193,7 @@ def _funnel(data: Cohort) -> html.Section:
     everything = Bar("All cycles", data.funnel.total(), _cycles_link())
     usable = Bar("Usable", data.funnel["usable"], _cycles_link(funnel="usable"), tone="good")
     note = "In doubt: a suggestion about a start or a sensor fault is open."
-    actions = [LIMITS.button("Set limits", small=True)] if current_account().may(Role.ADMIN) else []
+    actions = [LIMITS.button("Set limits", small=True)] if may_set_limits else []
     funnel = steps([everything, *left_out, usable], everything.cycles)
     return card("Inclusion", funnel, note=note, actions=actions)
 

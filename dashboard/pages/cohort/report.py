@@ -10,6 +10,7 @@ from dash import html
 from flask import Response, abort, send_file
 
 from core.services.background.jobs import JobKind, State
+from core.services.frozen import as_frozen, frozen_sets
 from core.types import Role
 from dashboard.components.basics import card, notice
 from dashboard.components.forms import Form
@@ -19,6 +20,7 @@ from dashboard.web.actions import Done, Values
 from dashboard.web.site import Query, Site, current_account
 
 WRITE = Form("study-report")
+FROZEN = "frozen:"  # before a set's name, in the choice of data
 SUBTITLE = "What a paper needs, from the store as it is or from a frozen set."
 CONTENTS = {
     "Figures, as PDF and SVG": "the inclusion flow diagram, distributions with their long tails, "
@@ -39,9 +41,10 @@ def register(site: Site) -> None:
         contents = html.Ul(
             [html.Li([html.B(f"{name}: "), text]) for name, text in CONTENTS.items()]
         )
-        sources = {"": "The store as it is now"}
+        sets = {f"{FROZEN}{each.name}": f"Frozen: {each.name}" for each in frozen_sets(store)}
+        sources = {"live": "The store as it is now", **sets}
         form = WRITE.layout(
-            WRITE.select("frozen", "Data", sources), submit="Write the report", row=True
+            WRITE.select("source", "Data", sources), submit="Write the report", row=True
         )
         is_busy = job and not job.finished
         cards = [card("Write a report", contents, None if is_busy else form, job_state(job))]
@@ -54,10 +57,11 @@ def register(site: Site) -> None:
         latest = site.jobs.latest(JobKind.REPORT)
         if latest and not latest.finished:
             return Done("A report is already being written.")
-        site.jobs.start(JobKind.REPORT, partial(study_report, store))
+        _, _, name = values["source"].partition(FROZEN)
+        site.jobs.start(JobKind.REPORT, partial(study_report, as_frozen(store, name)))
         return Done()
 
-    @site.route(f"{REPORT}/<int:job_id>.zip", Role.ADMIN)
+    @site.route(f"{REPORT}/<int:job_id>", Role.ADMIN)
     def download(job_id: int) -> Response:
         job = site.jobs.latest(JobKind.REPORT)
         if not (job and job.id == job_id and job.state is State.DONE):
@@ -67,7 +71,7 @@ def register(site: Site) -> None:
 
 
 def _written(job_id: int, report: StudyReport) -> html.Section:
-    address = f"{REPORT}/{job_id}.zip"
+    address = f"{REPORT}/{job_id}"
     download = html.A("Download the report", href=address, className="button primary")
     left_out = [notice(sentence) for sentence in report.left_out]
     methods = [html.H3("Methods"), html.P(report.methods, id="report-methods")]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from core.entries import Entry, EntryKind
 from core.review.analysis import Provenance
 from core.review.batches import BatchRule
 from core.review.funnel import START_FIXES, FunnelLimits
@@ -152,3 +153,9 @@ def test_new_limits_reach_the_cohort_the_queue_and_every_analysis(store):
 def test_impossible_limits_are_refused(limits):
     with pytest.raises(Refusal):
         FunnelLimits(*limits)
+
+
+def test_a_cycle_with_a_logged_loss_is_not_usable(store):
+    loss = Entry(on(55), EntryKind.PREGNANCY_LOSS)
+    add_user(store, "U", ring([56, 28]), [*menstruation(1, 57), loss])
+    assert analysis_of(store, "U").cycles[0].unusable == "pregnant"
