@@ -4,7 +4,7 @@ from core.models.networks.inputs import Input
 from core.models.networks.metadata import Metadata
 from core.models.registry import COMBINED, model_label
 from core.services.models.run_settings import size_of
-from core.services.models.trials import Change, Contrast
+from core.services.models.trials import Contrast, MeasureChange
 from dashboard.components import scores
 from dashboard.components.wording import number
 
@@ -35,12 +35,12 @@ def settings_of(metadata: Metadata) -> dict[str, str]:
     return settings
 
 
-def compared_models(change: Change) -> str:
+def compared_models(change: MeasureChange) -> str:
     """What a change is of: one model, or one network in place of another."""
     return " → ".join(map(model_label, filter(None, [change.in_place_of, change.model])))
 
 
-def difference_text(change: Change) -> str:
+def difference_text(change: MeasureChange) -> str:
     """A paired difference with its interval. Shares differ by percentage points."""
     is_brier = change.measure == scores.BRIER.measure
     write = scores.BRIER_GAP.write if is_brier else _points

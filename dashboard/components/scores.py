@@ -14,7 +14,7 @@ from core.services.models.comparison import Comparison
 from core.services.models.reference import ENOUGH_CYCLES
 from core.services.models.scorers import scorer_title
 from core.services.models.scoring import Result, ScoreReport, can_rank
-from core.services.models.trials import LOSS_MARGINS, Change, Contrast
+from core.services.models.trials import LOSS_MARGINS, Contrast, MeasureChange
 from dashboard.components.wording import count, number, percent
 
 
@@ -196,7 +196,7 @@ def comparison_notes(comparison: Comparison) -> list[str]:
     return [note for note in notes if note]
 
 
-def contrast_rows(contrast: Contrast) -> dict[str, list[Change]]:
+def contrast_rows(contrast: Contrast) -> dict[str, list[MeasureChange]]:
     """By model, its change under each of CONTRAST_COLUMNS."""
     changes = {(change.model, change.measure): change for change in contrast.changes}
     return {
@@ -205,7 +205,7 @@ def contrast_rows(contrast: Contrast) -> dict[str, list[Change]]:
     }
 
 
-def change_text(change: Change) -> str:
+def change_text(change: MeasureChange) -> str:
     """A measure under the active version, and under the other if that differs."""
     write = FORMATS[change.measure].write
     before, after = write(change.before), write(change.after)

@@ -1,7 +1,6 @@
 """/data/frozen: the frozen sets, what differs from each today, and making another."""
 
 from functools import partial
-from typing import Any
 
 from dash import html
 
@@ -17,7 +16,7 @@ from core.services.frozen import (
 )
 from core.types import Progress, Role
 from dashboard.components import frozen_words
-from dashboard.components.basics import badge, card, empty_state, link, notice, redraw_after
+from dashboard.components.basics import badge, card, empty_state, link, notice
 from dashboard.components.forms import Form
 from dashboard.components.wording import link as address
 from dashboard.components.wording import moment
@@ -36,15 +35,15 @@ def register(site: Site) -> None:
 
     @site.page(FROZEN, Role.ADMIN, "Frozen sets")
     def layout(_query: Query) -> html.Div:
+        new_set = _new_set(site)  # first, or a job that ends meanwhile would leave its set unlisted
         analysing = under_way(site, JobKind.ANALYSIS)
         sets = [_set(summary_of(store, each)) for each in reversed(frozen_sets(store))]
-        unsettled = notice("The analysis is still running, so the differences may grow.")
+        unsettled = notice("The analysis is still running, so more may differ than is shown.")
         return frame(
             FROZEN,
-            _new_set(site),
+            new_set,
             unsettled if sets and analysing else None,
             *(sets or [empty_state("No frozen sets yet")]),
-            redraw_after(JobKind.ANALYSIS) if sets and analysing else None,
         )
 
     @site.action(FREEZE, Role.ADMIN)
@@ -73,10 +72,11 @@ def _freeze(site: Site, name: str, account: str, progress: Progress) -> FrozenSe
 
 def _new_set(site: Site) -> html.Section:
     form = FREEZE.layout(FREEZE.text("name", "Name"), submit="Freeze", row=True)
+    state = job_state(site.jobs.latest(JobKind.FREEZING))
     return card(
         "Freeze the data as they are now",
         None if under_way(site, JobKind.FREEZING) else form,
-        job_state(site.jobs.latest(JobKind.FREEZING)),
+        state,
         note="A set fixes the imports, decisions, criteria, labels and models of one moment. "
         "Exports, training and scores from it stay the same, whatever changes later",
     )
@@ -84,9 +84,9 @@ def _new_set(site: Site) -> html.Section:
 
 def _set(summary: SetSummary) -> html.Section:
     frozen, differences = summary.frozen, frozen_words.differences(summary)
-    today: list[Any] = [html.P("Nothing differs today.", className="muted")]
+    today = html.P("Nothing differs today.", className="muted")
     if differences:
-        today = [html.H3("What differs today"), html.Ul([html.Li(each) for each in differences])]
+        today = html.P([html.Strong("What differs today: "), "; ".join(differences), "."])
     actions = [
         badge("Changed", "warn") if frozen.erased_users else None,
         link("Export", address(EXPORT, frozen=frozen.name), className="button"),
@@ -96,7 +96,7 @@ def _set(summary: SetSummary) -> html.Section:
         frozen.name,
         html.P(frozen_words.contents(summary)),
         *(notice(warning, "warn") for warning in frozen_words.warnings(summary)),
-        *today,
+        today,
         note=["Hash ", html.Code(frozen.hash), f". By {frozen.account}, {moment(frozen.made_at)}"],
         actions=actions,
     )

@@ -34,7 +34,7 @@ GLARING_MARGINS = 3  # a change of this many margins is a loss however unsure it
 
 
 @dataclass(frozen=True)
-class Change:
+class MeasureChange:
     """One measure of one model, under one version and under another, on the same cycles."""
 
     model: str
@@ -64,10 +64,10 @@ class Contrast:
     simulated: bool  # whether the users were simulated for this, and are not the store's
     users: int
     cycles: int
-    changes: tuple[Change, ...]
+    changes: tuple[MeasureChange, ...]
 
     @property
-    def losses(self) -> list[Change]:
+    def losses(self) -> list[MeasureChange]:
         """The changes for the worse."""
         return [change for change in self.changes if change.is_loss]
 
@@ -152,7 +152,7 @@ def _contrast(
             in_place_of = None if pairs[model] == model else pairs[model]
             for name in LOSS_MARGINS:
                 values = old.measures[pairs[model]][name].value, new.measures[model][name].value
-                changes.append(Change(model, name, *values, differences[name], in_place_of))
+                changes.append(MeasureChange(model, name, *values, differences[name], in_place_of))
     return Contrast(reference, simulated, new.users, new.cycles, tuple(changes))
 
 

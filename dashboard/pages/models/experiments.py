@@ -9,7 +9,7 @@ from core.models.networks.metadata import Metadata
 from core.services.background.jobs import JobKind
 from core.services.models.runs import compare_runs, last_contrast
 from core.services.models.scorers import Scorers
-from core.services.models.trials import Change, Contrast
+from core.services.models.trials import Contrast, MeasureChange
 from core.services.models.versions import ensembles
 from core.types import Role
 from dashboard.components import runs, scores
@@ -82,9 +82,9 @@ def _two_runs(site: Site, query: Query) -> list[Any]:
 def _comparison(site: Site, first: str, second: str, against: str) -> list[Any]:
     if first == second:
         return [notice("Choose two different runs.")]
+    state = job_state(site.jobs.latest(JobKind.TRIAL))  # first, since the job may end meanwhile
     if contrast := last_contrast(site.store, first, second, against):
         return _differences(first, second, contrast)
-    state = job_state(site.jobs.latest(JobKind.TRIAL))
     if under_way(site, JobKind.TRIAL):
         return [state]
     if not current_account().may(Role.REVIEWER):
@@ -111,7 +111,7 @@ def _differences(first: str, second: str, contrast: Contrast) -> list[Any]:
     ]
 
 
-def _difference(change: Change) -> list[Any]:
+def _difference(change: MeasureChange) -> list[Any]:
     weight = html.Strong if change.difference.excludes_zero else html.Span
     values = html.Span(scores.change_text(change), className="interval")
     return [weight(runs.difference_text(change)), values]

@@ -8,7 +8,7 @@ from dash import html
 from core.models.ensemble import COMBINED, Ensemble
 from core.services.background.jobs import JobKind
 from core.services.models.activation import Trial, activate, kept_trial, try_version
-from core.services.models.trials import Change, Contrast
+from core.services.models.trials import Contrast, MeasureChange
 from core.services.models.versions import (
     active_ensemble,
     ensembles,
@@ -119,6 +119,6 @@ def _contrast(trial: Trial, contrast: Contrast) -> html.Div:
     return html.Div([note, table(headings, rows)], className="scores")
 
 
-def _change(change: Change) -> Any:
+def _change(change: MeasureChange) -> Any:
     text = scores.change_text(change)
     return badge(f"{text}, worse", "danger") if change.is_loss else text
