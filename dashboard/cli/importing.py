@@ -64,7 +64,6 @@ def import_command(
     store: StoreOption = None,
 ) -> None:
     """Import files, and create the store if need be."""
-    from core.services.exports.writing import problems_as_csv
     from core.services.imports.importing import import_files
     from core.services.upkeep.drafts import write_whole
 
@@ -104,6 +103,8 @@ def import_command(
             raise
         _tell(result, dry_run)
         if report:
+            from core.services.exports.writing import problems_as_csv  # it loads the models
+
             write_whole(opened, report, problems_as_csv(result))
 
 
