@@ -1,5 +1,7 @@
 """Whether an entry may be typed in or struck out."""
 
+import datetime as dt
+
 from core.amendments import entries_named, entry_named
 from core.entries import Entry, EntryKind
 from core.importers.converting.entries import MAX_LASTING_DAYS
@@ -55,10 +57,10 @@ def check_amendment(record: Record, draft: Decision) -> None:
             raise Refusal("That entry is no longer on her record. Look at it again as it is now.")
         return
     check_entry(entry)
-    if record.span:
-        margin = MAX_DAYS_FROM_RECORD * DAY
-        if entry.last_date < record.span[0] - margin or entry.date > record.span[1] + margin:
-            raise Refusal("That day is more than a year outside her record.")
+    first, last = record.span or (dt.date.today(), dt.date.today())
+    margin = MAX_DAYS_FROM_RECORD * DAY
+    if entry.last_date < first - margin or entry.date > last + margin:
+        raise Refusal("That day is more than a year outside her record.")
     # A course of a drug may be planned ahead, but no day of a spell is known before it comes.
     latest = entry.date if entry.kind.traits.lasts else entry.last_date
     if record.is_future(latest):

@@ -103,6 +103,8 @@ def regularity(analysis: Analysis) -> Finding:
         return _too_few("Regularity", len(lengths), "completed cycles")
     limits = limits_for(analysis.record.user.age)
     detail = f"From {min(lengths)} to {max(lengths)} days."
+    if min(lengths) == max(lengths):
+        detail = f"Each lasted {lengths[0]} days."
     if limits.variation_days is None:
         detail += f" At her age, {limits.shortest_days} to {limits.longest_days} is usual."
     else:

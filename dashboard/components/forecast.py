@@ -131,6 +131,9 @@ def _ovulation(forecast: TodaysForecast) -> str:
     if interval[0] != interval[1]:
         when = f"around {day(date, year=False)} (likely range {days(*interval)})"
     opens, closes = date - FERTILE_DAYS_BEFORE * DAY, date + FERTILE_DAYS_AFTER * DAY
+    if forecast.as_of < opens and forecast.cannot_tell:
+        # A window that opens later would reassure about the very days that are in doubt.
+        return f"Ovulation would usually come {when}, but it may come on any day before."
     if forecast.as_of < opens:
         return f"Ovulation is expected {when}, and her fertile window from {day(opens)}."
     if forecast.as_of <= date:

@@ -119,7 +119,7 @@ def _struck(struck: Sequence[Amendment], shown: Cycle) -> list[Glyph]:
     by_date: dict[dt.date, list[Glyph]] = defaultdict(list)
     for each in struck:
         entry, date = each.entry, max(each.entry.date, shown.start)
-        forms = [STRUCK, f"{STRUCK} {entry.kind.traits.symbol}"]
+        forms = [STRUCK, f"{STRUCK} {entry.kind.traits.symbol}", f"{STRUCK} {entry_words(entry)}"]
         dates = days(entry.date, entry.last_date)
         title = f"{entry_words(entry)}, {dates}, struck out by {each.decision.account}"
         by_date[date].append(Glyph(ms(date, NOON), forms, title, style.MUTED))

@@ -22,7 +22,7 @@ MARGIN = 7 * DAY  # read beyond the window, so that zooming does not change the 
 
 
 @dataclass(frozen=True)
-class View:
+class UserView:
     """One user, with the source, unit and dates to show."""
 
     analysis: Analysis
@@ -55,7 +55,7 @@ def whole_record(analysis: Analysis) -> DateRange | None:
     return (min(dates), max(dates)) if dates else None
 
 
-def view_of(analysis: Analysis, query: Mapping[str, str]) -> View:
+def view_of(analysis: Analysis, query: Mapping[str, str]) -> UserView:
     """The view that a query asks for: by default her fullest source, and her whole record."""
     sources = analysis.record.nights.values()
     nights = max(sources, key=lambda each: (each.source == query.get("source"), each.count))
@@ -65,10 +65,10 @@ def view_of(analysis: Analysis, query: Mapping[str, str]) -> View:
         asked = [parse_date(query["from"]), parse_date(query["to"])]
         first, last = sorted(min(max(date, whole[0]), whole[1]) for date in asked)
         window = first, last
-    return View(analysis, nights, scale_for(nights, unit), window)
+    return UserView(analysis, nights, scale_for(nights, unit), window)
 
 
-def timeline_of(store: Store, view: View, height: int = 330) -> dict:
+def timeline_of(store: Store, view: UserView, height: int = 330) -> dict:
     """The timeline's figure for the view's dates."""
     if not view.window:
         raise Refusal("Nothing has been recorded for her.")

@@ -146,6 +146,8 @@ def test_the_letter_keeps_its_assessment_and_fits_two_sheets(server, visit):
     expect(page.locator(".assessment .written")).to_have_text(written)
     assert_accessible(page)
     assert [sheets(page, paper) for paper in ("A4", "Letter")] == [2, 2]
+    in_margin = page.evaluate("document.documentElement.style.getPropertyValue('--printed-id')")
+    assert in_margin == r'"ward\/7"'
     page.get_by_role("link", name="Summary").click()
     expect(page.locator("#summary-text")).to_contain_text(f"{written}\nThe clinic. Written on")
     page.get_by_role("link", name="Handout").click()
@@ -190,3 +192,20 @@ def test_a_bar_of_the_cohort_opens_its_cycles(server, visit):
     page.get_by_role("link", name="33: 1 cycle").click()
     page.wait_for_url(re.compile("/review.*min_length=33"))
     expect(page.locator("#cycle-chart")).to_be_visible()
+
+
+def test_the_workbench_opens_the_same_dialog_and_can_undo_it(server, visit):
+    page = visit(server, f"/review?user=..&start={on(1)}", role="reviewer")
+    expect(page.locator("#cycle-chart")).to_be_visible()
+    page.keyboard.press("e")
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_role("textbox", name="Entry").fill("Follicle")
+    page.keyboard.press("Enter")
+    dialog.get_by_label("Amount").fill("19")
+    dialog.get_by_label("Date").fill(str(on(12)))
+    page.keyboard.press("Enter")
+    drawn = page.get_by_title("Follicle: 19 mm, 12 Mar 2025", exact=True)
+    expect(drawn).to_have_count(1)
+    expect(dialog).to_have_count(0)
+    page.keyboard.press("u")
+    expect(drawn).to_have_count(0)

@@ -53,6 +53,13 @@ def test_the_handout_follows_her_goal_and_calls_no_day_safe(client):
     assert "have just been changed" in stale
 
 
+def test_a_day_in_doubt_is_not_followed_by_a_window_that_opens_later(site, client):
+    add_current_user(site.store, "in doubt")
+    type_in(site, client, "in doubt", "menstruation", ago(2))
+    text = page_text(client, "/users/in%20doubt?view=summary")
+    assert "cannot be told" in text and "may come on any day before" in text
+
+
 def test_a_pregnancy_and_its_outcome_replace_the_forecast(site, client):
     type_in(site, client, "pregnant", "pregnancy_positive", ago(1))
     text = page_text(client, "/users/pregnant?view=summary")

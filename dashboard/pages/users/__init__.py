@@ -8,7 +8,7 @@ from core.services.analysis.failures import AnalysisFailed
 from core.services.analysis.users import analysis_of, find_user
 from core.types import Refusal, Role
 from dashboard.components.basics import notice, page, page_header
-from dashboard.figures.user_view import View, timeline_of, view_of
+from dashboard.figures.user_view import UserView, timeline_of, view_of
 from dashboard.pages.users import adding_start, assessment, entering, goal
 from dashboard.pages.users.listing import listing
 from dashboard.pages.users.person import details, model_scores, person
@@ -30,7 +30,7 @@ def register(site: Site) -> None:
     for module in (adding_start, assessment, entering, goal):
         module.register(site)
 
-    def opened(user_id: str, query: Query) -> View:
+    def opened(user_id: str, query: Query) -> UserView:
         analysis = analysis_of(site.store, user_id)
         site.opened(analysis.record.user)
         return view_of(analysis, {"unit": request.cookies.get("unit", ""), **query})

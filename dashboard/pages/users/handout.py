@@ -17,7 +17,7 @@ from core.services.analysis.forecasts import today_of
 from core.services.goals import goal_and_tags
 from core.settings import FERTILE_DAYS_BEFORE
 from dashboard.components.wording import day
-from dashboard.figures.user_view import View
+from dashboard.figures.user_view import UserView
 from dashboard.pages.users.assessment import signed_assessment
 
 HOW_IT_WORKS = (
@@ -71,7 +71,7 @@ URGENT = (
 CAUTION = "This sheet is not a contraceptive or a diagnosis. Any day in it is an estimate."
 
 
-def handout(store: Store, view: View) -> html.Article:
+def handout(store: Store, view: UserView) -> html.Article:
     """Her sheet, which follows her goal unless her record shows a pregnancy."""
     analysis = view.analysis
     goal = goal_and_tags(store, view.user_id).goal

@@ -19,7 +19,7 @@ from core.services.goals import goal_and_tags
 from dashboard.components.basics import badge, graph
 from dashboard.components.review_words import entry_words
 from dashboard.components.wording import count, day, days
-from dashboard.figures.user_view import View, timeline_of, whole_record
+from dashboard.figures.user_view import UserView, timeline_of, whole_record
 from dashboard.pages.users import parts
 from dashboard.pages.users.assessment import assessment_section, signed_assessment, when_written
 from dashboard.pages.users.entry_list import is_clinical
@@ -35,7 +35,7 @@ PATTERN_HEIGHT_PX = 160
 LISTED_TESTS = 8
 
 
-def letter(store: Store, view: View) -> html.Article:
+def letter(store: Store, view: UserView) -> html.Article:
     """What was found and what the clinician makes of it, and then the record behind that."""
     analysis = view.analysis
     heading = [html.H1(f"Cycle report: {view.user_id}"), html.P(day(dt.date.today()))]
@@ -47,20 +47,21 @@ def letter(store: Store, view: View) -> html.Article:
         html.P(today_paragraph(store, analysis)),
         _section(
             "Findings",
+            parts.averages(view) if analysis.cycles else None,
             html.Ul(found, className="findings"),
             html.P(_basis(analysis), className="muted small"),
         ),
         _section(tests_title, listed) if tests else None,
         assessment_section(analysis),
+        html.P(CAUTION, className="muted small"),
         _timeline(store, view),
         _cycles(view) if analysis.cycles else None,
         parts.pattern_cards(view, PATTERN_HEIGHT_PX, STILL),
-        html.P(CAUTION, className="muted small"),
     ]
     return html.Article(content, className="paper")
 
 
-def summary(store: Store, view: View) -> str:
+def summary(store: Store, view: UserView) -> str:
     """The letter without its charts and its table."""
     analysis = view.analysis
     found = [
@@ -139,7 +140,7 @@ def _tests(analysis: Analysis) -> tuple[str, list[str]]:
     return title, [line(entry) for entry in reversed(entries[-LISTED_TESTS:])]
 
 
-def _timeline(store: Store, view: View) -> html.Section | None:
+def _timeline(store: Store, view: UserView) -> html.Section | None:
     cycles, window = recent_cycles(view.analysis), whole_record(view.analysis)
     if not window:
         return None
@@ -150,7 +151,7 @@ def _timeline(store: Store, view: View) -> html.Section | None:
     return _section("Timeline", chart, parts.legend(view.analysis))
 
 
-def _cycles(view: View) -> html.Section:
+def _cycles(view: UserView) -> html.Section:
     cycles, total = recent_cycles(view.analysis), len(view.analysis.cycles)
     title = f"Cycles, the last {len(cycles)} of {total}" if len(cycles) < total else "Cycles"
-    return _section(title, parts.averages(view), parts.cycles_table(view, cycles))
+    return _section(title, parts.cycles_table(view, cycles))

@@ -23,7 +23,7 @@ from dashboard.components.wording import UNKNOWN, count, cycle_link, day, days, 
 from dashboard.figures.curves import Scale
 from dashboard.figures.overlays import daily_profile, overlay
 from dashboard.figures.timeline_lanes import lane_topics
-from dashboard.figures.user_view import View
+from dashboard.figures.user_view import UserView
 from dashboard.pages.users.entering import entries_button
 
 OUTCOMES: dict[Judgement, tuple[str, Tone]] = {
@@ -53,7 +53,7 @@ def about(analysis: Analysis) -> str:
     return " · ".join(known)
 
 
-def averages(view: View) -> html.Div:
+def averages(view: UserView) -> html.Div:
     """Tiles with the medians of her recent cycles."""
     lengths, cycles = counted_lengths(view.analysis), counted(view.analysis)
     shifts = [_shift(reviewed, view.scale) for reviewed in cycles]
@@ -90,7 +90,7 @@ def findings_card(analysis: Analysis) -> html.Section:
     return card("Findings", html.Ul(items, className="findings"), note=limits_note(analysis))
 
 
-def pattern_cards(view: View, height: int, config: dict | None = None) -> html.Div:
+def pattern_cards(view: UserView, height: int, config: dict | None = None) -> html.Div:
     """Her cycles laid over one another, and her day in each phase."""
     cycles, nights = counted(view.analysis), trusted(view.analysis, view.nights.source)
     charts = [
@@ -118,7 +118,9 @@ def pattern_cards(view: View, height: int, config: dict | None = None) -> html.D
     return html.Div(cards, className="grid patterns", hidden=not cards)
 
 
-def cycles_table(view: View, cycles: Sequence[ReviewedCycle], may_review: bool = False) -> html.Div:
+def cycles_table(
+    view: UserView, cycles: Sequence[ReviewedCycle], may_review: bool = False
+) -> html.Div:
     """These cycles as a table, newest first."""
     figures = ["Days", "Follicular", "Luteal", f"Shift, °{view.scale.unit}", "Density"]
     headers = ["No.", "Start", *figures, "Ovulation", "Flags", "Status"]
@@ -151,7 +153,7 @@ def _shift(reviewed: ReviewedCycle, scale: Scale) -> float | None:
     return None if celsius is None else float(scale(celsius) - scale(0))
 
 
-def _cycle_row(view: View, reviewed: ReviewedCycle) -> list[Any]:
+def _cycle_row(view: UserView, reviewed: ReviewedCycle) -> list[Any]:
     cycle = reviewed.cycle
     status = [badge(STATUS_NAMES[reviewed.status], STATUS_TONES[reviewed.status])]
     if reviewed.suggestions:

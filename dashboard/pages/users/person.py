@@ -25,7 +25,7 @@ from dashboard.components.forecast import model_scores_table
 from dashboard.components.forms import button
 from dashboard.components.wording import cycle_link
 from dashboard.figures.curves import SOURCE_NAMES, Unit
-from dashboard.figures.user_view import View, timeline_of, whole_record
+from dashboard.figures.user_view import UserView, timeline_of, whole_record
 from dashboard.pages.users import parts
 from dashboard.pages.users.adding_start import add_start_button
 from dashboard.pages.users.entering import entries_button
@@ -45,7 +45,7 @@ TIMELINE_DESCRIPTION = (
 )
 
 
-def person(store: Store, view: View, may_review: bool) -> html.Div:
+def person(store: Store, view: UserView, may_review: bool) -> html.Div:
     """Her page, less the parts that follow once it is drawn."""
     analysis = view.analysis
     goal = goal_row(view.user_id, goal_and_tags(store, view.user_id), may_review)
@@ -69,14 +69,14 @@ def person(store: Store, view: View, may_review: bool) -> html.Div:
     return page(page_header(view.user_id, about, actions), *content)
 
 
-def details(view: View, may_review: bool) -> list:
+def details(view: UserView, may_review: bool) -> list:
     """Her overlays and cycles. The timeline would otherwise wait for their hundreds of cells."""
     listed = parts.cycles_table(view, view.analysis.cycles, may_review)
     cycles = card("Cycles", listed, note="Lengths are in days")
     return [parts.pattern_cards(view, PATTERN_HEIGHT_PX), cycles]
 
 
-def model_scores(store: Store, view: View) -> list:
+def model_scores(store: Store, view: UserView) -> list:
     """What opens under "How each model has done for her"."""
     try:
         return model_scores_table(model_records(store, view.analysis))
@@ -84,7 +84,7 @@ def model_scores(store: Store, view: View) -> list:
         return [notice(str(failure), "danger")]
 
 
-def _with_cycles(view: View, timeline: html.Section, tests: html.Section) -> list:
+def _with_cycles(view: UserView, timeline: html.Section, tests: html.Section) -> list:
     waiting = html.P("Working out today’s answer…", className="card muted", role="status")
     scores = [
         html.Summary("How each model has done for her", id="user-scores-title"),
@@ -102,7 +102,7 @@ def _with_cycles(view: View, timeline: html.Section, tests: html.Section) -> lis
     ]
 
 
-def _timeline_card(store: Store, view: View, whole: DateRange) -> html.Section:
+def _timeline_card(store: Store, view: UserView, whole: DateRange) -> html.Section:
     record = view.analysis.record
     sources = {source.value: SOURCE_NAMES[source] for source in record.nights}
     actions = [

@@ -6,10 +6,10 @@ from typing import Any
 from dash import dcc, html
 
 from core.services import Store
-from dashboard.components.basics import attributes, card, link, tabs
+from dashboard.components.basics import attributes, link, page_header, tabs
 from dashboard.components.forms import button
 from dashboard.components.wording import day, user_link
-from dashboard.figures.user_view import View
+from dashboard.figures.user_view import UserView
 from dashboard.pages.users.assessment import assessment_form
 from dashboard.pages.users.handout import handout
 from dashboard.pages.users.letter import letter, summary
@@ -18,12 +18,12 @@ from dashboard.pages.users.letter import letter, summary
 DOCUMENTS = {"report": "Letter", "summary": "Summary", "handout": "Handout"}
 
 
-def report(store: Store, view: View, document: str, may_review: bool) -> html.Div:
+def report(store: Store, view: UserView, document: str, may_review: bool) -> html.Div:
     """One of the DOCUMENTS, under the controls that are not printed."""
     content: list[Any]
     actions: list[Any] = [link("Back to her page", user_link(view.user_id), className="button")]
     if document == "summary":
-        content = [_summary_card(summary(store, view))]
+        content = _to_copy(summary(store, view))
     else:
         actions.append(button("Print", "primary", **attributes(data_prints="yes")))
         paper = handout(store, view) if document == "handout" else letter(store, view)
@@ -38,15 +38,15 @@ def report(store: Store, view: View, document: str, may_review: bool) -> html.Di
     return html.Div([toolbar, *content], className="page report", **margins)
 
 
-def _address(view: View, document: str) -> str:
+def _address(view: UserView, document: str) -> str:
     page = user_link(view.user_id)
     return f"{page}{'&' if '?' in page else '?'}view={document}&source={view.nights.source}"
 
 
-def _summary_card(text: str) -> html.Section:
+def _to_copy(text: str) -> list:
     copy = dcc.Clipboard(
         content=text, children="Copy", copied_children="Copied", className="button primary"
     )
     shown = html.Pre(text, id="summary-text", className="written")
     note = "Plain text, to paste into her record."
-    return card("Summary", shown, note=note, actions=[copy])
+    return [page_header("Summary", note, [copy]), shown]

@@ -54,6 +54,8 @@ def test_a_struck_entry_stays_struck_through_imports_until_it_is_undone(store):
     for word in ("eggwhite", "dry"):
         load(store, f"{HEADER}A,{on(13)},mucus,{word}")
         assert corrected(store, "mucus") == []
+    audit = rows(store, "audit", "action", "date", "subject", "word")
+    assert audit == [f"strike_entry {on(13)} mucus eggwhite"]
     undo(store, "reviewer", strike.step)
     assert corrected(store, "mucus") == [f"{on(13)} dry"]
 
@@ -97,6 +99,13 @@ def test_models_and_scorers_read_a_typed_entry_as_they_do_an_imported_one(store)
     assert sorted(entry_dates(store, POSITIVE.kind).values()) == [[], [on(13)]]
     amend(store, ADD, Entry(on(14), EntryKind.OVULATION_SEEN))
     assert EntryKind.OVULATION_SEEN in kinds_on_record(store)
+
+
+def test_a_drug_lapses_the_verdict_on_each_cycle_that_it_reaches(store):
+    for start in (1, 29, 57):
+        act(store, "A", Action.APPROVE, on(start))
+    amend(store, ADD, Entry(on(20), EntryKind.MEDICATION, "progestogen", end_date=on(45)))
+    assert rows(store, "cycles", "status") == ["changed", "changed", "approved"]
 
 
 def test_a_typed_drug_takes_todays_free_day_away(store):
