@@ -31,6 +31,7 @@ from core.types import DAY
 SHIPPED_WEIGHTS = shipped("data") / "weights" / "simulated.safetensors"
 POOLED = (BAYESIAN.name, *NETWORKS)
 BATCH_CYCLES = 32
+MAX_PADDING_DAYS = 120  # over a batch: about what one more batch costs
 # Raise it with any change to the networks' inputs, the pooling or `derive`.
 FORECAST_VERSION = "5"
 
@@ -132,13 +133,24 @@ class Ensemble:
 
     def _mornings(self, cycles: Sequence[CycleView]) -> list[np.ndarray]:
         thresholds = [self.metadata.thresholds.get(name, Thresholds()) for name in self.models]
-        by_length = sorted(cycles, key=lambda cycle: len(cycle.nights))
         result = {}
-        for first in range(0, len(cycles), BATCH_CYCLES):
-            batch = by_length[first : first + BATCH_CYCLES]
+        for batch in _batches(cycles):
             for cycle, outcomes in zip(batch, self.outcomes(batch), strict=True):
                 result[cycle] = derive(cycle, outcomes, thresholds)
         return [result[cycle] for cycle in cycles]
+
+
+def _batches(cycles: Sequence[CycleView]) -> list[list[CycleView]]:
+    """Cycles of like length together, since the networks pad each to the longest in its batch."""
+    batches: list[list[CycleView]] = []
+    for cycle in sorted(cycles, key=lambda cycle: len(cycle.nights)):
+        batch = batches[-1] if batches else []
+        padding = sum(len(cycle.nights) - len(other.nights) for other in batch)
+        if 0 < len(batch) < BATCH_CYCLES and padding <= MAX_PADDING_DAYS:
+            batch.append(cycle)
+        else:
+            batches.append([cycle])
+    return batches
 
 
 def _usable_part(view: CycleView) -> CycleView:

@@ -1,6 +1,7 @@
 """What the calendar alone says about the day of ovulation. Arrays run over DAYS."""
 
 from collections.abc import Sequence
+from statistics import median
 
 import numpy as np
 
@@ -79,7 +80,7 @@ def plausible(history: Sequence[PastCycle]) -> list[PastCycle]:
 def usual_length(history: Sequence[PastCycle]) -> float:
     """Her median cycle length in days, or the textbook's while she has none."""
     lengths = [past.length_days for past in plausible(history)]
-    return float(np.median(lengths or [TEXTBOOK_CYCLE_DAYS]))
+    return median(lengths or [TEXTBOOK_CYCLE_DAYS])
 
 
 def her_day(history: Sequence[PastCycle]) -> np.ndarray:
@@ -90,7 +91,7 @@ def her_day(history: Sequence[PastCycle]) -> np.ndarray:
     ]
     if not earlier:
         return ANY_WOMAN
-    cycles, middle = len(earlier), np.median(np.log(earlier))
+    cycles, middle = len(earlier), median(np.log(earlier))
     logs = np.clip(np.log(earlier), middle - FURTHEST_FROM_MEDIAN, middle + FURTHEST_FROM_MEDIAN)
     squares = USUAL_SPREAD_CYCLES * WITHIN_WOMAN**2 + cycles * logs.var()
     variance = squares / (USUAL_SPREAD_CYCLES + cycles - 1)

@@ -1,5 +1,7 @@
 """Whether readings come from a logger or a thermometer, and how many a complete day has."""
 
+from statistics import median_low
+
 import numpy as np
 
 from core.signal.quality import DAY_SECONDS
@@ -36,5 +38,5 @@ def density(counts: np.ndarray, interval_seconds: np.ndarray) -> float:
     owed = 1
     intervals = interval_seconds[interval_seconds > 0]
     if mostly_busy(counts) and len(intervals):
-        owed = max(DAY_SECONDS // int(np.median(intervals)), 1)
+        owed = max(DAY_SECONDS // median_low(intervals.tolist()), 1)
     return float(np.minimum(counts, owed).mean() / owed)

@@ -117,7 +117,7 @@ def _intervals(second: np.ndarray, firsts: np.ndarray, counts: np.ndarray) -> np
     lasts = (firsts + counts - 1)[:, None]
     earlier = firsts[:, None] + ((counts[:, None] - 1) * SAMPLED_INTERVALS).astype(int)
     later = np.minimum(earlier + 1, lasts)
-    return np.median(second[later] - second[earlier], axis=1)
+    return np.sort(second[later] - second[earlier], axis=1)[:, len(SAMPLED_INTERVALS) // 2]
 
 
 def _means(bins: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:

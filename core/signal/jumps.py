@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from core.signal.series import row_medians
+
 MAX_APART_SECONDS = 16 * 60  # across a longer gap, the body itself may have moved
 MIN_CHANGES = 24  # in a day, before their usual size can be told
 WINDOW = np.arange(-3, 3)  # the three readings before a change, and the three after
@@ -28,7 +30,7 @@ def largest_jumps(
     around = np.clip(at[:, None] + WINDOW, firsts[:, None], (firsts + counts - 1)[:, None])
     before, after = np.split(centi[around].astype(float), 2, axis=1)
     climb = (before[:, -1] - before[:, 0] + after[:, -1] - after[:, 0]) / (len(WINDOW) - 2)
-    lasting = np.median(after, axis=1) - np.median(before, axis=1)
+    lasting = (row_medians(after) - row_medians(before))[:, 0]
     is_jump = good[around].all(axis=1) & (2 * lasting * np.sign(change[at]) > size[at])
 
     known = changes >= MIN_CHANGES

@@ -43,10 +43,11 @@ def daily_rhythm(hourly: np.ndarray) -> Rhythm:
 
     # Each is [day, delay]. einsum adds in one order, so no digit depends on the number of days.
     agreement = np.einsum("dh,hs->ds", swing, DELAYED_WAVES)
-    wave_sum, wave_squares = (
-        np.einsum("dh,hs->ds", present * 1.0, DELAYED_WAVES**power) for power in (1, 2)
-    )
-    spread = wave_squares - wave_sum**2 / hours
+    spread = np.full(agreement.shape, FULL_DAY)
+    partial = np.flatnonzero(hours < len(HOURS))
+    wave_sum = np.einsum("dh,hs->ds", present[partial], DELAYED_WAVES)
+    wave_squares = np.einsum("dh,hs->ds", present[partial], DELAYED_WAVES**2)
+    spread[partial] = wave_squares - wave_sum**2 / hours[partial]
     gain = USUAL_CELSIUS * (2 * agreement - USUAL_CELSIUS * spread)
 
     usual_gain = 2 * USUAL_CELSIUS**2 * WAVE @ DELAYED_WAVES

@@ -5,6 +5,7 @@ drops out. Every input is scaled to lie within a few units of zero.
 """
 
 from collections.abc import Iterable, Sequence
+from statistics import median
 
 import numpy as np
 
@@ -75,7 +76,7 @@ def _units(celsius: np.ndarray) -> np.ndarray:
 
 def _median(values: Iterable[float | None]) -> float:
     known = [value for value in values if value is not None]
-    return float(np.median(known)) if known else np.nan
+    return median(known) if known else np.nan
 
 
 def _since(mask: np.ndarray) -> np.ndarray:

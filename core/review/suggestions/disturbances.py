@@ -95,11 +95,15 @@ def _reason(seen: SeenDisturbance, cycle: Cycle) -> str:
 def _shifted_rhythm(
     record: Record, cycle: Cycle, estimates: CycleEstimates
 ) -> Iterator[Suggestion]:
-    nights = record.nights[estimates.source].between(cycle.start, cycle.last_day)
-    hours = np.abs(nights.shift_hours) * (nights.coverage >= MIN_SHIFTED_COVERAGE)
+    nights = record.nights[estimates.source]
+    skipped = max((cycle.start - nights.first).days, 0)
+    days = slice(skipped, max((cycle.last_day - nights.first).days + 1, 0))
+    hours = np.abs(nights.shift_hours[days]) * (nights.coverage[days] >= MIN_SHIFTED_COVERAGE)
+    if np.count_nonzero(hours) < MIN_DAYS:
+        return
     for begin, end in spans(hours >= MIN_SHIFT_HOURS):
         if end - begin >= MIN_DAYS:
-            first, last = cycle.start + begin * DAY, cycle.start + (end - 1) * DAY
+            first, last = (nights.first + (skipped + day) * DAY for day in (begin, end - 1))
             reason = (
                 f"Her coolest hours lie about {np.median(hours[begin:end]):.0f} hours from their "
                 f"usual time {during(first, last)}, as with night shifts or travel."

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Collection
+from statistics import median
 
 import numpy as np
 
@@ -42,6 +43,8 @@ def fevers(nights: Nights, illness: Collection[dt.date]) -> list[Suggestion]:
     for begin, end in spans(warm):
         first, last = nights.first + begin * DAY, nights.first + (end - 1) * DAY
         excess = level[begin:end] - _usual(level, begin, end, luteal[begin])
+        if 2 * np.nanmax(excess) < EVEN_CELSIUS:  # `_heat` is at most that
+            continue
         heat = _heat(nights.between(first, last), excess)
         if heat < EVEN_CELSIUS:
             continue
@@ -71,9 +74,7 @@ def _usual(level: np.ndarray, begin: int, end: int, luteal: float) -> float:
 def _side_level(side: np.ndarray, luteal: float) -> float:
     """A side with too few nights may be luteal."""
     known = side[np.isfinite(side)]
-    return (
-        min(float(np.median(known)), luteal + LUTEAL_LEEWAY_CELSIUS) if len(known) > 1 else luteal
-    )
+    return min(median(known.tolist()), luteal + LUTEAL_LEEWAY_CELSIUS) if len(known) > 1 else luteal
 
 
 def _heat(nights: Nights, excess: np.ndarray) -> float:
