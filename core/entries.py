@@ -63,6 +63,7 @@ class EntryKind(StrEnum):
     traits: Traits
 
     def __new__(cls, name: str, traits: Traits | None = None) -> Self:
+        """Makes a member from one row of the table."""
         kind = str.__new__(cls, name)
         kind._value_ = name
         if traits:

@@ -4,6 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
+LIKELY_OVER = 0.5  # the chance from which ovulation is spoken of as past
+
 
 class Doubt(IntEnum):
     """Why a morning's answer is "cannot tell". To avoid pregnancy, such a day counts as fertile."""
@@ -63,4 +65,6 @@ def why_fertile(morning: np.ndarray) -> str:
         return Sign(int(morning["sign"])).reason
     if morning["doubt"]:
         return Doubt(int(morning["doubt"])).reason
-    return "ovulation may be near" if morning["p_over"] < 0.5 else "the rise is not yet certain"
+    if morning["p_over"] < LIKELY_OVER:
+        return "ovulation may be near"
+    return "the rise is not yet certain"

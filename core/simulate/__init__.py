@@ -1,6 +1,6 @@
 """Seeded users with known truth, for the demo, for training and for measuring."""
 
-from core.simulate.disturbances import Event
+from core.simulate.disturbances import LifeEvent
 from core.simulate.settings import Cause, Settings
 from core.simulate.truth import Episode, LoggingError, SimulatedUser, Timing, TrueCycle, Truth
 from core.simulate.user import simulate_user, simulate_users
@@ -8,7 +8,7 @@ from core.simulate.user import simulate_user, simulate_users
 __all__ = [
     "Cause",
     "Episode",
-    "Event",
+    "LifeEvent",
     "LoggingError",
     "Settings",
     "SimulatedUser",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.settings import READINGS_PER_DAY
-from core.simulate.disturbances import Effects
+from core.simulate.disturbances import EventEffects
 from core.simulate.settings import Settings
 from core.simulate.truth import Timing, starts_of
 
@@ -14,7 +14,7 @@ FIRST_TRIMESTER_DAYS = 80
 
 
 def body_celsius(
-    rng: np.random.Generator, settings: Settings, timings: Sequence[Timing], effects: Effects
+    rng: np.random.Generator, settings: Settings, timings: Sequence[Timing], effects: EventEffects
 ) -> np.ndarray:
     """Her temperature without fever, and without the quick noise that only a logger sees."""
     time = np.arange(len(effects.body_celsius)) / 24

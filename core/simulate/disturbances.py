@@ -31,7 +31,7 @@ MAX_SENSOR_ERROR_CELSIUS = 0.7  # steps and drifts turn back before they add up 
 
 
 @dataclass(frozen=True)
-class Event:
+class LifeEvent:
     """One disturbance. Days count from 0, the first day of her record."""
 
     cause: Cause
@@ -40,7 +40,7 @@ class Event:
 
 
 @dataclass(frozen=True)
-class Effects:
+class EventEffects:
     """What the events do. The body's series are hourly, and the sensor's are for each reading."""
 
     body_celsius: np.ndarray
@@ -50,17 +50,17 @@ class Effects:
     sensor_gap: np.ndarray  # true while a ring is being changed or put right
 
 
-def draw_event(rng: np.random.Generator, cause: Cause, rise_day: int) -> Event:
+def draw_event(rng: np.random.Generator, cause: Cause, rise_day: int) -> LifeEvent:
     """An event that starts to look like a rise on the given day: a loose sensor ends there."""
     fewest, most = DAYS[cause]
     days = int(rng.integers(fewest, most + 1))
     first_day = rise_day - days if cause is Cause.LOOSE_SENSOR else rise_day
-    return Event(cause, max(first_day, 0), days + min(first_day, 0))
+    return LifeEvent(cause, max(first_day, 0), days + min(first_day, 0))
 
 
 def draw_events(
     rng: np.random.Generator, settings: Settings, timings: Sequence[Timing], may_delay: bool
-) -> tuple[list[Event], list[Timing]]:
+) -> tuple[list[LifeEvent], list[Timing]]:
     """Her events, and her cycles with the ovulations that an illness or a journey held up."""
     events, delayed = [], list(timings)
     weights = np.array(list(settings.causes.values()))
@@ -82,11 +82,11 @@ def draw_events(
 
 
 def effects_of(
-    rng: np.random.Generator, settings: Settings, events: Sequence[Event], days: int
-) -> Effects:
+    rng: np.random.Generator, settings: Settings, events: Sequence[LifeEvent], days: int
+) -> EventEffects:
     """The events' effects over a record of so many days."""
     hours, readings = days * 24 + 1, days * READINGS_PER_DAY
-    effects = Effects(
+    effects = EventEffects(
         body_celsius=np.zeros(hours),
         clock_delay_hours=np.zeros(hours),
         rhythm_share=np.ones(hours),
@@ -114,7 +114,11 @@ def _plateau(since: np.ndarray, days: float, up_days: float, down_days: float) -
 
 
 def _warm_spell(
-    rng: np.random.Generator, settings: Settings, effects: Effects, since: np.ndarray, days: int
+    rng: np.random.Generator,
+    settings: Settings,
+    effects: EventEffects,
+    since: np.ndarray,
+    days: int,
 ) -> None:
     """A slight cold or a warm holiday. It may come on as slowly as the luteal rise does."""
     up_days, down_days = np.minimum(rng.uniform(0.1, 2, 2), days / 2)
@@ -124,7 +128,11 @@ def _warm_spell(
 
 
 def _warm_nights(
-    rng: np.random.Generator, settings: Settings, effects: Effects, since: np.ndarray, event: Event
+    rng: np.random.Generator,
+    settings: Settings,
+    effects: EventEffects,
+    since: np.ndarray,
+    event: LifeEvent,
 ) -> None:
     """Alcohol warms the night and cools the day (Danel 2001). A warm bed leaves the day alone."""
     hours_from_night = np.abs((since * 24 - rng.uniform(1, 4.5) + 12) % 24 - 12)
@@ -135,7 +143,7 @@ def _warm_nights(
 
 
 def _shifted_clock(
-    rng: np.random.Generator, effects: Effects, since: np.ndarray, event: Event
+    rng: np.random.Generator, effects: EventEffects, since: np.ndarray, event: LifeEvent
 ) -> None:
     if event.cause is Cause.JET_LAG:
         share = _plateau(since, event.days, 0.3, event.days)
@@ -149,7 +157,7 @@ def _shifted_clock(
 
 
 def _changed_sensor(
-    rng: np.random.Generator, settings: Settings, effects: Effects, event: Event
+    rng: np.random.Generator, settings: Settings, effects: EventEffects, event: LifeEvent
 ) -> None:
     celsius = rng.uniform(*settings.step_celsius)
     rises = rng.random() < settings.upward_step_share
@@ -163,7 +171,7 @@ def _changed_sensor(
 
 
 def _loose_sensor(
-    rng: np.random.Generator, settings: Settings, effects: Effects, event: Event
+    rng: np.random.Generator, settings: Settings, effects: EventEffects, event: LifeEvent
 ) -> None:
     slipped = int((event.first_day + rng.random()) * READINGS_PER_DAY)
     put_right = _handled_at(rng, effects, event.first_day + event.days)
@@ -172,7 +180,7 @@ def _loose_sensor(
     low += rng.normal(0, max(rng.uniform(-0.1, 0.1), 0), len(low))
 
 
-def _handled_at(rng: np.random.Generator, effects: Effects, day: int) -> int:
+def _handled_at(rng: np.random.Generator, effects: EventEffects, day: int) -> int:
     """The reading at which she handles the sensor on that day. Often it is out for a while."""
     reading = int((day + rng.random()) * READINGS_PER_DAY)
     if rng.random() < 0.4:

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.settings import READINGS_PER_DAY
 from core.simulate.body import PER_HOUR, autocorrelated
-from core.simulate.disturbances import Effects
+from core.simulate.disturbances import EventEffects
 from core.simulate.settings import Settings
 from core.simulate.truth import Timing, starts_of
 from core.types import Readings, Source
@@ -22,7 +22,7 @@ def ring_celsius(
     settings: Settings,
     timings: Sequence[Timing],
     body: np.ndarray,
-    effects: Effects,
+    effects: EventEffects,
 ) -> np.ndarray:
     """What a ring reads: the body with quick noise, exercise and the times that it is out."""
     noise = autocorrelated(rng, len(body), rng.uniform(*settings.noise_memory))
@@ -85,7 +85,7 @@ def thermometer_readings(
     rng: np.random.Generator,
     settings: Settings,
     body: np.ndarray,
-    effects: Effects,
+    effects: EventEffects,
     midnight: np.datetime64,
 ) -> Readings:
     """A reading on each waking. A restless morning reads high, and she marks only some."""

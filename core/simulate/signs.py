@@ -22,7 +22,7 @@ WAVES_APART_DAYS = 6
 
 
 @dataclass(frozen=True)
-class Wave:
+class Surge:
     """One rise of estrogen, in cycle days: from the first sign to the peak, if that is seen."""
 
     first_day: int
@@ -59,7 +59,7 @@ def _entry(cycle: TrueCycle, offset: int, kind: EntryKind, word: str) -> Entry:
 
 def _waves(
     rng: np.random.Generator, cycle: TrueCycle, usual_lead: float, missed_share: float
-) -> list[Wave]:
+) -> list[Surge]:
     peaks, last_false_day = [], cycle.days
     if cycle.ovulation_date:
         ovulation = (cycle.ovulation_date - cycle.start).days + 1
@@ -69,11 +69,11 @@ def _waves(
     false = [day for day in range(9, last_false_day) if rng.random() < rate]
     peaks = [(day, rng.random() < FALSE_PEAK_SHARE) for day in false] + peaks
     leads = (usual_lead * rng.lognormal(0, 0.55, len(peaks)) - 0.7).round().clip(0, 15).astype(int)
-    return [Wave(day - lead, day, seen) for (day, seen), lead in zip(peaks, leads, strict=True)]
+    return [Surge(day - lead, day, seen) for (day, seen), lead in zip(peaks, leads, strict=True)]
 
 
 def _lh_tests(
-    rng: np.random.Generator, habit: np.random.Generator, waves: Sequence[Wave], days: int
+    rng: np.random.Generator, habit: np.random.Generator, waves: Sequence[Surge], days: int
 ) -> np.ndarray:
     """Many users log only the positive test, and all stop soon after it."""
     day, words = np.arange(1, days + 1), np.full(days, "", object)
@@ -89,7 +89,7 @@ def _lh_tests(
 
 
 def _monitor(
-    rng: np.random.Generator, habit: np.random.Generator, waves: Sequence[Wave], days: int
+    rng: np.random.Generator, habit: np.random.Generator, waves: Sequence[Surge], days: int
 ) -> np.ndarray:
     """Highs, then peaks, then perhaps one high. With the peak missed, the highs may run on."""
     day, words = np.arange(1, days + 1), np.full(days, "low", object)
@@ -111,7 +111,7 @@ def _monitor(
 
 
 def _mucus(
-    rng: np.random.Generator, habit: np.random.Generator, waves: Sequence[Wave], days: int
+    rng: np.random.Generator, habit: np.random.Generator, waves: Sequence[Surge], days: int
 ) -> np.ndarray:
     """It builds from her background to her best, and dries up after the peak. Grades are 0 to 4."""
     day = np.arange(1, days + 1)

@@ -8,7 +8,7 @@ import numpy as np
 from core.simulate import sensors
 from core.simulate.body import add_fever, body_celsius, draw_fevers
 from core.simulate.diary import diary
-from core.simulate.disturbances import Event, draw_events, effects_of
+from core.simulate.disturbances import LifeEvent, draw_events, effects_of
 from core.simulate.settings import Settings
 from core.simulate.timings import draw_timings
 from core.simulate.truth import Episode, SimulatedUser, Timing, TrueCycle, Truth, starts_of
@@ -31,7 +31,7 @@ def simulate_user(
     seed: int,
     settings: Settings = DEFAULTS,
     timings: Sequence[Timing] | None = None,
-    events: Sequence[Event] | None = None,
+    events: Sequence[LifeEvent] | None = None,
 ) -> SimulatedUser:
     """One user, the same for the same arguments.
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from core.models.forecast import Forecasts
-from core.models.reasons import Doubt, why_fertile
+from core.models.reasons import LIKELY_OVER, Doubt, why_fertile
 from core.review.analysis import Analysis, ReviewedCycle
 from core.review.corrected import (
     corrected_entries,
@@ -221,7 +221,7 @@ def _chances(values: np.ndarray) -> pa.Array:
 
 def _why_fertile(mornings: np.ndarray) -> pa.Array:
     """Asks for each distinct case once. Of `p_over`, the reason depends only on which half."""
-    cases = (mornings["fertile_avoid"], mornings["p_over"] < 0.5, mornings["sign"])
+    cases = (mornings["fertile_avoid"], mornings["p_over"] < LIKELY_OVER, mornings["sign"])
     sizes = (2, 2, 256, 256)  # two booleans and two bytes
     codes = np.ravel_multi_index((*cases, mornings["doubt"]), sizes)
     _, examples, case = np.unique(codes, return_index=True, return_inverse=True)

@@ -6,7 +6,7 @@ import pytest
 from core.cycles import effective_starts
 from core.services.imports.importing import import_files
 from core.settings import READINGS_PER_DAY
-from core.simulate import Cause, Event, Settings, Timing, simulate_user, simulate_users
+from core.simulate import Cause, LifeEvent, Settings, Timing, simulate_user, simulate_users
 from core.simulate.disturbances import draw_events
 from core.simulate.files import write_files
 from core.simulate.truth import starts_of
@@ -150,7 +150,7 @@ def test_a_disturbance_moves_only_the_days_that_the_truth_names(
     settings = replace(CLEAN, thermometer_share=thermometer_share, upward_step_share=1)
     timings = [Timing(30, 15)] * 3
     plain, disturbed = (
-        simulate_user(2, 1, settings, timings, events) for events in ([], [Event(cause, 40, 6)])
+        simulate_user(2, 1, settings, timings, events) for events in ([], [LifeEvent(cause, 40, 6)])
     )
     [episode] = disturbed.truth.disturbances
 
