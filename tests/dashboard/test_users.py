@@ -16,7 +16,7 @@ from core.store.database import Store
 from core.store.queue import CycleFilter, counts
 from dashboard.components.wording import link, user_link
 from dashboard.figures.user_view import timeline_of, view_of
-from dashboard.pages.cohort import cohort_page
+from dashboard.pages.cohort.overview import cohort_page
 from dashboard.web.app import create_site
 from tests.factories import add_user, during, menstruation, on, ring, thermometer
 from tests.harness import act, client_for, page_text

@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Any
 
 from dash import html
-from dash_ag_grid import AgGrid
 
 from core.review.findings import completed_years
 from core.services import Store
@@ -88,7 +87,7 @@ def _filters(query: Query, search: str, status: str, matching: list[ListedUser])
     )
 
 
-def _grid(users: list[ListedUser], query: Query) -> AgGrid:
+def _grid(users: list[ListedUser], query: Query) -> html.Div:
     direction = "desc" if query.get("order") == "down" else "asc"
     columns = [
         each | {"initialSort": direction} if each["field"] == query.get("sort") else each
