@@ -125,7 +125,7 @@ def _choice(waiting: Counter[str], rule: BatchRule, job: Job | None) -> html.Sec
     least = PREVIEW.text(
         "confidence", "Least confidence, 0 to 1", f"{rule.min_confidence:g}", w=180
     )
-    note = "The confidences of pregnancies and sensor faults are set by rule, not calibrated."
+    note = "Confidences are calibrated for starts and fevers. Look closely at any other kind."
     return card(title, PREVIEW.layout(kinds, least, submit="Preview"), job_state(job), note=note)
 
 

@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 from core.entries import Entry, EntryKind
 from core.models.estimates import estimate_cycles
 from core.review.analysis import analyse, find
+from core.review.batches import accept_all
 from core.review.decisions import accepting, prepare, seen_in
 from core.review.suggestions import examine
 from core.simulate import Settings, Timing, simulate_user
 from core.types import Action, Decision, Source
 from core.types import SuggestionKind as Kind
-from tests.benchmarks.suggestions import SCENARIOS, cohort, outcomes
+from tests.benchmarks.suggestions import BULK, SCENARIOS, bad_starts, cohort, outcomes
 from tests.factories import during, menstruation, on, record_of, ring, thermometer, warmed
 
 RING = ring((28,) * 5)
@@ -235,3 +236,14 @@ def test_a_thermometer_fills_in_for_the_ring_and_a_shared_fever_is_suggested_onc
     added, fever = examine(record, estimate_cycles(record)).suggestions
     assert added.kind is Kind.ADD_START and near(added.date, 85)
     assert (fever.kind, fever.date) == (Kind.FEVER, on(8))
+
+
+def test_one_batch_removes_most_bad_starts_and_a_second_finds_nothing():
+    before = after = 0
+    for one, record in cohort(*SCENARIOS["ring"], users=40, seed=7):
+        analysis = analyse(record, find(record))
+        _, cleaned = accept_all(analysis, BULK)
+        assert accept_all(cleaned, BULK)[0] == []
+        before += bad_starts(one, analysis)
+        after += bad_starts(one, cleaned)
+    assert after <= 0.25 * before > 0
