@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -30,7 +31,7 @@ HEADROOM_CELSIUS = 0.25
 BAND = {"linewidth": 0, "zorder": 0}
 
 # From dates or times to days along the axis, on which day 1 is centred on 1.
-ToDays = Callable[[dt.date | np.ndarray], np.ndarray]
+ToDays = Callable[[dt.date | np.ndarray], Any]  # a number for a date, an array for times
 
 
 def example_figure(
@@ -40,7 +41,7 @@ def example_figure(
     first, last = example.cycles[0].cycle.start, example.cycles[-1].cycle.last_day
     shown = first - MARGIN_DAYS * DAY, last + (1 + MARGIN_DAYS) * DAY
 
-    def to_days(time: dt.date | np.ndarray) -> np.ndarray:
+    def to_days(time: dt.date | np.ndarray) -> Any:
         return (np.asarray(time, "M8[s]") - np.datetime64(first)) / np.timedelta64(1, "D") + 0.5
 
     figure = Figure((width_inches, HEIGHT_INCHES))
@@ -86,12 +87,12 @@ def _temperatures(axes: Axes, readings: Readings, to_days: ToDays) -> None:
 
 def _landmarks(axes: Axes, reviewed: ReviewedCycle, to_days: ToDays) -> None:
     for start in reviewed.cycle.start, reviewed.cycle.last_day + DAY:
-        axes.axvline(float(to_days(start)), color="black", lw=0.6, ls=":", label="Start")
+        axes.axvline(to_days(start), color="black", lw=0.6, ls=":", label="Start")
     if ovulation := reviewed.ovulation_date:
         opens = to_days(ovulation - FERTILE_DAYS_BEFORE * DAY)
         closes = to_days(ovulation + (FERTILE_DAYS_AFTER + 1) * DAY)
         axes.axvspan(opens, closes, color=style.FERTILE, alpha=0.15, label="Fertile window", **BAND)
-        noon = float(to_days(ovulation)) + 0.5
+        noon = to_days(ovulation) + 0.5
         axes.axvline(noon, color=style.OVULATION, lw=1, label="Ovulation")
     for first, last in fevers_in(reviewed):
         days = to_days(first), to_days(last + DAY)

@@ -70,7 +70,7 @@ def _cohort(cohort: CohortSummary) -> StudyTable:
     for name in Characteristic:
         if known := cohort.values[name]:
             mean, sd = np.mean(known), np.std(known, ddof=1) if len(known) > 1 else np.nan
-            figures = [mean, sd, *np.quantile(known, [0, 0.25, 0.5, 0.75, 1])]
+            figures = np.r_[mean, sd, np.quantile(known, [0, 0.25, 0.5, 0.75, 1])].tolist()
             values.append((name, len(known), None, *figures))
             printed.append((name, number(len(known)), *_spread(figures, DECIMALS.get(name, 1))))
         else:

@@ -84,6 +84,8 @@ def preview(store: Store, rule: BatchRule, progress: Progress = no_progress) -> 
     tasks = (users.load_users(store, group) for group in groups)
     found: list[UserChange] = []
     for done, changes in enumerate(work_through(partial(_changes, rule), tasks, len(groups)), 1):
+        if changes is None:
+            raise Refusal("A worker was stopped, perhaps for lack of memory. Preview again.")
         found += changes
         progress("Trying the suggestions", done, len(groups))
     changed = [hers for hers in found if hers.decisions]

@@ -1,7 +1,6 @@
 """/cohort: from the store as it is to a study: its figures, cleaning in bulk, and the report."""
 
 from dashboard.pages.cohort import checking, cleaning, overview, report
-from dashboard.pages.cohort.overview import cohort_page as cohort_page
 from dashboard.web.site import Site
 
 
