@@ -56,6 +56,8 @@ def evaluate(
     with open_store(store, instead=ON_THE_PAGE) as opened, progress_bar() as progress:
         data = as_frozen(opened, frozen)
         report = scoring.evaluate(data, truth, against, withhold or (), all_users, progress)
+    if data.frozen:
+        say(f"From the frozen set {data.frozen.citation}.")
     print_report(report)
     if out:
         result = report.preferred

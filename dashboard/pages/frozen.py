@@ -43,7 +43,8 @@ def register(site: Site) -> None:
             FROZEN,
             new_set,
             unsettled if sets and analysing else None,
-            *(sets or [empty_state("No frozen sets yet")]),
+            *sets,
+            None if sets else empty_state("No frozen sets yet"),
         )
 
     @site.action(FREEZE, Role.ADMIN)

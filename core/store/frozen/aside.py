@@ -4,6 +4,7 @@ A set holds no readings until then, and afterwards only the months that were tou
 """
 
 from core.store.database import Cursor
+from core.store.rows import among
 
 FROZEN_PREFIX = "frozen_"  # of every table that belongs to the frozen sets
 MONTH = "date_trunc('month', taken_at)::DATE"
@@ -22,6 +23,8 @@ def keep_aside(cursor: Cursor, touched: str, of_import: int = 0) -> None:
     cursor.execute(f"""
         CREATE OR REPLACE TEMP TABLE touched_months AS
         SELECT DISTINCT user_key, {MONTH} AS month FROM ({touched})""")
+    keys = cursor.execute("SELECT DISTINCT user_key FROM touched_months").fetchall()
+    theirs = among(key for (key,) in keys)
     for frozen_id, last_import_id in sets:
         own = f"frozen_id = {frozen_id:d}"
         cursor.execute(f"""
@@ -32,7 +35,7 @@ def keep_aside(cursor: Cursor, touched: str, of_import: int = 0) -> None:
             INSERT INTO frozen_readings SELECT {frozen_id:d}, * EXCLUDE (month)
             FROM (
                 SELECT *, rowid AS place, {MONTH} AS month FROM readings
-                WHERE import_id <= {last_import_id:d}
+                WHERE {theirs} AND import_id <= {last_import_id:d}
             ) SEMI JOIN new_months USING (user_key, month);
 
             INSERT INTO frozen_months SELECT {frozen_id:d}, * FROM new_months""")
