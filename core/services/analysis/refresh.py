@@ -47,7 +47,8 @@ def refresh(store: Store, progress: Progress = no_progress, forecasts: bool = Tr
     while people := records.users(store, caches.pending_users(store)):
         _refresh_results(store, people, progress)
     if forecasts:
-        refresh_states(store, progress)  # first, as a clinic waits for them
+        if not store.frozen:
+            refresh_states(store, progress)  # first, as a clinic waits for them
         refresh_forecasts(store, records.users(store), progress)
 
 

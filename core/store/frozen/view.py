@@ -21,6 +21,11 @@ from core.types import Refusal
 
 # Reading services note things in these. Each cursor has its own copy, which is not kept.
 SCRATCH_TABLES = ("meta", "failures")
+# Those of these that a set lacks are scratch too, and start empty. So nothing that is computed from
+# a set, such as a patient's alerts, can ever pass for today's.
+TABLES_ABOUT_USERS = """
+    SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
+    WHERE column_name = 'user_key' AND database_name = current_database()"""
 # The store's own views are defined again, over those that hide its tables.
 STORED_VIEWS = """SELECT sql FROM duckdb_views()
     WHERE database_name = current_database() AND NOT internal ORDER BY view_name"""
@@ -59,7 +64,11 @@ class FrozenStore(Store):
         """A new cursor that sees the set."""
         cursor = self.live.cursor()
         [(database,)] = cursor.execute("SELECT current_database()").fetchall()
-        cursor.execute(self._hiding_script(f"{quoted(database)}.main"))
+        live = f"{quoted(database)}.main"
+        for (table,) in cursor.execute(TABLES_ABOUT_USERS).fetchall():
+            if table not in (*COPIED_TABLES, "readings") and not table.startswith(FROZEN_PREFIX):
+                cursor.execute(f"CREATE TEMP TABLE {table} AS FROM {live}.{table} LIMIT 0")
+        cursor.execute(self._hiding_script(live))
         for (definition,) in cursor.execute(STORED_VIEWS).fetchall():
             cursor.execute(definition.replace("CREATE VIEW", "CREATE TEMP VIEW", 1))
         return cursor
@@ -115,7 +124,6 @@ class FrozenStore(Store):
         views = [f"CREATE TEMP VIEW {name} AS {query};" for name, query in queries.items()]
         return f"""
             {" ".join(views)}
-            CREATE TEMP TABLE worst_cycles AS FROM {live}.worst_cycles LIMIT 0;
             CREATE TEMP TABLE failures AS {scratch["failures"]};
             CREATE TEMP TABLE meta (name VARCHAR PRIMARY KEY, value VARCHAR NOT NULL);
             INSERT INTO meta {scratch["meta"]};

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file
 from core.models import ensemble, estimates
 from core.review.funnel import DEFAULT_LIMITS
 from core.services import frozen as freezing
-from core.services.analysis.refresh import refresh
+from core.services.analysis.refresh import refresh, refresh_states
 from core.services.exports import TABLES
 from core.services.frozen import as_frozen, delete_frozen, freeze, frozen_sets, summary_of
 from core.services.imports.taking_back import take_back
@@ -40,6 +40,9 @@ NOT_FROZEN = {
     "diaries",
     "stamped_offsets",
     "worst_cycles",
+    "patient_states",
+    "alerts",
+    "alert_marks",
 }
 
 
@@ -117,6 +120,16 @@ def test_a_set_cannot_be_changed_and_its_use_is_logged_but_leaves_no_scores(stor
     exported(paper, "cycles")
     assert kept_report(store) is None and rows(store, "audit", "id") == []
     assert [row.event for row in search_access(store, "")][1:3] == ["export", "freeze"]
+
+
+def test_nothing_computed_from_a_set_reaches_todays_list(store):
+    start = dt.date.today() - dt.timedelta(days=9)
+    load(store, f"user_id,date,kind\nA,{start},menstruation\nA,{dt.date.today()},lh_positive\n")
+    freeze(store, "paper", "ada")
+    refresh_states(as_frozen(store, "paper"))
+    assert not store.read().execute("FROM patient_states").fetchall()
+    refresh_states(store)
+    assert store.read().execute("FROM patient_states").fetchall()
 
 
 def test_names_are_checked_and_a_deleted_set_leaves_nothing(store):

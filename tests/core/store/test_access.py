@@ -27,5 +27,5 @@ def test_dates_are_searched_as_they_are_shown(store):
 def test_the_stored_codes_stay():
     assert " ".join(Event) == (
         "sign_in failed_sign_in sign_out open_user import export erase model_change "
-        "account_change backup restore user_change"
+        "account_change backup restore freeze user_change"
     )
