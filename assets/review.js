@@ -1,4 +1,4 @@
-// Mounts the workbench and the contact sheet, whose modules are in the folder `review`.
+// Mounts the two workbenches and the contact sheet, whose modules are in the folder `review`.
 (() => {
   /** @typedef {(root: HTMLElement, opening: any, signal: AbortSignal) => void} Mount */
 
@@ -31,5 +31,6 @@
 
   const workbench = mounting("review", () => import("./review/controls.js"));
   const sheet = mounting("sheet", () => import("./review/sheet.js"));
-  window.dash_clientside = { ...window.dash_clientside, review: { workbench, sheet } };
+  const reading = mounting("reading", () => import("./review/reading.js"));
+  window.dash_clientside = { ...window.dash_clientside, review: { workbench, sheet, reading } };
 })();

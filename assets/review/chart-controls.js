@@ -43,13 +43,21 @@ function asOf({ morning, goal, shown, dateOf }) {
 }
 
 /**
+ * Shows the chosen day, and the way out of a zoom.
+ * @param {CycleChart} chart
+ */
+export function paintChoice(chart) {
+  paintCursor(chart);
+  part("unzoom").hidden = !chart.zoom;
+}
+
+/**
  * Brings the controls up to date with the chart.
  * @param {CycleChart} chart
  */
 export function paintChartControls(chart) {
-  paintCursor(chart);
+  paintChoice(chart);
   paintHandles(chart);
-  part("unzoom").hidden = !chart.zoom;
   const hindsight = chart.cycle.days + 1; // the slider's last stop replays no morning
   Object.assign(field("morning"), { max: hindsight, value: chart.morning ?? hindsight });
   part("replay").classList.toggle("replaying", Boolean(chart.morning));
@@ -107,8 +115,8 @@ export function listenToChart(chart, moveStart, signal) {
     else chart.choose(Math.floor(day), chart.from ?? (event.shiftKey ? chart.day : null));
   }, early);
 
-  const slider = field("morning");
-  slider.addEventListener("input", () => {
+  const slider = field("morning"); // a blind reader has none
+  slider?.addEventListener("input", () => {
     chart.replay(slider.value === slider.max ? null : Number(slider.value));
   }, { signal });
 }

@@ -115,7 +115,7 @@ export function lookingCommands(workbench) {
     },
     switchUnit() {
       const unit = shown().unit === "F" ? "C" : "F";
-      document.cookie = `unit=${unit}; path=/; max-age=${YEAR_SECONDS}; SameSite=Lax`;
+      rememberUnit(unit);
       amend({ unit });
     },
     switchForecasts: () => amend({ forecasts: shown().forecasts ? "" : "no" }),
@@ -142,16 +142,32 @@ export function lookingCommands(workbench) {
  * @returns {Record<string, (event: KeyboardEvent) => void>}
  */
 export function chartKeys({ chart, draft, why }) {
-  /** @type {(step: number) => (event: KeyboardEvent) => void} */
-  const stepDay = (step) => ({ shiftKey }) => {
-    chart.choose(chart.day === null ? 1 : chart.day + step * (shiftKey ? WEEK_DAYS : 1));
-  };
-
   /** @param {number} step */
   const stepMorning = (step) => () => {
     const { days } = chart.cycle;
     const next = (chart.morning ?? (step > 0 ? 0 : days + 1)) + step;
     chart.replay(next > days ? null : Math.max(next, 1));
+  };
+
+  return {
+    ...dayKeys(chart),
+    ",": stepMorning(-1),
+    ".": stepMorning(1),
+    g: () => chart.aimFor(chart.goal === "avoid" ? "conceive" : "avoid"),
+    z: () => why.lane && chart.day !== null && why.switchNight(chart.day),
+    n: () => draft?.ask("note"),
+  };
+}
+
+/**
+ * Returns the keys that choose a day and zoom.
+ * @param {Workbench["chart"]} chart
+ * @returns {Record<string, (event: KeyboardEvent) => void>}
+ */
+export function dayKeys(chart) {
+  /** @type {(step: number) => (event: KeyboardEvent) => void} */
+  const stepDay = (step) => ({ shiftKey }) => {
+    chart.choose(chart.day === null ? 1 : chart.day + step * (shiftKey ? WEEK_DAYS : 1));
   };
 
   return {
@@ -161,10 +177,13 @@ export function chartKeys({ chart, draft, why }) {
     "+": () => chart.zoomBy(1 / 2),
     "=": () => chart.zoomBy(1 / 2),
     "-": () => chart.zoomBy(2),
-    ",": stepMorning(-1),
-    ".": stepMorning(1),
-    g: () => chart.aimFor(chart.goal === "avoid" ? "conceive" : "avoid"),
-    z: () => why.lane && chart.day !== null && why.switchNight(chart.day),
-    n: () => draft?.ask("note"),
   };
+}
+
+/**
+ * Has this browser show temperatures in a unit from now on.
+ * @param {string} unit
+ */
+export function rememberUnit(unit) {
+  document.cookie = `unit=${unit}; path=/; max-age=${YEAR_SECONDS}; SameSite=Lax`;
 }

@@ -18,6 +18,11 @@ class Account:
     password_hash: str = field(default="", repr=False)
     by_export_token: bool = False  # it may then export, whatever its role
 
+    @property
+    def owner(self) -> str:
+        """The name that signs in. A token acts as "ada (token nightly)", whose owner is ada."""
+        return self.name.partition(" ")[0]
+
     def may(self, role: Role) -> bool:
         """Whether this account can do what needs `role`."""
         return not self.disabled and list(Role).index(self.role) >= list(Role).index(role)

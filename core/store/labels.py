@@ -17,7 +17,7 @@ from core.types import DAY
 
 LabelsByUser = Mapping[int, Sequence[DatedLabel]]  # by user's key
 
-NO_IMPORT = 0  # the import_id of the demo's truth
+NO_IMPORT = 0  # the import_id of the demo's truth, and of blind readers' answers
 # Format 1 kept that truth as one setting: ovulation days, by a hash of the user's id and the start.
 HASHED_TRUTH = "simulated_truth"
 HASHED_TRUTH_MARGIN_DAYS = 400  # a true start is no farther than this from her entries

@@ -11,7 +11,7 @@ from core.review.analysis import ReviewedCycle
 from core.services.imports.versions import Replaced
 from core.types import DAY, Readings
 from dashboard.figures import style
-from dashboard.figures.chart_parts import CycleChart
+from dashboard.figures.chart_parts import CycleChart, Layer
 from dashboard.figures.curves import Scale
 from dashboard.figures.entry_lanes import entry_lanes
 from dashboard.figures.forecast_lanes import forecast_lanes
@@ -74,13 +74,23 @@ def cycle_chart(
     chart = temperature_layer(
         record, reviewed, shown, data.readings, data.replaced, scale, options.span_days
     )
-    neighbours = (shown.start, cycle.start - DAY), (cycle.last_day + DAY, shown.last_day)
-    chart.traces.append(blocks(neighbours, *scale.limits, VEIL))
+    chart.traces.append(veil(cycle, shown, scale))
     chart.add(landmarks(record, reviewed, shown, scale))
     chart.add(entry_lanes(record, cycle, shown, data.replaced))
     chart.add(estimate_lanes(reviewed, data.other_scorers, len(chart.lanes), options.fold))
     if data.forecasts:
         chart.add(forecast_lanes(reviewed, data.forecasts, len(chart.lanes), options.fold))
+    return laid_out(chart, shown, scale)
+
+
+def veil(cycle: Cycle, shown: Cycle, scale: Scale) -> dict:
+    """The trace that dims a cycle's neighbours."""
+    neighbours = (shown.start, cycle.start - DAY), (cycle.last_day + DAY, shown.last_day)
+    return blocks(neighbours, *scale.limits, VEIL)
+
+
+def laid_out(chart: Layer, shown: Cycle, scale: Scale) -> CycleChart:
+    """A chart's layers, with the axes that they are drawn on."""
     layout = style.layout(
         xaxis=style.axis(range=[ms(shown.start), ms(shown.last_day, 1)], **TIME_AXIS),
         yaxis=scale.axis(),

@@ -1,7 +1,7 @@
 """The bands and lines over a cycle's curve: menses, ovulation, marks and suggestions."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from core.cycles import Cycle, DateRange, periods
@@ -42,13 +42,31 @@ class _Spell:
 
 def landmarks(record: Record, reviewed: ReviewedCycle, shown: Cycle, scale: Scale) -> Layer:
     """Everything that is drawn across the curve. Earlier captions get the better places."""
-    layer = Layer()
-    for first, last in filter(shown.overlaps, menses(record)):
-        layer.add(_band((first, last), "menses", MENSES_INK, MENSES))
+    layer = menses_bands(record, shown)
     layer.add(_ovulation(reviewed))
     for part in (*_starts(record, reviewed, shown), *_spells(record, reviewed, shown, scale)):
         layer.add(part)
     return layer
+
+
+def menses_bands(record: Record, shown: Cycle) -> Layer:
+    """A band over each menses in view."""
+    layer = Layer()
+    for first, last in filter(shown.overlaps, menses(record)):
+        layer.add(_band((first, last), "menses", MENSES_INK, MENSES))
+    return layer
+
+
+def start_lines(starts: Sequence[dt.date]) -> Layer:
+    """A line through the curve and the lanes at each of these starts."""
+    return Layer(
+        shapes=[
+            rule(ms(start), style.INK, "2px,3px", yref=axis)
+            for start in starts
+            for axis in ("y domain", "y2 domain")
+        ],
+        legend=[LegendItem("dashes", style.INK, "Cycle start")],
+    )
 
 
 def allowed_for(record: Record, reviewed: ReviewedCycle) -> list[SeenDisturbance]:
@@ -92,14 +110,7 @@ def _ovulation(reviewed: ReviewedCycle) -> Layer:
 
 def _starts(record: Record, reviewed: ReviewedCycle, shown: Cycle) -> Iterator[Layer]:
     starts = [cycle.start for cycle in record.cycles if cycle.start in shown]
-    yield Layer(
-        shapes=[
-            rule(ms(start), style.INK, "2px,3px", yref=axis)
-            for start in starts
-            for axis in ("y domain", "y2 domain")
-        ],
-        legend=[LegendItem("dashes", style.INK, "Cycle start")],
-    )
+    yield start_lines(starts)
     for first, _ in periods(record.entries):
         if first in shown and first not in starts:
             yield _line(ms(first), "as logged", AS_LOGGED, "dash", 1)

@@ -41,13 +41,7 @@ def temperature_layer(
     if readings is None:
         return Layer()
     logger = is_logger(readings)
-    layer = Layer(temperature_traces(readings, scale, span_days, MAX_POINTS))
-    layer.legend = [
-        LegendItem("line" if logger else "dot", style.RAW if logger else DOT, "Readings"),
-        LegendItem("line", style.LOESS, "Smoothed"),
-    ]
-    if any(trace["name"] in MARK_NAMES.values() for trace in layer.traces):
-        layer.legend.append(LegendItem("line" if logger else "cross", MARKED, "Not trusted"))
+    layer = readings_layer(readings, scale, span_days)
     layer.add(_replaced(replaced, scale))
     if reviewed.results.estimates.source is scale.source:
         seen = allowed_for(record, reviewed)
@@ -56,8 +50,21 @@ def temperature_layer(
         if logger or any(
             step.marked for step in steps
         ):  # otherwise her readings are the nightly values
-            layer.add(_nightly(record, reviewed.cycle, shown, scale))
+            layer.add(nightly_layer(record, reviewed.cycle, shown, scale))
         layer.add(_cover_line(reviewed, scale))
+    return layer
+
+
+def readings_layer(readings: Readings, scale: Scale, span_days: float) -> Layer:
+    """The readings and their smoothed curve, on which no model has had a say."""
+    logger = is_logger(readings)
+    layer = Layer(temperature_traces(readings, scale, span_days, MAX_POINTS))
+    layer.legend = [
+        LegendItem("line" if logger else "dot", style.RAW if logger else DOT, "Readings"),
+        LegendItem("line", style.LOESS, "Smoothed"),
+    ]
+    if any(trace["name"] in MARK_NAMES.values() for trace in layer.traces):
+        layer.legend.append(LegendItem("line" if logger else "cross", MARKED, "Not trusted"))
     return layer
 
 
@@ -86,7 +93,7 @@ def _corrected(
     return Layer([trace], legend=[LegendItem("dashes", style.LOESS, "Corrected for step")])
 
 
-def _nightly(record: Record, cycle: Cycle, shown: Cycle, scale: Scale) -> Layer:
+def nightly_layer(record: Record, cycle: Cycle, shown: Cycle, scale: Scale) -> Layer:
     """The values that the rules read. A marked step is taken off in its own cycle only."""
     mornings = np.datetime64(shown.start) + np.arange(shown.days)
     inside, after = (

@@ -54,6 +54,7 @@ def create_site(
     for module in pkgutil.iter_modules(pages.__path__, f"{pages.__name__}."):
         import_module(module.name).register(site)
     site.dash.layout = frame(sorted(site.actions))
+    site.guard.documents = site.pages
     site.guard.script_hashes = site.dash.csp_hashes()
     return site
 

@@ -6,11 +6,12 @@ from functools import wraps
 from typing import Any
 
 import plotly
-from dash import Dash, set_props
+from dash import Dash, Output, set_props
 from flask import Flask
 
 from core.paths import shipped
 from core.types import Refusal, Role
+from dashboard.web.blinding import withhold_unless_safe
 from dashboard.web.document import render_document
 from dashboard.web.guard import require
 
@@ -42,11 +43,13 @@ class GuardedDash(Dash):
     def callback(self, *args: Any, role: Role | None = None, **options: Any) -> Callable[..., Any]:
         """Registers a callback for `role`. One that names no role is denied to everyone."""
         register = super().callback(*args, **options)
+        outputs = " ".join(str(each) for each in args if isinstance(each, Output))
 
         def guard(function: Callable[..., Any]) -> Callable[..., Any]:
             @wraps(function)
             def guarded(*values: Any, **named_values: Any) -> Any:
                 require(role)
+                withhold_unless_safe(outputs)
                 return function(*values, **named_values)
 
             register(guarded)

@@ -19,6 +19,7 @@ SCREENS = {
     "/users": ("Users", Role.VIEWER),
     "/cohort": ("Cohort", Role.VIEWER),
     "/models": ("Models", Role.VIEWER),
+    "/rounds": ("Rounds", Role.REVIEWER),
     "/data": ("Data", Role.ADMIN),
     "/admin": ("Admin", Role.ADMIN),
 }

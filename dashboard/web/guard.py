@@ -1,6 +1,6 @@
 """The one check that every request passes. What has not declared a role is denied."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -11,8 +11,10 @@ from werkzeug.exceptions import SecurityError
 from core.services import Store
 from core.services.access import Account, TokenRole
 from core.services.access.tokens import check_token
+from core.services.rounds.reading import is_blind
 from core.types import Role
 from dashboard.web.address import is_among
+from dashboard.web.blinding import withhold_unless_safe
 
 CALLBACK_PATH = "/_dash-update-component"
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -67,6 +69,7 @@ class Guard:
         self._store = store
         self._hosts = {*LOOPBACK, *hosts}
         self.routes: dict[str, Rule] = {}  # by Flask endpoint
+        self.documents: Collection[str] = ()  # endpoints that serve only the empty document
         self.script_hashes: Sequence[str] = ()  # of the inline script that starts Dash
 
     def check(self) -> None:
@@ -89,6 +92,10 @@ class Guard:
                 abort(403, f"This needs a token with the role export or {rule.role}.")
         else:
             require(rule.role)
+        if not rule.static:
+            g.is_blind = is_blind(self._store, g.account.owner)
+            if request.endpoint not in self.documents:  # their pages are checked when drawn
+                withhold_unless_safe(request.endpoint or "")
 
     def protect(self, response: Response) -> Response:
         """Adds the headers that keep a response out of caches and other sites' pages."""

@@ -13,8 +13,11 @@ from werkzeug.exceptions import NotFound
 
 from core.types import Role
 from dashboard.components.basics import link
+from dashboard.web.blinding import READING_PATH, WITHHELD, Withheld, withhold_unless_safe
 from dashboard.web.errors import describe
 from dashboard.web.guard import require
+
+WITHHELD_TITLE = "You are reading blind"
 
 
 @dataclass(frozen=True)
@@ -40,13 +43,22 @@ def draw_page(pages: Mapping[str, Page], address: str) -> tuple[html.Div, str]:
             raise NotFound
         page = pages[endpoint]
         require(page.role)
+        withhold_unless_safe(endpoint)
         layout, title = page.layout(query, **variables), page.title
+    except Withheld:
+        layout, title = _withheld_page(), WITHHELD_TITLE
     except Exception as error:
         problem = describe(error)
         layout, title = _problem_page(problem.title, problem.message), problem.title
     # A new id makes React start afresh, so that nothing typed on one page shows on the next.
     screen = html.Div(layout, id=uuid4().hex, className="screen")
     return screen, title
+
+
+def _withheld_page() -> html.Div:
+    way_on = link("Go to your cycles", READING_PATH, className="button primary")
+    lines = [html.H1(WITHHELD_TITLE), html.P(WITHHELD), way_on]
+    return html.Div(lines, className="empty tall")
 
 
 def _problem_page(title: str, message: str) -> html.Div:

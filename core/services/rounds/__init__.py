@@ -1,0 +1,1 @@
+"""Blind reading: setting up a round, reading in it, and what comes of it."""

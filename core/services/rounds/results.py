@@ -1,0 +1,170 @@
+"""What comes of a round: each cycle's label, and how readers and models agree."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import combinations
+
+from core.labels import Label
+from core.models.agreement.pairs import Agreement, Pairing
+from core.models.registry import estimators
+from core.review.analysis import Analysis, Provenance, ReviewedCycle
+from core.review.rounds import AnswerKind, ReaderAnswer, Round, SampledCycle, consensus, disagree
+from core.services.analysis.cache import cached
+from core.services.analysis.users import analyses
+from core.services.models.reference import Reference, set_aside
+from core.services.models.scorers import Scorer, Scorers
+from core.services.models.versions import scoring_inputs
+from core.services.rounds.disputes import final_answers
+from core.store import records
+from core.store import rounds as sql
+from core.store.database import Store
+
+ByNumber = dict[int, Label]  # one scorer's labels for one user's sampled cycles
+
+
+class Standing(StrEnum):
+    """Where one cycle of a round stands. The values are shown, in this order."""
+
+    DISPUTED = "To adjudicate"
+    ADJUDICATED = "Adjudicated"
+    AGREED = "Agreed"
+    UNREAD = "Fewer than two answers"
+    LEFT_OUT = "Left out"  # excluded, a hardware fault, or no longer a cycle
+
+
+@dataclass(frozen=True)
+class CycleOutcome:
+    """One sampled cycle with its readers' answers, and the label that they lead to."""
+
+    sampled: SampledCycle
+    answers: Mapping[str, ReaderAnswer]  # by reader
+    standing: Standing
+    settled: ReaderAnswer | None = None
+
+
+@dataclass(frozen=True)
+class RoundResults:
+    """A round's cycles and measures of agreement."""
+
+    outcomes: Sequence[CycleOutcome]
+    between_readers: Mapping[tuple[str, str], Agreement]
+    readers: Mapping[str, Agreement]  # each against the reference
+    models: Mapping[str, Agreement]  # likewise
+
+
+def answered_counts(store: Store, read: Round) -> Counter[str]:
+    """How many cycles each reader has answered."""
+    answers = sql.answers_of(store, read.id, list(read.readers))
+    return Counter(reader for by_reader in answers.values() for reader in by_reader)
+
+
+def references_for(store: Store) -> list[Scorer]:
+    """The clinical rules and imported sets, without any round's readers."""
+    rounds = sql.all_rounds(store)
+    readers = {each.scorer_name(reader) for each in rounds for reader in each.readers}
+    return [each for each in Scorers.of(store).others if each.name not in readers]
+
+
+def results_of(store: Store, read: Round, against: Scorer | None = None) -> RoundResults:
+    """A round's results, against a scorer or else against its own adjudicated labels."""
+    key = ("round", repr(read), against, scoring_inputs(store))
+    return cached(store, key, lambda: _results(store, read, against))
+
+
+def _results(store: Store, read: Round, against: Scorer | None) -> RoundResults:
+    scorers, answers = Scorers.of(store), final_answers(store, read)
+    reference = Reference.of(scorers, against) if against else None
+    by_user, outcomes = defaultdict(list), {}
+    for sampled in sql.sample_of(store, read.id):
+        by_user[sampled.user_key].append(sampled)
+        said = answers.get(sampled.number, {})
+        outcomes[sampled.number] = CycleOutcome(sampled, said, Standing.LEFT_OUT)
+    pairs = {pair: Pairing() for pair in combinations(read.readers, 2)}
+    readers = {reader: Pairing() for reader in read.readers}
+    models = {model.name: Pairing() for model in estimators()}
+    for analysis in analyses(store, records.users(store, list(by_user))):
+        hers = [
+            _outcome(read, each, outcomes[each.number].answers, reviewed)
+            for each in by_user[analysis.record.user.key]
+            if (reviewed := _as_it_is_now(analysis, each))
+        ]
+        outcomes |= {each.sampled.number: each for each in hers}
+        by_reader = {
+            reader: _labels({each.sampled.number: each.answers.get(reader) for each in hers})
+            for reader in readers
+        }
+        if reference:
+            known = _scorer_labels(scorers, analysis, reference.scorer.name, hers)
+        else:
+            known = _labels({each.sampled.number: each.settled for each in hers})
+        for (first, second), pairing in pairs.items():
+            _add(pairing, by_reader[first], by_reader[second])
+        for reader, pairing in readers.items():
+            _add(pairing, by_reader[reader], known)
+        if known:
+            seen = reference.blinded(analysis) if reference else analysis
+            for model, pairing in models.items():
+                _add(pairing, _scorer_labels(scorers, seen, model, hers), known)
+    return RoundResults(
+        list(outcomes.values()),
+        {pair: pairing.result() for pair, pairing in pairs.items()},
+        {reader: pairing.result() for reader, pairing in readers.items()},
+        {model: pairing.result() for model, pairing in models.items()},
+    )
+
+
+def _as_it_is_now(analysis: Analysis, sampled: SampledCycle) -> ReviewedCycle | None:
+    """The cycle that now holds a sampled one's middle day, unless a reviewer has ruled it out."""
+    holding = (each for each in analysis.cycles if sampled.middle_day in each.cycle)
+    return next((each for each in holding if not set_aside(each)), None)
+
+
+def _outcome(
+    read: Round, sampled: SampledCycle, answers: Mapping[str, ReaderAnswer], now: ReviewedCycle
+) -> CycleOutcome:
+    if len(answers) < 2:
+        return CycleOutcome(sampled, answers, Standing.UNREAD)
+    if _is_adjudicated(read, answers, now):
+        return CycleOutcome(sampled, answers, Standing.ADJUDICATED, _ruling(sampled, now))
+    if disagree(answers.values(), read.tolerance_days):
+        return CycleOutcome(sampled, answers, Standing.DISPUTED)
+    return CycleOutcome(sampled, answers, Standing.AGREED, consensus(answers.values()))
+
+
+def _is_adjudicated(read: Round, answers: Mapping[str, ReaderAnswer], now: ReviewedCycle) -> bool:
+    """Whether the cycle's label is an adjudicator's own, given once she could see the answers."""
+    decision = now.verdict.ovulation
+    if not decision or now.provenance is not Provenance.REVIEWER:
+        return False
+    last_handed_in = max(filter(None, (read.readers[reader] for reader in answers)))
+    return decision.account in read.adjudicators and decision.made_at >= last_handed_in
+
+
+def _ruling(sampled: SampledCycle, now: ReviewedCycle) -> ReaderAnswer:
+    if now.ovulation_date:
+        return ReaderAnswer(AnswerKind.OVULATION, sampled.cycle.day_of(now.ovulation_date))
+    return ReaderAnswer(AnswerKind.ANOVULATORY if now.anovulatory else AnswerKind.CANNOT_TELL)
+
+
+def _labels(answers: Mapping[int, ReaderAnswer | None]) -> ByNumber:
+    return {number: each.label for number, each in answers.items() if each and each.label}
+
+
+def _scorer_labels(
+    scorers: Scorers, analysis: Analysis, name: str, hers: Sequence[CycleOutcome]
+) -> ByNumber:
+    """A scorer's labels, with days counted from the starts that the readers were shown."""
+    labels, result = scorers.labels(analysis, name), {}
+    for sampled in (each.sampled for each in hers):
+        index = analysis.index(sampled.middle_day)
+        if label := labels.get(index):
+            date = analysis.cycles[index].cycle.date_of(label.day) if label.day else None
+            day = sampled.cycle.day_of(date) if date else None
+            result[sampled.number] = Label(label.ovulated, day)
+    return result
+
+
+def _add(pairing: Pairing, first: ByNumber, second: ByNumber) -> None:
+    pairing.add([(label, second[number]) for number, label in first.items() if number in second])
