@@ -35,6 +35,7 @@ class Field(StrEnum):
     KIND = "kind"
     VALUE = "value"
     END_DATE = "end_date"
+    PERIOD_LENGTH = "period_length"
     CYCLE_DAY = "cycle_day"
     CYCLE_START = "cycle_start"
     AGE = "age"

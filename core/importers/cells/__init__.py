@@ -60,12 +60,23 @@ def amount(text: str, quantity: Quantity, usual_unit: str = "") -> float:
         raise ValueError(f"is not a number in {units}")
     unit = match[2] or usual_unit or ("" if quantity.other_units else quantity.unit)
     factor = {tidy(name): each for name, each in factors.items()}.get(tidy(unit).replace(" ", ""))
+    if factor is None and unit:
+        raise ValueError(f"is not in {units}")
     if factor is None:
         raise ValueError(f"needs its unit, which is {units}")
     value = round(float(match[1].replace(",", ".")) * factor, 6)
     if not quantity.low <= value <= quantity.high:
         raise ValueError(f"is not between {quantity.low} and {quantity.high} {quantity.unit}")
     return value
+
+
+def day_count(text: str) -> int:
+    """A number of days, from "5" or "5 days"."""
+    unit = "d|days?|tage?|j|jours?|días?|giorn[oi]"
+    match = re.fullmatch(rf"(\d{{1,3}})(?:[.,]0)? ?(?:{unit})?", tidy(text))
+    if not match:
+        raise ValueError("is not a number of days")
+    return int(match[1])
 
 
 def cycle_day(text: str) -> int:

@@ -58,6 +58,11 @@ def kind_of(text: str) -> EntryKind:
     return _look_up(text, _kinds(), "a known kind of entry", EntryKind)
 
 
+def ends_a_period(text: str) -> bool:
+    """Whether a kind of entry, or a value of bleeding, marks the last day of a period."""
+    return word_key(text) in _group("ended") | _group("period_ended")
+
+
 def entry_of(text: str, kind: EntryKind, usual_unit: str = "") -> Meaning | None:
     """The entry that a value of this kind stands for, or None if it says no.
 
@@ -101,7 +106,7 @@ def _other_values(kind: EntryKind) -> list[tuple[Iterable[str], Meaning]]:
         case EntryKind.MENSTRUATION:
             numbered = [f"{day}{number}" for day in _group("day") for number in ("1", *COUNTS)]
             return [
-                ([*flow, *numbered], Meaning(kind)),
+                ([*flow, *numbered, *_group("ended"), *_group("period_ended")], Meaning(kind)),
                 (_group("spotting"), Meaning(EntryKind.SPOTTING)),
                 (_group("loss"), Meaning(EntryKind.PREGNANCY_LOSS)),
             ]
@@ -148,6 +153,7 @@ def _kinds() -> dict[str, EntryKind]:
     vague = (EntryKind.MENSTRUATION, EntryKind.INTERCOURSE)
     kinds = {word: kind for kind in vague for word in words_for("vague_headings", kind)}
     kinds |= dict.fromkeys(words_for("headings", "cycle_start"), EntryKind.MENSTRUATION)
+    kinds |= dict.fromkeys(_group("period_ended"), EntryKind.MENSTRUATION)
     return kinds | {word: kind for kind in EntryKind for word in _names(kind)}
 
 

@@ -12,9 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.entries import EntryKind
+from core.importers import cells
 from core.importers.cells import dates, meanings
 from core.importers.cells.arrays import Errors, Parsed, as_texts, read_column, rows_where
 from core.importers.cells.stamps import read_days
+from core.importers.converting.period_ends import pair_ends
 from core.importers.converting.places import Context, Places, WordCounts
 from core.importers.converting.starts import marked_starts
 from core.importers.options import AnyField, Field, words_of
@@ -58,7 +60,7 @@ def entries_in(chunk: Chunk, places: Places, context: Context, counts: WordCount
     main_errors: Errors = {}
     lesser_errors: Errors = {}
     for field, column in columns.items():
-        rows, errors = _rows(column, chunk, places, context)
+        rows, errors = _rows(field, column, chunk, places, context)
         parts.append(rows)
         (main_errors if field in main_fields else lesser_errors).update(errors)
     entries = np.concatenate(parts)
@@ -108,7 +110,8 @@ def _values(kind: EntryKind, chunk: Chunk, rows: np.ndarray, context: Context) -
     if kind.traits.quantity:
         units = as_texts(chunk.cells.get(Field.UNIT, blank)).take(rows)
         is_bare_number = pc.match_substring_regex(texts, r"\d\s*$")
-        texts = pc.if_else(is_bare_number, pc.binary_join_element_wise(texts, units, " "), texts)
+        with_units = pc.utf8_rtrim_whitespace(pc.binary_join_element_wise(texts, units, " "))
+        texts = pc.if_else(is_bare_number, with_units, texts)
     unit = _unit_in(context.table.columns.get(Field.VALUE, ""), kind)
     words = words_of(context.table.words, Field.VALUE)
     column = read_column(texts, partial(_entry, kind, unit), NO_ENTRY, words)
@@ -146,7 +149,7 @@ def _one_loss_for_each_bleed(column: Parsed, places: Places) -> None:
 
 
 def _rows(
-    column: Parsed, chunk: Chunk, places: Places, context: Context
+    field: AnyField, column: Parsed, chunk: Chunk, places: Places, context: Context
 ) -> tuple[np.ndarray, Errors]:
     """A column's entries. One with an end date that cannot keep it is repeated for each day."""
     kind = column.values[:, 0].astype(int)
@@ -154,6 +157,8 @@ def _rows(
     given[list(column.errors)] = True
     days = _days(chunk, places, context, kind)
     good, errors = places.check(given, days.errors | column.errors)
+    errors |= pair_ends(field, chunk, places, good & (kind == PERIOD), days.values)
+    good[list(errors)] = False
     rows = places.rows(ENTRY)[good]
     rows["at"] += NOON_SECONDS - rows["at"] % DAY_SECONDS
     rows["kind"], rows["word"], rows["amount"] = column.values[good].T
@@ -167,11 +172,12 @@ def _rows(
 
 
 def _days(chunk: Chunk, places: Places, context: Context, kind: np.ndarray) -> Parsed:
-    """How many days each row covers, or 0 where it has no end date."""
-    if Field.END_DATE not in chunk.cells:
-        return Parsed.blank(0, len(kind))
-    end = read_days(chunk.cells[Field.END_DATE], context.date_order)
-    days = np.where(end.given, end.values - places.at.values // DAY_SECONDS + 1, 0)
+    """How many days each row covers, or 0 where it has neither an end date nor a length."""
+    end = Parsed.blank(0, len(kind))
+    if Field.END_DATE in chunk.cells:
+        end = read_days(chunk.cells[Field.END_DATE], context.date_order)
+    length = context.read(chunk, Field.PERIOD_LENGTH, cells.day_count, 0)
+    days = np.where(end.given, end.values - places.at.values // DAY_SECONDS + 1, length.values)
     most = np.select(
         [_LASTS[kind], kind == PERIOD], [MAX_LASTING_DAYS, MAX_PERIOD_DAYS], MAX_SPELL_DAYS
     )
@@ -180,7 +186,7 @@ def _days(chunk: Chunk, places: Places, context: Context, kind: np.ndarray) -> P
         for row in rows_where(days > most)
     }
     backwards = dict.fromkeys(rows_where(end.given & (days < 1)), "it ends before it begins")
-    return Parsed(days, end.given, too_long | backwards | end.errors)
+    return Parsed(days, end.given, length.errors | too_long | backwards | end.errors)
 
 
 def _future(entries: np.ndarray, places: Places, context: Context) -> np.ndarray:

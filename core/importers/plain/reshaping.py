@@ -79,6 +79,10 @@ def from_log(chunk: Chunk, words: Mapping[str, str]) -> Chunk:
     meant = [words.get(word_key(text), text) for text in types]
     fields = list(map(field_of_type, meant))
     kinds = [str(field) if isinstance(field, EntryKind) else "" for field in fields]
+    kinds = [
+        text if kind and meanings.ends_a_period(text) else kind
+        for text, kind in zip(meant, kinds, strict=True)
+    ]
     is_temperature = np.array([field is Field.TEMPERATURE for field in fields])[codes]
     is_read = np.array([field is not None for field in fields])[codes]
     sources = [str(source_in(text) or "") for text in types]

@@ -118,6 +118,8 @@ def _belonging(grid: Grid, found: Positions, has_days: bool, chosen: ColumnNames
         unused.add(Field.VALUE)
     if has_readings and Field.KIND not in found and Field.END_DATE not in chosen:
         unused.add(Field.END_DATE)
+    if has_dates or has_readings or Field.CYCLE_DAY in found:
+        unused.add(Field.PERIOD_LENGTH)  # it holds for a start, and these rows are days
     # With cycle days alone, temperatures under a heading that is not known would be lost.
     is_only_days = found.keys() & CONTENT == {Field.CYCLE_DAY} and not has_dates
     if not found.keys() & {*DATES, Field.CYCLE_START} and has_any_dates(grid):

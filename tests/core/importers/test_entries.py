@@ -53,7 +53,7 @@ def test_units_convert_and_end_dates_are_kept_or_spread(store):
     [
         ("progesterone,900,ng/mL,", "is not between 0 and 500"),
         ("progesterone,12,,", "needs its unit"),
-        ("progesterone,12,mg,", "needs its unit"),
+        ("progesterone,12,mg,", "is not in ng/mL or nmol/L"),
         ("follicle,,,", "is missing"),
         ("mucus,purple,,", "not a known word for mucus"),
         ("medication,other,,2023-12-31", "ends before it begins"),

@@ -193,6 +193,35 @@ def test_totals_under_a_table_are_no_users(store):
     assert len(report.problems) == 2
 
 
+@pytest.mark.parametrize(
+    ("header", "started", "ended"),
+    [
+        ("Date,Type,Value", "Period,started", "Period,ended"),
+        ("Date,Type,Value", "Period started,", "Period ended,"),
+        ("Date,Event", "Period start", "Period end"),
+        ("Date,Period", "Start", "End"),
+    ],
+)
+def test_a_period_runs_from_its_logged_start_to_its_logged_end(store, header, started, ended):
+    events = [("03-28", started), ("02-29", ended), ("01-04", ended), ("01-01", started)]
+    lines = [f"2024-{date},{event}" for date, event in events]
+    report = load(store, "\n".join([header, *lines]), user="A")
+    assert periods(store) == ["01-01", "01-02", "01-03", "01-04", "03-28"]
+    [problem] = report.problems
+    assert problem.line == 3 and "ends a period" in problem.cause
+
+
+def test_a_length_beside_a_start_gives_the_days_of_the_period(store):
+    lines = ["Start date,Period length,Cycle length", "2024-01-01,3,28", "2024-01-29,2 days,28"]
+    load(store, "\n".join([*lines, "2024-02-26,,"]), user="A")
+    assert periods(store) == ["01-01", "01-02", "01-03", "01-29", "01-30", "02-26"]
+
+
+def test_a_length_in_a_diary_is_not_counted_from_each_day(store):
+    load(store, "Date,Period,Period length\n2024-01-01,yes,2\n2024-01-02,yes,2", user="A")
+    assert periods(store) == ["01-01", "01-02"]
+
+
 def test_the_first_and_last_days_of_cycles_are_no_periods(store):
     text = "Start,End\n01/03/2024,28/03/2024\n29/03/2024,25/04/2024\n"
     with pytest.raises(Question, match="'cycle_start=Start' --column end_date="):

@@ -40,7 +40,7 @@ def test_no_word_says_both_yes_and_no():
 def test_the_names_of_fields_are_those_that_mappings_store():
     assert " ".join(Field) == (
         "user_id timestamp date time utc_offset temperature unit source disturbed kind value "
-        "end_date cycle_day cycle_start age height_cm weight_kg timezone goal tags"
+        "end_date period_length cycle_day cycle_start age height_cm weight_kg timezone goal tags"
     )
 
 
