@@ -38,6 +38,8 @@ def test_an_account_is_added_signs_in_and_is_shut_out(server, visit):
     expect(row).to_contain_text("Disabled")
     other.keyboard.press("Enter")
     expect(other.locator("#alarm")).to_contain_text("Your sign-in has ended")
+    # Dash reads the body of a 401 twice, and the error of that may come after the alarm.
+    other.close()
     other.problems.clear()
 
     admin.get_by_role("link", name="Access log").click()
