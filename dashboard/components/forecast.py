@@ -11,6 +11,7 @@ from core.models.forecast import NOT_A_CONTRACEPTIVE
 from core.models.registry import model_label
 from core.review.today import PatientState, Reason
 from core.review.today.alerts import CURRENT_DAYS
+from core.review.today.ovulation import Ovulation, OvulationBasis
 from core.review.today.spells import SpellCause
 from core.services.analysis.today import TodaysForecast
 from core.services.models.user_scores import ModelRecord
@@ -64,7 +65,8 @@ def in_words(
     verdict: tuple[str, Tone] = ("Free day", "info")
     if forecast.fertile_avoid:
         verdict = (COUNTS_AS_FERTILE, "warn" if forecast.cannot_tell else "good")
-    sentences += filter(None, [_what_is_known(forecast), _ovulation(forecast), _period(forecast)])
+    ovulation = _dated_ovulation(state.ovulation) or _ovulation(forecast)
+    sentences += filter(None, [_what_is_known(forecast), ovulation, _period(forecast)])
     title = f"{today}, is cycle day {forecast.cycle_day}"
     caution = f"{forecast.warning} {forecast.training_note}"
     return TodayInWords(title, verdict, sentences, due, _chances(forecast), caution)
@@ -121,6 +123,15 @@ def _what_is_known(forecast: TodaysForecast) -> str:
     if forecast.last_data and forecast.last_data != forecast.as_of:
         known += f" Her last temperature is from {day(forecast.last_data)}."
     return known
+
+
+def _dated_ovulation(ovulation: Ovulation | None) -> str:
+    """Once a scan or a confirmed rise dates it, her page names the day that today's list does."""
+    if ovulation and ovulation.basis is OvulationBasis.ULTRASOUND:
+        return f"Ovulation was seen by ultrasound on {day(ovulation.date)}."
+    if ovulation and ovulation.basis is OvulationBasis.RISE:
+        return f"Ovulation was probably around {day(ovulation.date)}."
+    return ""
 
 
 def _ovulation(forecast: TodaysForecast) -> str:

@@ -5,15 +5,18 @@ import re
 import pytest
 
 from core.review.assessments import assessed_state
+from core.services.analysis.today import current_forecast, state_today
 from core.services.analysis.users import analysis_of
 from core.store.database import Store
 from core.types import Action, Flag
+from dashboard.components.wording import day
 from dashboard.pages.users.seen import shown
 from dashboard.web.app import create_site
 from tests import factories
 from tests.current import add_current_user, ago
 from tests.factories import add_user, menstruation, on, ring
 from tests.harness import act, client_for, page_text
+from tests.importing import load
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +61,26 @@ def test_a_day_in_doubt_is_not_followed_by_a_window_that_opens_later(site, clien
     type_in(site, client, "in doubt", "menstruation", ago(2))
     text = page_text(client, "/users/in%20doubt?view=summary")
     assert "cannot be told" in text and "may come on any day before" in text
+
+
+@pytest.mark.parametrize("drug", ["progestogen", "hormonal_contraception"])
+def test_no_ovulation_is_named_from_a_rise_under_a_warming_drug(site, client, drug):
+    add_current_user(site.store, drug)
+    assert "Ovulation was" in page_text(client, f"/users/{drug}?view=summary")
+    course = f"user_id,date,kind,value\n{drug},{ago(15)},medication,{drug}"
+    load(site.store, course)
+    text = page_text(client, f"/users/{drug}?view=summary")
+    assert "under treatment" in text and "Ovulation was" not in text
+    assert current_forecast(site.store, analysis_of(site.store, drug)).ovulation_date is None
+
+
+def test_her_page_and_todays_list_name_the_day_of_a_scan(site, client):
+    add_current_user(site.store, "scanned")
+    scan = ago(11)
+    type_in(site, client, "scanned", "ovulation_seen", scan)
+    assert f"ultrasound on {day(scan)}" in page_text(client, "/users/scanned?view=summary")
+    alerts = state_today(site.store, analysis_of(site.store, "scanned")).alerts
+    assert f"Ovulation was on about {scan.day} {scan:%B}." in [alert.text for alert in alerts]
 
 
 def test_a_pregnancy_and_its_outcome_replace_the_forecast(site, client):

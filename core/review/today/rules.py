@@ -71,7 +71,7 @@ def _lh_positive(her: Situation) -> Iterator[Alert]:
 def _test_due(her: Situation) -> Iterator[Alert]:
     if not her.rise or not _is_still_high(her, her.rise.date):
         return
-    ovulation = her.rise.date
+    ovulation = (her.ovulation or her.rise).date
     text = f"High for over {LONGEST_LUTEAL_DAYS} days since ovulation on {on(ovulation)}"
     occasion, first_day = her.since, ovulation + (LONGEST_LUTEAL_DAYS + 1) * DAY
     negatives = her.analysis.record.dates_of(EntryKind.PREGNANCY_NEGATIVE)
@@ -135,7 +135,7 @@ def _no_data(her: Situation) -> Iterator[Alert]:
 def _rise_confirmed(her: Situation) -> Iterator[Alert]:
     if not her.rise:
         return
-    ovulation = her.rise.date
+    ovulation = (her.ovulation or her.rise).date
     text = f"Ovulation was on about {on(ovulation)}."
     if her.spell:
         text += f" It is her first rise, with {her.spell.no_period}."

@@ -14,7 +14,7 @@ from core.review.analysis import Analysis, ReviewedCycle
 from core.review.heeding import heed_reviewers, ruling_on_ovulation
 from core.review.summary import counted_lengths, is_pregnancy, usual_luteal_days
 from core.review.today import PatientState, Reason, patient_state
-from core.review.today.spells import SpellCause
+from core.review.today.spells import SpellCause, warmed_since_last_start
 from core.services.analysis.forecasts import forecasts_as_made, today_of
 from core.services.models.versions import active_ensemble
 from core.settings import ANOVULATORY_CHANCE
@@ -75,7 +75,11 @@ def current_forecast(
     known = _up_to(made, cycle.day_of(today), cycle.day_of(last_data) if last_data else None)
     morning = heed_reviewers(known, reviewed, today).recommended[-1]
     doubt = Doubt(int(morning["doubt"]))
+    state = patient_state(analysis, made, today)
     ovulation_date, interval = _ovulation(reviewed, morning)
+    is_dated = state.ovulation or ruling_on_ovulation(reviewed.verdict)
+    if ovulation_date and not is_dated and _is_hidden_by_a_drug(analysis, ovulation_date, today):
+        ovulation_date, interval = None, None
     forecast = TodaysForecast(
         as_of=today,
         cycle_start=cycle.start,
@@ -96,7 +100,7 @@ def current_forecast(
         interval=interval,
         expected_period=_expected_period(analysis, reviewed, ovulation_date),
     )
-    return _beyond_the_cycle(forecast, analysis, patient_state(analysis, made, today))
+    return _beyond_the_cycle(forecast, analysis, state)
 
 
 def _beyond_the_cycle(
@@ -164,6 +168,12 @@ def _ovulation(
         return None, None
     day, low, high = (reviewed.cycle.date_of(int(morning[name])) for name in ("day", "low", "high"))
     return day, (low, high)
+
+
+def _is_hidden_by_a_drug(analysis: Analysis, date: dt.date, today: dt.date) -> bool:
+    """Whether a drug that she has begun warms the nights that would bear this ovulation out."""
+    warmed = warmed_since_last_start(analysis.record, max(date, today))
+    return any(first <= today and date <= last for first, last in warmed)
 
 
 def _expected_period(
