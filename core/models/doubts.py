@@ -10,7 +10,7 @@ from core.models.fever import feverish
 from core.models.interface import CycleView, PastCycle
 from core.models.priors import DAYS, plausible, usual_length
 from core.models.reasons import Doubt, Sign
-from core.models.treatment import under_treatment
+from core.models.treatment import awaiting_a_period, tested_pregnant, under_treatment
 from core.settings import ANOVULATORY_CHANCE
 from core.signal.series import days_since, held_for
 
@@ -53,6 +53,8 @@ def doubts(cycle: CycleView, mornings: np.ndarray) -> np.ndarray:
     nights_after = nights_by[today] - nights_before
     reasons = {
         Doubt.UNDER_TREATMENT: under_treatment(cycle),
+        Doubt.NO_PERIOD_SINCE_A_PREGNANCY_OR_THE_PILL: awaiting_a_period(cycle),
+        Doubt.A_POSITIVE_PREGNANCY_TEST: tested_pregnant(cycle),
         Doubt.NO_DATA_TODAY: ~(measured | watched),
         Doubt.FEVER: fever,
         Doubt.NO_HISTORY: (ovulation == 0) | (~over & ~held_for(watched, 1) & (not has_history)),

@@ -38,7 +38,7 @@ class CycleView:
     nights: Nights  # a row for each cycle day
     closed: bool  # whether the next menstruation has come. Hindsight: for estimates only
     history: tuple[PastCycle, ...]  # oldest first
-    entries: tuple[Entry, ...] = ()  # of this cycle, and drugs from before it that may still act
+    entries: tuple[Entry, ...] = ()  # of this cycle, and any from before it that still act
     grid: np.ndarray | None = None  # [days, 288] in °C, for forecasts only; see `five_minute_grid`
 
     def day_of(self, entry: Entry) -> int:

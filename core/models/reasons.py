@@ -29,6 +29,9 @@ class Doubt(IntEnum):
     EXCLUDED_BY_A_REVIEWER = 15
     RISE_MARKED_AS_FEVER_OR_DISTURBED = 16
     OVULATION_DAY_CLEARED_BY_A_REVIEWER = 17
+    # Outside an ordinary cycle.
+    NO_PERIOD_SINCE_A_PREGNANCY_OR_THE_PILL = 18
+    A_POSITIVE_PREGNANCY_TEST = 19
 
     @property
     def reason(self) -> str:

@@ -1,4 +1,4 @@
-"""What drugs do to a cycle's temperature and tests. No value depends on a later day."""
+"""What drugs and a pregnancy's end do to a cycle. No value depends on a later day."""
 
 import datetime as dt
 from collections.abc import Iterable
@@ -11,19 +11,45 @@ from core.models.interface import CycleView
 from core.signal.series import held_for
 from core.types import DAY
 
-WARMING_DRUGS = ("progestogen", "hormonal_contraception")
+CONTRACEPTION = "hormonal_contraception"
+WARMING_DRUGS = ("progestogen", CONTRACEPTION)
 WARMTH_LINGERS_DAYS = 3  # after the last dose
 TRIGGER = "hcg_trigger"
 TRIGGER_LINGERS_DAYS = 14  # injected hCG can turn LH and pregnancy tests positive for this long
 UNNAMED_DRUG = "other"
+# Bleeding that begins within so many days of these is no period. Set by rule: six weeks for the
+# lochia, two for a loss, and one for the withdrawal bleed.
+NO_PERIOD_DAYS = {EntryKind.BIRTH: 42, EntryKind.PREGNANCY_LOSS: 14}
+WITHDRAWAL_DAYS = 7
+
+
+def no_period_days(entry: Entry) -> int:
+    """For how long after a birth, a loss or the pill bleeding is no period; else 0."""
+    return WITHDRAWAL_DAYS if _is_drug(entry, CONTRACEPTION) else NO_PERIOD_DAYS.get(entry.kind, 0)
 
 
 def bears_on(entry: Entry, cycle: Cycle) -> bool:
-    """Whether an entry lies in the cycle, or is a drug from before it that may still act."""
-    if entry.kind is not EntryKind.MEDICATION:
-        return entry.date in cycle
-    lingers = {TRIGGER: TRIGGER_LINGERS_DAYS}.get(entry.word, WARMTH_LINGERS_DAYS)
-    return cycle.overlaps((entry.date, entry.last_date + lingers * DAY))
+    """Whether an entry lies in the cycle, or is from before it and may still act."""
+    if entry.date in cycle:
+        return True
+    lingers = no_period_days(entry)
+    if entry.kind is EntryKind.MEDICATION:
+        drug_days = TRIGGER_LINGERS_DAYS if entry.word == TRIGGER else WARMTH_LINGERS_DAYS
+        lingers = max(lingers, drug_days)
+    return lingers > 0 and cycle.overlaps((entry.date, entry.last_date + lingers * DAY))
+
+
+def awaiting_a_period(cycle: CycleView) -> np.ndarray:
+    """For each day, whether she has had no period since a birth, a loss or the pill."""
+    days = [cycle.day_of(entry) for entry in cycle.entries if no_period_days(entry)]
+    return np.arange(1, len(cycle.nights) + 1) >= min(days, default=np.inf)
+
+
+def tested_pregnant(cycle: CycleView) -> np.ndarray:
+    """For each day, whether this cycle has had a positive test that no trigger explains."""
+    tests = [entry for entry in cycle.entries if entry.kind is EntryKind.PREGNANCY_POSITIVE]
+    days = [cycle.day_of(test) for test in tests if not follows_trigger(test.date, cycle.entries)]
+    return np.arange(1, len(cycle.nights) + 1) >= min(days, default=np.inf)
 
 
 def warmed_dates(entries: Iterable[Entry], cycle: Cycle) -> list[DateRange]:

@@ -12,6 +12,7 @@ from core.models.doubts import NIGHTS_EACH_SIDE, SURELY_OVER
 from core.models.estimates import REFERENCES
 from core.models.forecast import Forecasts
 from core.models.reasons import Doubt
+from core.models.treatment import CONTRACEPTION
 from core.review.analysis import Analysis
 from core.review.heeding import heed_reviewers, ruling_on_ovulation
 from core.review.today.ovulation import (
@@ -23,7 +24,6 @@ from core.review.today.ovulation import (
 )
 from core.review.today.pregnancy import Pregnancy, latest_pregnancy
 from core.review.today.spells import (
-    CONTRACEPTION,
     Spell,
     SpellCause,
     first_rise,

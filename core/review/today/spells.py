@@ -10,14 +10,13 @@ from core.models.bayesian.estimate import estimate
 from core.models.bayesian.model import ANY_DAY, LAST_STRETCH_DAYS
 from core.models.estimates import DRUG_MARGIN_DAYS, REFERENCES
 from core.models.interface import CycleView
-from core.models.treatment import bears_on, warmed_dates
+from core.models.treatment import CONTRACEPTION, bears_on, no_period_days, warmed_dates
 from core.record import Record
 from core.review.analysis import Analysis
 from core.review.suggestions.wording import on
 from core.review.today.ovulation import Ovulation, OvulationBasis
 from core.types import DAY
 
-CONTRACEPTION = "hormonal_contraception"
 LONG_WAIT_DAYS = LAST_STRETCH_DAYS  # from this cycle day on, her last start says little
 SETTLING_DAYS = 3  # the first days of a spell are still warm
 
@@ -32,9 +31,6 @@ class SpellCause(StrEnum):
     NO_START = "no_start"
 
 
-# Bleeding that begins within so many days of the cause is no period. Set by rule: six weeks for
-# the lochia, two for a loss, and one for the withdrawal bleed.
-BLEEDING_DAYS = {SpellCause.BIRTH: 42, SpellCause.LOSS: 14, SpellCause.CONTRACEPTION: 7}
 CAUSE_OF = {EntryKind.BIRTH: SpellCause.BIRTH, EntryKind.PREGNANCY_LOSS: SpellCause.LOSS}
 SINCE_WORDS = {
     SpellCause.BIRTH: "since the birth on {}",
@@ -75,7 +71,7 @@ def spell_on(analysis: Analysis, today: dt.date) -> Spell | None:
         cause, since = CAUSE_OF.get(entry.kind), entry.date
         if entry.word == CONTRACEPTION and entry.end_date and entry.end_date < today:
             cause, since = SpellCause.CONTRACEPTION, entry.end_date
-        if cause and (start is None or (start - since).days <= BLEEDING_DAYS[cause]):
+        if cause and (start is None or (start - since).days <= no_period_days(entry)):
             return Spell(cause, since)
     if start:
         is_long = (min(today, analysis.cycles[-1].cycle.last_day) - start).days >= LONG_WAIT_DAYS

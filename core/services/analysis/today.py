@@ -113,7 +113,8 @@ def _beyond_the_cycle(
     if pregnancy and pregnancy.ongoing:
         if forecast.cannot_tell == Doubt.FLAGGED_AS_PREGNANT.reason:
             return forecast
-        why, ovulation_date, expected = "a positive pregnancy test", forecast.ovulation_date, None
+        why = Doubt.A_POSITIVE_PREGNANCY_TEST.reason
+        ovulation_date, expected = forecast.ovulation_date, None
     elif spell and (spell.cause is not SpellCause.LONG_WAIT or has_undated_rise or pregnancy):
         why, ovulation_date = spell.no_period, spell.first_rise
         expected = _period_after(analysis, ovulation_date) if ovulation_date else None

@@ -115,7 +115,8 @@ def test_the_manuals_model_gets_its_rows_and_a_broken_one_costs_only_its_own(tmp
 
     before = exported("forecasts")
     install(tmp_path, code + BROKEN, f"{entry_point}\n{others}")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    for folder in tmp_path, ROOT / "dashboard" / "python":
+        monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
     after = exported("forecasts")
 
     assert [row for row in after if row["model"] in OWN_NAMES] == before

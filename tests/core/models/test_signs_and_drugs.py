@@ -113,3 +113,17 @@ def test_a_test_soon_after_a_trigger_suggests_no_pregnancy(test_day, counts):
 def test_a_logged_loss_suggests_the_pregnancy_that_it_ended():
     entries = [*menstruation(57), Entry(on(58), EntryKind.PREGNANCY_LOSS)]
     assert [each.date for each in pregnancies(ring(), entries)] == [on(29)]
+
+
+@pytest.mark.parametrize(
+    ("entry", "first_day"),
+    [
+        (drug("hormonal_contraception", 1, 24), 1),
+        (Entry(on(20), EntryKind.BIRTH), 1),
+        (Entry(on(30), EntryKind.PREGNANCY_LOSS), 2),
+        (Entry(on(54), EntryKind.PREGNANCY_POSITIVE), 26),
+    ],
+)
+def test_no_model_frees_a_day_outside_an_ordinary_cycle(entry, first_day):
+    assert not forecasts(ring(), []).recommended["fertile_avoid"][25:].any()
+    assert forecasts(ring(), [entry]).mornings["fertile_avoid"][:, first_day - 1 :].all()
