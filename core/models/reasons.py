@@ -47,6 +47,7 @@ class Sign(IntEnum):
     REVIEWERS_DAY = 2
     MONITOR = 3
     MUCUS = 4
+    ULTRASOUND = 5
 
     @property
     def reason(self) -> str:
@@ -57,6 +58,7 @@ class Sign(IntEnum):
             Sign.REVIEWERS_DAY: "the ovulation day that a reviewer set",
             Sign.MONITOR: "a recent high or peak on her monitor",
             Sign.MUCUS: "recent fertile mucus",
+            Sign.ULTRASOUND: "an ovulation just seen on ultrasound",
         }[self]
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from core.cycles import Cycle, DateRange, in_force
+from core.entries import EntryKind
 from core.models.estimates import CycleEstimates, digest, estimate_cycles
 from core.models.treatment import bears_on
 from core.record import Record, Tally
@@ -87,6 +88,7 @@ class ReviewedCycle:
     suggestions: tuple[Suggestion, ...]  # the open ones; also any about the next start
     dismissed: frozenset[SuggestionKind]
     limits: FunnelLimits  # the store's
+    scans: tuple[dt.date, ...] = ()  # the dates on which ultrasound showed ovulation
 
     @property
     def status(self) -> Status:
@@ -266,6 +268,7 @@ def analyse(
     """Lays the reviewers' verdicts over the results. It is cheap, and all that approving redoes."""
     dismissals = [each for each in in_force(record.decisions) if each.action is Action.DISMISS]
     given = verdicts(record, [found.basis for found in results])
+    scanned = record.dates_of(EntryKind.OVULATION_SEEN)
     cycles = []
     for cycle, found, verdict in zip(record.cycles, results, given, strict=True):
         dismissed = [
@@ -283,8 +286,11 @@ def analyse(
             each for each in record.disturbances if cycle.overlaps((each.first, each.last))
         )
         kinds = frozenset(suggestion.kind for suggestion in dismissed)
+        scans = tuple(date for date in scanned if date in cycle)
         cycles.append(
-            ReviewedCycle(cycle, found, verdict, fevers, disturbances, still_open, kinds, limits)
+            ReviewedCycle(
+                cycle, found, verdict, fevers, disturbances, still_open, kinds, limits, scans
+            )
         )
     return Analysis(record, tuple(cycles), limits)
 

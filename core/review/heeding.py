@@ -1,4 +1,4 @@
-"""Today's answer heeds what reviewers decided about the cycle. Past mornings do not."""
+"""Today's answer heeds what reviewers decided about the cycle, and scans. Past mornings do not."""
 
 import datetime as dt
 from dataclasses import replace
@@ -45,6 +45,8 @@ def heed_reviewers(forecasts: Forecasts, reviewed: ReviewedCycle, today: dt.date
             _cast_doubt(answers, is_marked | is_marked[0], Doubt.RISE_MARKED_AS_FEVER_OR_DISTURBED)
         if ruling and ruling.action is Action.SET_OVULATION and ruling.new_date:
             _hold_to_day(answers, reviewed.cycle.day_of(ruling.new_date), day)
+        if reviewed.scans and day <= reviewed.cycle.day_of(reviewed.scans[-1]) + FERTILE_DAYS_AFTER:
+            _heed_scan(answers)
     return replace(forecasts, mornings=mornings)
 
 
@@ -101,6 +103,13 @@ def _cast_doubt(answers: np.ndarray, models: np.ndarray | slice, doubt: Doubt) -
         answers[name][models] = 0
     if doubt is Doubt.FLAGGED_AS_PREGNANT:
         answers["fertile_conceive"][models] = False
+
+
+def _heed_scan(answers: np.ndarray) -> None:
+    """No model reads ultrasound, so a false rise can free the very day that a scan shows."""
+    is_free = answers["fertile_avoid"] == 0
+    answers["sign"][is_free] = Sign.ULTRASOUND
+    answers["fertile_avoid"][is_free] = True
 
 
 def _hold_to_day(answers: np.ndarray, ovulation_day: int, day: int) -> None:

@@ -144,6 +144,7 @@ def test_every_fertile_morning_gives_a_reason():
 def test_stored_codes_never_change():
     assert [Doubt.NO_DATA_TODAY, Doubt.BLEEDING_CAME_EARLY, Doubt.MODEL_FAILED] == [1, 7, 11]
     assert [Sign.LH_POSITIVE, Sign.REVIEWERS_DAY, Sign.MONITOR, Sign.MUCUS] == [1, 2, 3, 4]
+    assert Sign.ULTRASOUND == 5
     assert {mark.name: mark.value for mark in Mark} == {
         "GOOD": 0,
         "DISTURBED": 1,

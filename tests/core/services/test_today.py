@@ -11,7 +11,7 @@ from core.store.database import Store
 from core.types import Action, DisturbanceKind, Flag
 from tests.current import LAST_DAY, add_current_user, ago
 from tests.factories import act
-from tests.importing import rows
+from tests.importing import load, rows
 
 START = ago(22)
 MARKED = Doubt.RISE_MARKED_AS_FEVER_OR_DISTURBED
@@ -55,6 +55,18 @@ def test_a_free_day_says_what_comes_next(current):
     today = answer(current)
     assert (today.cycle_day, today.fertile_avoid, today.why_fertile) == (23, False, "")
     assert (today.ovulation_date, today.expected_period) == (ago(8), ago(-6))
+
+
+def test_today_is_not_free_within_a_day_of_an_ovulation_on_ultrasound(store):
+    add_current_user(store, "U")
+    past, _ = exported(store)
+    load(store, f"user_id,date,kind\nU,{ago(2)},ovulation_seen")
+    assert not answer(store).fertile_avoid
+    load(store, f"user_id,date,kind\nU,{ago(1)},ovulation_seen")
+    assert answer(store).why_fertile == Sign.ULTRASOUND.reason
+    past_now, todays = exported(store)
+    assert past_now == past
+    assert todays and all(row.split()[1].lower() == "true" for row in todays)
 
 
 def test_a_free_day_is_never_carried_to_a_day_without_data(store):
