@@ -37,6 +37,7 @@ class MaskedLinear(nn.Module):
         self.linear = nn.Linear(2 * inputs, outputs)
 
     def forward(self, values: Tensor) -> Tensor:
+        """Projects the known values, and the mask of the unknown ones."""
         return self.linear(
             torch.cat([values.nan_to_num(), values.isnan().to(values.dtype)], dim=-1)
         )
@@ -50,7 +51,8 @@ class Pooled(nn.Module):
         self.project = MaskedLinear(POOLS, config.width)
 
     def forward(self, batch: Batch) -> Tensor:
-        return self.project(batch["pooled"])  # [B, T, W]
+        """A vector for each day, [B, T, W]."""
+        return self.project(batch["pooled"])
 
 
 class Convolutions(nn.Module):
@@ -70,10 +72,11 @@ class Convolutions(nn.Module):
         self.jumps = nn.Linear(JUMP_STATISTICS, config.width)
 
     def forward(self, batch: Batch) -> Tensor:
+        """A vector for each day, [B, T, W]."""
         raw = batch["raw"].flatten(0, 1)  # [B × T, 288]
         with_mask = torch.stack([raw.nan_to_num(), raw.isnan().to(raw.dtype)], dim=1)
         days = self.layers(with_mask) + self.jumps(_jump_statistics(raw))
-        return days.unflatten(0, batch["raw"].shape[:2])  # [B, T, W]
+        return days.unflatten(0, batch["raw"].shape[:2])
 
 
 def _jump_statistics(raw: Tensor) -> Tensor:
@@ -94,6 +97,7 @@ class Lstm(nn.Module):
         self.lstm = nn.LSTM(config.width, config.width, config.layers, batch_first=True)
 
     def forward(self, past: Tensor, _absent: Tensor, mornings: Tensor) -> Tensor:
+        """The state on each morning, [B, T, W]."""
         states, _ = self.lstm(torch.cat([past, mornings], dim=1))  # [B, 1 + H + T, W]
         return mornings + 2 * states[:, past.shape[1] :]
 
@@ -111,6 +115,7 @@ class Transformer(nn.Module):
         )
 
     def forward(self, past: Tensor, absent: Tensor, mornings: Tensor) -> Tensor:
+        """The state on each morning, [B, T, W]. `absent` masks the cycles that she lacks."""
         memory = self.encoder(past + _positions(past), src_key_padding_mask=absent)  # [B, 1 + H, W]
         later = nn.Transformer.generate_square_subsequent_mask(
             mornings.shape[1], mornings.device, mornings.dtype
@@ -144,6 +149,7 @@ class Head(nn.Module):
         self.scores = nn.Linear(config.width, sum(self.sizes))
 
     def forward(self, states: Tensor, log_prior: Tensor) -> Tensor:
+        """Log chances, [B, T, OUTCOMES]: of no ovulation, and then of each day."""
         none, trust, by_distance, by_number = self.scores(self.hidden(states)).split(
             self.sizes, dim=-1
         )
