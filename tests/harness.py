@@ -172,10 +172,14 @@ def click_twice(control, gap_ms):
 
 
 def assert_accessible(page):
+    """All of axe's rules in the light theme, and its rules on colour in the dark."""
     from axe_playwright_python.sync_playwright import Axe
 
-    results = Axe().run(page)
-    assert results.violations_count == 0, results.generate_report()
+    on_colour = {"runOnly": ["color-contrast", "link-in-text-block"]}
+    for scheme, rules in (("dark", on_colour), ("light", {})):
+        page.emulate_media(color_scheme=scheme)
+        results = Axe().run(page, options={"resultTypes": ["violations"], **rules})
+        assert results.violations_count == 0, f"{scheme}: {results.generate_report()}"
 
 
 def callback_body(dependencies, trigger, values):

@@ -115,7 +115,9 @@ function legend({ goal }, drawing) {
   const shown = drawing.legend.filter((item) => !item.goal || item.goal === goal);
   return shown.map(({ swatch, colour, text }) => {
     const sample = make("i", { className: swatch });
-    sample.style.color = colour;
+    // The dark theme repaints whole colours only, so a tint's opacity is set apart.
+    const [, channels, opacity = ""] = colour.match(/^rgba\((.*),(.*)\)$/) ?? [];
+    Object.assign(sample.style, { color: channels ? `rgb(${channels})` : colour, opacity });
     return make("li", {}, sample, text);
   });
 }

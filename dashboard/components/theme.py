@@ -1,16 +1,24 @@
-"""Mantine's theme, in the colours and sizes of assets/base.css."""
+"""Mantine's theme, in the colours of dashboard/colours.py and the sizes of assets/base.css.
+
+Mantine is always told that it is light. Its shades are custom properties, which follow the system.
+"""
 
 from typing import Any
 
-# Mantine wants ten shades, light to dark, and fills buttons with the seventh.
-ACCENT_SHADES = [
-    *("#ebeffc", "#d6defa", "#b3c1f3", "#8da2ec", "#6c86e2"),
-    *("#4b69d6", "#2f4fc4", "#2640a3", "#1f3486", "#18296b"),
-]
-DANGER_SHADES = [
-    *("#fdebec", "#fad4d7", "#f2aab0", "#e87f88", "#dc5763"),
-    *("#ca3845", "#b3222f", "#981c27", "#7d1720", "#62121a"),
-]
+
+def _shades(*names: str) -> list[str]:
+    """Returns Mantine's ten shades of a colour, of which it fills buttons with the seventh."""
+    return [f"var(--{name})" for name in names]
+
+
+def _tone(name: str) -> list[str]:
+    return _shades(*[f"{name}-soft"] * 3, *[name] * 4, *[f"{name}-strong"] * 3)
+
+
+GREYS = _shades(
+    *("hover", "hover", "line", "line", "line-strong"),
+    *("muted", "muted", "ink-soft", "ink", "ink"),
+)
 
 COMPACT = {"defaultProps": {"size": "xs"}}
 COMPACT_CONTROLS = (
@@ -20,8 +28,9 @@ COMPACT_CONTROLS = (
 
 THEME: Any = {
     "primaryColor": "accent",
-    "colors": {"accent": ACCENT_SHADES, "red": DANGER_SHADES},
-    "black": "#1b2333",
+    "colors": {"accent": _tone("accent"), "red": _tone("danger"), "gray": GREYS},
+    "black": "var(--ink)",
+    "white": "var(--surface)",
     "fontFamily": "var(--font)",
     "fontFamilyMonospace": "var(--mono)",
     "fontSizes": {"xs": "13px", "sm": "13px", "md": "13px", "lg": "14px", "xl": "19px"},

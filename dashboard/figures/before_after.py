@@ -13,6 +13,7 @@ from core.services.review.checking import Sampled
 from core.signal.loess import smooth
 from core.signal.quality import Mark, marks
 from core.types import DAY, Readings
+from dashboard.colours import picture_style
 from dashboard.figures import style
 from dashboard.figures.curves import drawn_points
 
@@ -73,7 +74,8 @@ def before_and_after(sampled: Sampled, readings: Readings | None) -> tuple[str, 
 def _svg(content: str) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" '
-        f'font-family="sans-serif" font-size="11" text-anchor="middle">{content}</svg>'
+        f'font-family="sans-serif" font-size="11" text-anchor="middle">'
+        f"{picture_style(content)}{content}</svg>"
     )
 
 

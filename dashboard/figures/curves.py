@@ -10,6 +10,7 @@ from core.signal.loess import DEFAULT_SPAN_DAYS, smooth
 from core.signal.nights import Nights
 from core.signal.quality import Mark, marks
 from core.types import Readings, Source
+from dashboard.colours import light
 from dashboard.figures import style
 from dashboard.figures.style import typed, typed_times
 
@@ -40,7 +41,7 @@ FAHRENHEIT_PER_CELSIUS, FREEZING_FAHRENHEIT = 1.8, 32
 # For each UNUSUAL_CELSIUS that she runs warmer or cooler than most, the axis moves by AXIS_STEP.
 UNUSUAL_CELSIUS, AXIS_STEP_CELSIUS = 0.4, 0.5
 ARROW_INSET_CELSIUS = 0.04
-DOT, MARKED = "#4b93d1", "#8b94a5"
+DOT, MARKED = light("reading"), light("faint")
 
 
 class Unit(StrEnum):

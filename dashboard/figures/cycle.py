@@ -10,6 +10,7 @@ from core.record import Record
 from core.review.analysis import ReviewedCycle
 from core.services.imports.versions import Replaced
 from core.types import DAY, Readings
+from dashboard.colours import light
 from dashboard.figures import style
 from dashboard.figures.chart_parts import CycleChart, Layer
 from dashboard.figures.curves import Scale
@@ -22,7 +23,7 @@ from dashboard.figures.temperature import temperature_layer
 
 NEIGHBOUR_DAYS = 7
 DAYS_BEYOND_A_SUGGESTION = 3
-VEIL = "rgba(243,244,247,0.55)"
+VEIL = style.tint(light("canvas"), 0.6)
 DATE_FORMATS = [
     {"dtickrange": [None, DAY_MS - 1], "value": "%-d %b %H:%M"},
     {"dtickrange": [DAY_MS, None], "value": "%-d %b"},

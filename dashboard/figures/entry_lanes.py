@@ -10,6 +10,7 @@ from core.entries import Entry, EntryKind, Topic
 from core.record import Record
 from core.review.corrected import menses
 from core.services.imports.versions import Replaced
+from dashboard.colours import light
 from dashboard.components.review_words import entry_value, entry_words
 from dashboard.components.wording import day, days
 from dashboard.figures import style
@@ -18,11 +19,11 @@ from dashboard.figures.shapes import NOON, ms, points
 from dashboard.figures.style import tint
 
 TOPIC_COLOURS = {
-    Topic.DIARY: "#a0458f",
-    Topic.SIGNS: "#1c7041",
+    Topic.DIARY: light("diary"),
+    Topic.SIGNS: light("good"),
     Topic.TESTS: style.OVULATION,
-    Topic.DRUGS: "#0f6f7c",
-    Topic.CIRCUMSTANCES: "#80500a",
+    Topic.DRUGS: light("drugs"),
+    Topic.CIRCUMSTANCES: light("warn"),
 }
 BLEEDING = (EntryKind.MENSTRUATION, EntryKind.SPOTTING)
 CRAMPED = "▪"  # stands for entries whose symbols have no room until she zooms in

@@ -6,18 +6,19 @@ from core.models.forecast import Forecasts
 from core.models.interface import Estimate
 from core.models.reasons import Doubt, why_fertile
 from core.review.analysis import ReviewedCycle
+from dashboard.colours import light
 from dashboard.figures import style
 from dashboard.figures.chart_parts import Goal, Lane, Layer, LegendItem, Morning, Words
 from dashboard.figures.lanes import TRACK, bars, fertile_chances, lane_name
 from dashboard.figures.shapes import NOON, ms, points
 from dashboard.figures.style import tint
 
-COUNTS_AS_FERTILE = LegendItem("band", "#c9e7d4", "Counts as fertile", "avoid")
-NAMED = LegendItem("band", "#b4dfc4", "Named as likely", "conceive")
-CANNOT_TELL = LegendItem("band", "#e6dfcf", "Cannot tell")
+COUNTS_AS_FERTILE = LegendItem("band", light("fertile-soft"), "Counts as fertile", "avoid")
+NAMED = LegendItem("band", light("named-fertile"), "Named as likely", "conceive")
+CANNOT_TELL = LegendItem("band", light("cannot-tell"), "Cannot tell")
 FREE = LegendItem("band", TRACK, "Free", "avoid")
 CHANCE = LegendItem("bars", tint(style.FERTILE, 0.8), "Chance of fertile")
-CROSS = "#b3222f"
+CROSS = light("danger")
 WRONG_WORDS: dict[Goal, str] = {"avoid": "Wrongly free", "conceive": "Wrongly named"}
 
 

@@ -11,6 +11,7 @@ from core.review.analysis import ReviewedCycle
 from core.review.corrected import menses
 from core.settings import FERTILE_DAYS_AFTER, FERTILE_DAYS_BEFORE
 from core.types import DAY, DisturbanceKind, Suggestion, SuggestionKind
+from dashboard.colours import light
 from dashboard.components.review_words import SUGGESTION_NAMES
 from dashboard.figures import style
 from dashboard.figures.chart_parts import Caption, Layer, LegendItem
@@ -18,10 +19,10 @@ from dashboard.figures.curves import Scale
 from dashboard.figures.shapes import NOON, band, ms, rule
 from dashboard.figures.style import tint
 
-SUGGESTED = "#7c3fc4"
-AS_LOGGED = "#8f4a55"
+SUGGESTED = light("suggested")
+AS_LOGGED = light("as-logged")
 # Darker than their bands, so that they can be read.
-MENSES_INK, FERTILE_INK, MARK_INK = "#b3222f", "#1c7041", "#80500a"
+MENSES_INK, FERTILE_INK, MARK_INK = light("danger"), light("good"), light("warn")
 
 MENSES = LegendItem("band", tint(style.MENSTRUATION, 0.11), "Menses")
 FERTILE = LegendItem("band", tint(style.FERTILE, 0.11), "Fertile window")

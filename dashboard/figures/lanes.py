@@ -10,6 +10,7 @@ from core.models.interface import Estimate
 from core.models.registry import model_label
 from core.review.analysis import Provenance, ReviewedCycle
 from core.settings import FERTILE_DAYS_AFTER, FERTILE_DAYS_BEFORE
+from dashboard.colours import light
 from dashboard.components.explanation_words import MAX_SHOWN_CHANCE
 from dashboard.figures import style
 from dashboard.figures.chart_parts import Lane, Layer, LegendItem, Words, for_both_goals
@@ -17,15 +18,16 @@ from dashboard.figures.shapes import NOON, area, ms, points, skyline
 from dashboard.figures.style import tint
 
 BAR_HEIGHT = 0.78  # of a lane
-TRACK = "#f1f3f6"
+TRACK = light("hover")
 AGREEING_DAYS = 2  # an estimate this near the day that is shown adds nothing, and is folded away
 STATED = "as labelled"  # the reason of a scorer that gives no chances
 DIAMOND = {
     "symbol": "diamond",
     "size": 10,
     "color": style.OVULATION,
-    "line": {"color": "#fff", "width": 1},
+    "line": {"color": style.SURFACE, "width": 1},
 }
+HOLLOW = DIAMOND | {"color": style.SURFACE, "line": {"color": style.OVULATION, "width": 1.5}}
 
 
 def estimate_lanes(
@@ -125,6 +127,5 @@ def _traces(cycle: Cycle, estimates: Sequence[Estimate], first_row: int) -> list
         points(days, name="Ovulation days", mode="markers", marker=DIAMOND, yaxis="y2"),
     ]
     if rivals:
-        hollow = {**DIAMOND, "color": "#fff", "line": {"color": style.OVULATION, "width": 1.5}}
-        traces.append(points(rivals, name="Other rise", mode="markers", marker=hollow, yaxis="y2"))
+        traces.append(points(rivals, name="Other rise", mode="markers", marker=HOLLOW, yaxis="y2"))
     return traces

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.services.analysis.states import CURVE_DAYS
 from core.services.today import Curve
+from dashboard.colours import picture_style
 from dashboard.figures import style
 
 WIDTH, HEIGHT, MARGIN = 168, 40, 4
@@ -41,5 +42,6 @@ def sparkline(curve: Curve, today: dt.date) -> str:
         line = f'stroke="{style.INK}" stroke-linecap="round" stroke-linejoin="round"'
         shapes.append(f'<path d="{"".join(steps)}" {line}/>')
     frame = f'viewBox="0 0 {WIDTH} {HEIGHT}" fill="none" stroke-width="1.3"'
-    picture = f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>{"".join(shapes)}</svg>'
+    drawn = "".join(shapes)
+    picture = f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>{picture_style(drawn)}{drawn}</svg>'
     return f"data:image/svg+xml,{quote(picture, safe=' =/:.')}"

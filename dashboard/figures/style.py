@@ -10,23 +10,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-# The same as in assets/base.css.
-MENSTRUATION = "#d1394b"
-OVULATION = "#2160d4"
-FERTILE = "#2c9a5b"
-RAW = "#93c2ea"
-LOESS = "#c81e2b"
-FEVER = "#d9820b"
-ACCENT = "#2f4fc4"
-INK = "#1b2333"
-MUTED = "#5d6779"
-LINE = "#c5cbd6"
-GRID = "#eef0f4"
+from dashboard.colours import light
+
+MENSTRUATION = light("menstruation")
+OVULATION = light("ovulation")
+FERTILE = light("fertile")
+RAW = light("raw")
+LOESS = light("loess")
+FEVER = light("fever")
+ACCENT = light("accent")
+INK = light("ink")
+MUTED = light("muted")
+LINE = light("line-strong")
+GRID = light("grid")
+SURFACE = light("surface")
 FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
 
 
 def tint(colour: str, opacity: float) -> str:
-    """Returns a colour such as "#d1394b" with an opacity from 0 to 1."""
+    """Returns one of the colours above with an opacity from 0 to 1."""
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity:.3g})"
 
@@ -36,6 +38,7 @@ def axis(title: str = "", **settings: Any) -> dict:
     base = {
         "gridcolor": GRID,
         "linecolor": LINE,
+        "tickcolor": LINE,
         "zeroline": False,
         "tickfont": {"size": 11, "color": MUTED},
     }
@@ -51,10 +54,10 @@ def layout(**settings: Any) -> dict:
     return {
         "font": {"family": FONT, "size": 12, "color": INK},
         "margin": {"l": 48, "r": 12, "t": 8, "b": 40},
-        "paper_bgcolor": "#fff",
-        "plot_bgcolor": "#fff",
+        "paper_bgcolor": SURFACE,
+        "plot_bgcolor": SURFACE,
         "hoverlabel": {
-            "bgcolor": "#fff",
+            "bgcolor": SURFACE,
             "bordercolor": LINE,
             "font": {"family": FONT, "size": 12, "color": INK},
         },
@@ -85,5 +88,5 @@ def plain(text: str) -> str:
 
 def remark(text: str) -> dict:
     """Returns an annotation for the middle of a chart that has nothing to show."""
-    looks = {"font": {"color": MUTED}, "bgcolor": "#fff", "showarrow": False}
+    looks = {"font": {"color": MUTED}, "bgcolor": SURFACE, "showarrow": False}
     return {"text": text, "xref": "paper", "yref": "paper", **looks}

@@ -14,6 +14,7 @@ from core.signal.cadence import is_logger
 from core.signal.loess import smooth
 from core.signal.quality import marks
 from core.types import DAY, DisturbanceKind, Readings
+from dashboard.colours import light
 from dashboard.figures import style
 from dashboard.figures.chart_parts import Layer, LegendItem
 from dashboard.figures.curves import DOT, MARK_NAMES, MARKED, Scale, temperature_traces
@@ -24,8 +25,8 @@ from dashboard.figures.style import plain, typed, typed_times
 MAX_POINTS = 120_000  # over a year of readings; past it, a cycle is drawn as its envelope
 MAX_RINGS = 300  # more replaced readings than this are drawn as a line, since markers are slow
 MIDDLE_OF_THE_NIGHT = np.timedelta64(3, "h")
-NIGHTLY = "#1d4f80"
-REPLACED = "#b0721a"
+NIGHTLY = light("nightly")
+REPLACED = light("replaced")
 
 
 def temperature_layer(

@@ -13,6 +13,7 @@ from core.signal.loess import smooth
 from core.signal.nights import Nights
 from core.signal.quality import Mark
 from core.types import DAY, Readings
+from dashboard.colours import light
 from dashboard.figures import style
 from dashboard.figures.curves import Scale
 from dashboard.figures.shapes import DAY_MS, blocks, ms, points
@@ -42,9 +43,9 @@ class _Look:
     hover: str = ""
 
 
-APPROVED = _Look("#cfe9d9", "✓", "<br>Approved")
-SUGGESTED = _Look("#e4d5f7", "?", "<br>Has a suggestion")
-PLAIN = _Look("#e6e9ef")
+APPROVED = _Look(light("fertile-soft"), "✓", "<br>Approved")
+SUGGESTED = _Look(light("suggested-line"), "?", "<br>Has a suggestion")
+PLAIN = _Look(light("line"))
 
 
 def overview_traces(nights: Nights, scale: Scale) -> list[dict]:
@@ -141,7 +142,7 @@ def _strip(cycles: Sequence[ReviewedCycle]) -> dict:
         "width": typed(widths_ms, "f8"),
         "y": [1] * len(cycles),
         "yaxis": "y2",
-        "marker": {"color": colours, "line": {"color": "#fff", "width": 1.5}},
+        "marker": {"color": colours, "line": {"color": style.SURFACE, "width": 1.5}},
         "hoverinfo": "text",
         "hovertext": [_describe(reviewed) for reviewed in cycles],
     }

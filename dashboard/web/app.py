@@ -11,7 +11,7 @@ from flask_login import LoginManager
 
 from core.services import Store
 from core.types import Role
-from dashboard import api, pages
+from dashboard import api, colours, pages
 from dashboard.web import shell
 from dashboard.web.dash_app import GuardedDash
 from dashboard.web.document import frame, top_bar
@@ -48,6 +48,7 @@ def create_site(
     server.after_request(site.guard.protect)
     server.teardown_request(lambda _error: store.rest())
     server.context_processor(lambda: {**top_bar(), "is_demo": site.is_demo})
+    server.jinja_env.globals["colours"] = colours.stylesheet()
     handle_errors(server)
     shell.register(site)
     api.register(site)

@@ -67,7 +67,7 @@ def test_plotly_puts_its_axes_where_the_adapter_says_also_after_a_zoom(visit, se
     assert x_range(page) == whole
 
 
-@pytest.mark.parametrize("size", [(1366, 768), (1024, 768)])
+@pytest.mark.parametrize("size", [(1440, 900), (1366, 768), (1024, 768)])
 def test_the_curve_has_most_of_the_height_and_nothing_collides(visit, server, size):
     page = cycle(visit, server, "crowded", 29, size=size)
     curve = page.locator("#cycle-chart .draglayer .xy .nsewdrag").bounding_box()
