@@ -7,6 +7,7 @@ import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 from core.cycles import Cycle, DateRange, in_force
 from core.entries import EntryKind
@@ -163,7 +164,7 @@ class ReviewedCycle:
         is_in_doubt = any(each.kind in CASTING_DOUBT for each in self.suggestions)
         return Unusable.IN_DOUBT if is_in_doubt else None
 
-    @property
+    @cached_property
     def state(self) -> str:
         """A hash that changes with anything that a reviewer of this cycle should have seen."""
         proposed = [

@@ -77,7 +77,7 @@ def log_access(
 ) -> None:
     """Adds a row to the log. Users go in `user_ids` and never in `detail`, for erasure's sake."""
     ids = json.dumps(sorted(set(user_ids)))  # DuckDB takes a long Python list slowly
-    with store.write() as cursor:
+    with store.write(touches=()) as cursor:
         cursor.execute(
             "INSERT INTO access VALUES (?, ?, ?, ?::JSON::VARCHAR[], ?)",
             [utc_now(), account, event.value, ids, detail],

@@ -16,9 +16,12 @@ from core.signal.days import SUMMARY
 from core.store.database import Cursor, Store
 from core.store.failures import STANDING, Inputs, Stage, inputs_of
 from core.store.frozen.view import FrozenStore
+from core.store.kept import Topic
 from core.store.records import ALL_DAYS, ANALYSIS_VERSION, caches_are_of_this_version
 from core.store.rows import among, append
 from core.types import Source
+
+QUESTIONS: Topic = "questions"  # the cycles on which someone has asked for a second look
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,9 @@ def save_changed_cycles(store: Store, before: Analysis, after: Analysis) -> None
         return
     starts = ", ".join(f"'{start}'" for start in changed)
     rows = [cycle_row(key, new[start]) for start in changed if start in new]
-    with store.write() as cursor:
+    versions = [cycles[start] for cycles in (old, new) for start in changed if start in cycles]
+    is_asked_about = any(each.verdict.question for each in versions)
+    with store.write(touches=[QUESTIONS] if is_asked_about else []) as cursor:
         cursor.execute(f"DELETE FROM cycles WHERE {among([key])} AND cycle_start IN ({starts})")
         append(cursor, "cycles", rows)
 

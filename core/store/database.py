@@ -3,10 +3,11 @@
 import datetime as dt
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 import duckdb
 
@@ -14,6 +15,7 @@ from core.errors import DISK_FULL, damage_handlers, is_bad_block, is_disk_full
 from core.store.commits import CommitCount, Condition
 from core.store.damage import bad_block
 from core.store.files import CONFIG, Cursor, StoreFiles, publish
+from core.store.kept import ELSEWHERE, KeptAnswers, Topic, Touched
 from core.store.migrations import prepare
 from core.store.withdrawals import (
     Withdrawal,
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Cursor", "Store", "utc_now"]
 
+T = TypeVar("T")
+
 # DuckDB's share of memory, of which each thread needs a part. Beyond it, it spills to scratch.
 COMMAND_MEMORY_MB = 2000
 SERVER_MEMORY_MB = 480
@@ -40,6 +44,15 @@ CHECKPOINT_BYTES = 16 * 2**20
 def utc_now() -> dt.datetime:
     """Returns the time as the store keeps it: UTC, with no zone attached."""
     return dt.datetime.now(dt.UTC).replace(tzinfo=None)
+
+
+@dataclass
+class _Write:
+    """The short transaction that is under way."""
+
+    thread: int = field(default_factory=threading.get_ident)
+    touched: Touched = field(default_factory=Touched)
+    afterwards: list[Callable[[], object]] = field(default_factory=list)
 
 
 class Store:
@@ -61,7 +74,8 @@ class Store:
         self._connection: Cursor | None = None
         self._threads = threading.local()
         self._write_lock = threading.RLock()
-        self._writing = False
+        self._write: _Write | None = None
+        self._kept = KeptAnswers()
         self._long_write_lock = threading.Lock()
         self._checkpoint_at_bytes = CHECKPOINT_BYTES
         self._has_withdrawn = False
@@ -123,26 +137,45 @@ class Store:
         if cursor := vars(self._threads).pop("cursor", None):
             cursor.close()
 
+    def kept(self, topic: Topic, question: Hashable, ask: Callable[[], T]) -> T:
+        """The answer that `ask` reads, which is kept until a commit touches its topic."""
+        write = self._write
+        if write and write.thread == threading.get_ident() and topic in write.touched:
+            return ask()  # it sees changes that may yet be rolled back
+        return self._kept.get(topic, question, ask)
+
     @contextmanager
-    def write(self, through: Cursor | None = None) -> Iterator[Cursor]:
+    def write(
+        self, through: Cursor | None = None, touches: Collection[Topic] | None = None
+    ) -> Iterator[Cursor]:
         """A short transaction that no other interleaves with. One inside another joins it.
 
-        It runs on this thread's cursor, or `through` that of a frozen set's view.
+        It runs on this thread's cursor, or `through` that of a frozen set's view. It drops
+        all answers that are `kept`, unless it names the only topics that it `touches`.
         """
         with self._write_lock:
-            if self._writing:
+            if self._write:
+                self._write.touched.add(touches)
                 yield through or self.read()
                 return
-            self._writing = True
+            write = self._write = _Write()
+            write.touched.add(touches)
             try:
                 with self._transaction(through or self.read()) as cursor:
                     yield cursor
-                    self._commit(cursor)
+                    self._commit(cursor, write.touched)
             finally:
-                self._writing = False
+                self._write = None
+            for act in write.afterwards:
+                act()
             if self._has_withdrawn:
                 self._keep_withdrawals()
         self._checkpoint_if_due()
+
+    def after_commit(self, act: Callable[[], object]) -> None:
+        """Inside `write`, has something done if and when the whole transaction is committed."""
+        assert self._write, "No transaction is under way"
+        self._write.afterwards.append(act)
 
     @contextmanager
     def long_write(self) -> Iterator[Cursor]:
@@ -150,7 +183,7 @@ class Store:
         with self._long_write_lock, self.cursor() as cursor, self._transaction(cursor):
             yield cursor
             with self._write_lock:
-                self._commit(cursor)
+                self._commit(cursor, Touched(everything=True))
                 self.generation += 1
         self._checkpoint_if_due()
 
@@ -169,7 +202,10 @@ class Store:
 
     def setting(self, name: str) -> str | None:
         """Returns a setting's value, or None if it has none."""
-        rows = self.read().execute("SELECT value FROM meta WHERE name = ?", [name]).fetchall()
+        query = "SELECT value FROM meta WHERE name = ?"
+        rows = self.kept(
+            ELSEWHERE, (query, name), lambda: self.read().execute(query, [name]).fetchall()
+        )
         return rows[0][0] if rows else None
 
     def set_setting(self, name: str, value: str) -> None:
@@ -202,6 +238,7 @@ class Store:
             if self._connection:
                 self._connection.close()
             self._connection, self._threads = None, threading.local()
+            self._kept = KeptAnswers()
 
     @contextmanager
     def _transaction(self, cursor: Cursor) -> Iterator[Cursor]:
@@ -221,12 +258,13 @@ class Store:
                 raise Refusal(DISK_FULL) from error
             raise
 
-    def _commit(self, cursor: Cursor) -> None:
+    def _commit(self, cursor: Cursor, touched: Touched) -> None:
         """The caller holds the write lock, so the numbers rise in the order of the commits."""
         if self._is_damaged:
             raise bad_block(self.files)
         cursor.execute(f"INSERT INTO commits VALUES ({self._commits + 1})")
         cursor.commit()
+        self._kept.drop(touched)
         self._commits += 1
         self._write_count(Condition.OPEN, sync=False)
 

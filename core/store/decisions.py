@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
-from core.store.database import Cursor, Store, utc_now
+from core.store.database import Store, utc_now
+from core.store.kept import Topic
+from core.store.records import decisions
 from core.store.rows import append
 from core.types import Decision
 
@@ -12,19 +15,30 @@ from core.types import Decision
 NOT_UNDONE = "id NOT IN (SELECT undoes FROM decisions WHERE undoes IS NOT NULL)"
 
 
+def _log_of(user_key: int) -> Topic:
+    return "decisions", user_key
+
+
+def decisions_after(store: Store, user_key: int, last_id: int) -> Sequence[Decision]:
+    """One user's decisions after the given one, oldest first."""
+    return store.kept(
+        _log_of(user_key), last_id, lambda: decisions(store.read(), [user_key], last_id)[user_key]
+    )
+
+
 def append_step(
-    cursor: Cursor, account: str, by_user: Mapping[int, Sequence[Decision]]
+    store: Store, account: str, by_user: Mapping[int, Sequence[Decision]]
 ) -> dict[int, list[Decision]]:
-    """Logs decisions as one step, and returns them with their ids. Needs the store's write lock."""
-    [(last_id,)] = cursor.execute("SELECT coalesce(max(id), 0) FROM decisions").fetchall()
-    step, now = last_id + 1, utc_now()
-    ids = count(step)
-    logged = {
-        key: [replace(each, id=next(ids), step=step, account=account, made_at=now) for each in hers]
-        for key, hers in by_user.items()
-    }
-    rows = [{"user_key": key, **vars(each)} for key, hers in logged.items() for each in hers]
-    append(cursor, "decisions", rows)
+    """Logs decisions as one step, and returns them with their ids."""
+    with store.write(touches=[_log_of(key) for key in by_user]) as cursor:
+        [(last_id,)] = cursor.execute("SELECT coalesce(max(id), 0) FROM decisions").fetchall()
+        step = last_id + 1
+        ids, signed = count(step), partial(replace, step=step, account=account, made_at=utc_now())
+        logged = {
+            key: [signed(each, id=next(ids)) for each in hers] for key, hers in by_user.items()
+        }
+        rows = [{"user_key": key, **vars(each)} for key, hers in logged.items() for each in hers]
+        append(cursor, "decisions", rows)
     return logged
 
 

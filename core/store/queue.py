@@ -2,13 +2,14 @@
 
 import datetime as dt
 from collections.abc import Mapping
+from functools import partial
 from typing import Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ValidationError
 
 from core.review.analysis import Unusable
 from core.review.verdicts import Status
-from core.store.caches import pending_users
+from core.store.caches import QUESTIONS, pending_users
 from core.store.database import Store
 from core.types import Flag, Refusal, SuggestionKind
 
@@ -144,7 +145,8 @@ def items(
 def questions(store: Store, account: str) -> list[Item]:
     """The cycles on which others have asked for a second look, in the queue's order."""
     where = "status = 'second_look' AND asked_by != ?"
-    return _items(store, "-priority", where, [account], None, MAX_QUESTIONS, backwards=False)
+    ask = partial(_items, store, "-priority", where, [account], None, MAX_QUESTIONS, False)
+    return list(store.kept(QUESTIONS, account, ask))
 
 
 def unremarkable(
@@ -198,7 +200,7 @@ def counts(store: Store, chosen: CycleFilter, account: str) -> Counts:
 
 def remember_place(store: Store, account: str, user_id: str, query: str) -> None:
     """Keeps the address at which the account's queue reopens."""
-    with store.write() as cursor:
+    with store.write(touches=()) as cursor:
         cursor.execute("DELETE FROM places WHERE account = ?", [account])
         cursor.execute(
             "INSERT INTO places SELECT ?, user_key, ? FROM users WHERE user_id = ?",

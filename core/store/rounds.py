@@ -9,6 +9,7 @@ from itertools import starmap
 from core.cycles import Cycle
 from core.review.rounds import AnswerKind, ReaderAnswer, Round, SampledCycle
 from core.store.database import Cursor, Store, utc_now
+from core.store.kept import ELSEWHERE
 from core.store.labels import NO_IMPORT
 from core.store.queue import CycleFilter
 from core.store.rows import append
@@ -39,8 +40,10 @@ def find_round(store: Store, name: str) -> Round:
 
 def is_blind(store: Store, account: str) -> bool:
     """Whether the account is a reader who has yet to hand in."""
-    query = "SELECT 1 FROM round_readers WHERE account = ? AND handed_in_at IS NULL"
-    return bool(store.read().execute(query, [account]).fetchall())
+    query = "SELECT account FROM round_readers WHERE handed_in_at IS NULL"
+    return (account,) in store.kept(
+        ELSEWHERE, query, lambda: store.read().execute(query).fetchall()
+    )
 
 
 def candidates(store: Store, chosen: CycleFilter) -> list[Candidate]:

@@ -8,6 +8,8 @@ import pyarrow as pa
 
 from core.store.database import Cursor
 
+FEW_ROWS = 3  # go in sooner as parameters than as an Arrow table
+
 
 def among(keys: Iterable[int]) -> str:
     """A condition on user_key that zone maps can use."""
@@ -20,7 +22,12 @@ def among(keys: Iterable[int]) -> str:
 
 def append(cursor: Cursor, table: str, rows: pa.Table | Sequence[Mapping]) -> None:
     """Inserts rows whose columns are in the table's order. Their names do not matter."""
-    if len(rows):
+    if not isinstance(rows, pa.Table) and 0 < len(rows) <= FEW_ROWS:
+        places = ", ".join(f"({', '.join('?' * len(row))})" for row in rows)
+        cells = (cell for row in rows for cell in row.values())
+        values = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
+        cursor.execute(f"INSERT INTO {table} VALUES {places}", values)
+    elif len(rows):
         batch = rows if isinstance(rows, pa.Table) else pa.Table.from_pylist(rows)
         cursor.from_arrow(batch).insert_into(table)
 

@@ -109,10 +109,11 @@ class Site:
 
     def opened(self, user: User) -> None:
         """Logs that the current account is being shown this user's data."""
-        visit = (current_account().name, user.key)
-        if time.time() - self._visits.get(visit, 0) > VISIT_SECONDS:
-            log_access(self.store, current_account().name, Event.OPEN_USER, user_ids=[user.user_id])
-            self._visits[visit] = time.time()
+        name, now = current_account().name, time.time()
+        if now - self._visits.get((name, user.key), 0) > VISIT_SECONDS:
+            with self.store.write(touches=()):
+                log_access(self.store, name, Event.OPEN_USER, user_ids=[user.user_id])
+                self.store.after_commit(lambda: self._visits.update({(name, user.key): now}))
 
     def refresh(self) -> Job:
         """Brings everything computed up to date in the background."""

@@ -11,6 +11,7 @@ from core.services.analysis.cache import cached
 from core.services.analysis.failures import AnalysisFailed, Failed, Stage, attempt, failures
 from core.store import records
 from core.store.database import Cursor, Store
+from core.store.decisions import decisions_after
 from core.store.failures import Inputs, inputs_of, save_failure
 from core.store.records import find_user
 from core.types import Readings, User
@@ -28,7 +29,7 @@ class Latest:
         """Her analysis after every decision so far."""
         analysis = self.analysis
         key = analysis.record.user.key
-        if newer := records.decisions(store.read(), [key], analysis.record.last_decision_id)[key]:
+        if newer := decisions_after(store, key, analysis.record.last_decision_id):
             analysis = self.analysis = advance(analysis, newer)
         return analysis
 

@@ -96,7 +96,7 @@ def take_back(
                     "shown, so nothing was done. Look at it again."
                 )
             if undo_decisions and effects.decisions:
-                _undo(log_cursor, effects, removal, account)
+                _undo(store, effects, removal, account)
     with store.write() as cursor:
         if effects.gone:
             clear_former_users(cursor)
@@ -105,15 +105,15 @@ def take_back(
     return effects
 
 
-def _undo(cursor: Cursor, effects: Effects, removal: Removal, account: str) -> None:
+def _undo(store: Store, effects: Effects, removal: Removal, account: str) -> None:
     reason = f"It rested on import {effects.import_id}, which was taken back."
     undos = {
         key: undos_of(effects.decisions[user_id], reason)
         for key, user_id in removal.user_ids.items()
         if user_id in effects.decisions
     }
-    append_step(cursor, account, undos)
-    mark_users_pending(cursor, undos.keys() - set(removal.gone))
+    append_step(store, account, undos)
+    mark_users_pending(store.read(), undos.keys() - set(removal.gone))
 
 
 def _effects(cursor: Cursor, import_id: int, removal: Removal) -> Effects:

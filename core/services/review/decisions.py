@@ -1,6 +1,7 @@
 """Making and undoing decisions. When one of these functions returns, its step is committed."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from core.review.analysis import Analysis
 from core.review.assessments import check_follows, check_name
@@ -20,9 +21,20 @@ Step = dict[str, list[Decision]]
 ALREADY_UNDONE = "That has already been undone."
 
 
-def decide(store: Store, account: str, user_id: str, draft: Decision, seen: Seen) -> list[Decision]:
-    """Logs a decision. Raises Conflict unless its cycles are as its author saw them."""
-    return decide_together(store, account, {user_id: [(draft, seen)]})[user_id]
+def decide(
+    store: Store,
+    account: str,
+    user_id: str,
+    draft: Decision,
+    seen: Seen,
+    also: Callable[[], None] | None = None,
+) -> list[Decision]:
+    """Logs a decision. Raises Conflict unless its cycles are as its author saw them.
+
+    What `also` writes is committed with it, which spares a second wait for the disk.
+    """
+    prepared = partial(prepare, draft=draft, seen=seen)
+    return _commit(store, account, [user_id], prepared, also)[user_id]
 
 
 def decide_together(
@@ -99,17 +111,20 @@ def _commit(
     account: str,
     user_ids: Sequence[str],
     prepared: Callable[[Analysis], list[Decision]],
+    also: Callable[[], None] | None = None,
 ) -> Step:
     for user_id in user_ids:  # any loading is done before the lock is taken
         latest(store, user_id)
-    with store.write() as cursor:
+    with store.write(touches=()):
         kept = [latest(store, user_id) for user_id in user_ids]
         before = [each.current(store) for each in kept]
         drafts = {each.record.user.key: prepared(each) for each in before}
-        logged = append_step(cursor, account, drafts)
+        logged = append_step(store, account, drafts)
         after = [advance(each, logged[each.record.user.key]) for each in before]
         for old, new in zip(before, after, strict=True):
             save_changed_cycles(store, old, new)
+        if also:
+            also()
     for each, analysis in zip(kept, after, strict=True):
         each.analysis = analysis
     return {each.record.user.user_id: logged[each.record.user.key] for each in after}

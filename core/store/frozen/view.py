@@ -6,18 +6,21 @@ reads the set, and a change to the record fails.
 
 import datetime as dt
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 from core.models.estimates import analysis_version
 from core.store.database import Cursor, Store
 from core.store.files import quoted
 from core.store.frozen.aside import FROZEN_PREFIX, MONTH
 from core.store.frozen.sets import COPIED_TABLES, FrozenSet
+from core.store.kept import Topic
 from core.store.records import ANALYSIS_VERSION
 from core.store.rows import among, append
 from core.types import Refusal
+
+T = TypeVar("T")
 
 # Reading services note things in these. Each cursor has its own copy, which is not kept.
 SCRATCH_TABLES = ("meta", "failures")
@@ -73,10 +76,16 @@ class FrozenStore(Store):
             cursor.execute(definition.replace("CREATE VIEW", "CREATE TEMP VIEW", 1))
         return cursor
 
+    def kept(self, topic: Topic, question: Hashable, ask: Callable[[], T]) -> T:
+        """Keeps no answer, since each cursor has scratch tables of its own."""
+        return ask()
+
     @contextmanager
-    def write(self, through: Cursor | None = None) -> Iterator[Cursor]:
+    def write(
+        self, through: Cursor | None = None, touches: Collection[Topic] | None = None
+    ) -> Iterator[Cursor]:
         """A transaction of the live store, which cannot reach the tables that the set hides."""
-        with self.live.write(through or self.read()) as cursor:
+        with self.live.write(through or self.read(), touches) as cursor:
             yield cursor
 
     def long_write(self) -> NoReturn:

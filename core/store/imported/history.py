@@ -63,6 +63,11 @@ def replaced_query(keys: Collection[int]) -> str:
 
 def replaced(cursor: Cursor, key: int, first: dt.date, last: dt.date) -> list[Replaced]:
     """One user's older versions of readings and entries on these dates, in order of time."""
+    hers = f"WHERE {among([key])}"
+    any_version = f"""SELECT 1 FROM reading_versions {hers}
+        UNION ALL SELECT 1 FROM entry_versions {hers} LIMIT 1"""
+    if not cursor.execute(any_version).fetchall():
+        return []  # as for most users, and far quicker to find out
     query = f"""SELECT * EXCLUDE (user_key) FROM ({replaced_query([key])})
         WHERE taken_at::DATE BETWEEN ? AND ? ORDER BY taken_at, subject, import_id"""
     return [Replaced(*row) for row in cursor.execute(query, [first, last]).fetchall()]

@@ -1,6 +1,7 @@
 """A reviewer's command, carried out and answered with the view that follows it."""
 
 import datetime as dt
+from functools import partial
 
 from core.review.decisions import Conflict, accepting, dismissing, touched
 from core.review.verdicts import Status
@@ -98,8 +99,11 @@ def _reply(
 def _decide(
     workbench: Workbench, place: Place, user_id: str, draft: Decision, request: Decide
 ) -> View:
-    logged = decide(workbench.store, workbench.account.name, user_id, draft, request.seen)
     left_as = MOVING_ON.get(draft.action)
+    next_user = workbench.still_next(place, request.following) if left_as else None
+    log_visit = partial(workbench.site.opened, next_user) if next_user else None
+    name = workbench.account.name
+    logged = decide(workbench.store, name, user_id, draft, request.seen, also=log_visit)
     if left_as:
         view = workbench.step_to(place, request.following)
     elif draft.action is Action.MOVE_START and draft.date == place.start:

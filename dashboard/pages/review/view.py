@@ -12,7 +12,7 @@ from core.services.analysis.failures import AnalysisFailed
 from core.services.analysis.users import analysis_of
 from core.services.review.colleagues import mark_read, questions, unread_answers
 from core.services.review.queue import Claims, Counts, Item, Position, counts
-from core.types import Refusal, Role
+from core.types import Refusal, Role, User
 from dashboard.pages.review import markup
 from dashboard.pages.review.charts import chart_of
 from dashboard.pages.review.messages import Ahead, Following, ShownCycle, View
@@ -77,27 +77,32 @@ class Workbench:
             queued = queued[1:]
         return self._vacant(place.on(None, None))
 
+    def still_next(self, place: Place, following: Following | None) -> User | None:
+        """Whose cycle was drawn ahead, if it is unchanged, free and still the one to show."""
+        if not following:
+            return None
+        there = Place.parse(following.query)
+        analysis = self._reviewable(there.user or "")
+        is_here = (there.user, there.start) == (place.user, place.start)
+        if not analysis or not there.start or is_here:
+            return None
+        name, key = self.account.name, (analysis.record.user.key, there.start)
+        reviewed = analysis.cycles[analysis.index(there.start)]
+        asked = self.claims.new_questions(place.filter, name)
+        is_unchanged = (reviewed.cycle.start, reviewed.state) == (there.start, following.state)
+        is_due = not asked or asked[0].key == key
+        is_free = not self.claims.holder(name, key)
+        return analysis.record.user if is_unchanged and is_due and is_free else None
+
     def step_to(self, place: Place, following: Following | None) -> View:
         """Like `step`, but quick if the cycle that was drawn ahead is still the one to show.
 
         The view then comes without the queue, which the browser asks for once it has painted.
         """
-        if not following:
-            return self.step(place)
-        there = Place.parse(following.query)
-        analysis = self._reviewable(there.user or "")
-        if (
-            not analysis
-            or not there.start
-            or (there.user, there.start) == (place.user, place.start)
-        ):
-            return self.step(place)
-        key = (analysis.record.user.key, there.start)
-        asked = self.claims.new_questions(place.filter, self.account.name)
-        is_unchanged = seen_in(analysis).get(there.start) == following.state
-        is_due = not asked or asked[0].key == key
-        if is_unchanged and is_due and self.claims.try_claim(self.account.name, key):
-            return self._cycle(there, analysis)
+        if following and (user := self.still_next(place, following)):
+            there = Place.parse(following.query)
+            if there.start and self.claims.try_claim(self.account.name, (user.key, there.start)):
+                return self._cycle(there, analysis_of(self.store, user.user_id))
         return self.step(place)
 
     def ahead(self, place: Place) -> Ahead:

@@ -45,6 +45,49 @@ def test_a_write_that_fails_takes_those_inside_it_along(store):
     assert store.setting("inner") is None
 
 
+def test_a_kept_answer_lasts_until_a_commit_may_have_changed_it(store):
+    def add_a_row(**how):
+        with store.write(**how) as cursor:
+            cursor.execute(ADD_MANY, [1])
+
+    def kept():
+        return store.kept("erased", "count", lambda: rows(store))
+
+    assert kept() == 0
+    add_a_row(touches=["another topic"])
+    assert kept() == 0
+    add_a_row(touches=["erased"])
+    assert kept() == 2
+    with store.write(touches=()):
+        add_a_row()
+        assert (kept(), in_another_thread(kept)) == (3, 2)
+    assert kept() == 3
+    with store.long_write() as cursor:
+        cursor.execute(ADD_MANY, [1])
+    assert kept() == 4
+
+
+def test_nothing_is_kept_or_done_of_a_write_that_fails(store):
+    done = []
+    with pytest.raises(Refusal), store.write():
+        store.set_setting("inner", "1")
+        store.after_commit(lambda: done.append("inner"))
+        assert store.setting("inner") == "1"
+        raise Refusal
+    assert (store.setting("inner"), done) == (None, [])
+
+
+def test_an_answer_that_a_commit_overtakes_is_not_kept(store):
+    def overtaken():
+        count = rows(store)
+        with store.write() as cursor:
+            cursor.execute(ADD_MANY, [1])
+        return count
+
+    assert store.kept("erased", "count", overtaken) == 0
+    assert store.kept("erased", "count", lambda: rows(store)) == 1
+
+
 def test_a_long_write_holds_up_no_decision_and_shows_only_once_whole(store):
     with store.long_write() as cursor:
         cursor.execute(ADD_MANY, [10])
