@@ -21,6 +21,7 @@ UNNAMED_DRUG = "other"
 # lochia, two for a loss, and one for the withdrawal bleed.
 NO_PERIOD_DAYS = {EntryKind.BIRTH: 42, EntryKind.PREGNANCY_LOSS: 14}
 WITHDRAWAL_DAYS = 7
+LINGERING_KINDS = {EntryKind.MEDICATION, *NO_PERIOD_DAYS}
 
 
 def no_period_days(entry: Entry) -> int:
@@ -30,13 +31,13 @@ def no_period_days(entry: Entry) -> int:
 
 def bears_on(entry: Entry, cycle: Cycle) -> bool:
     """Whether an entry lies in the cycle, or is from before it and may still act."""
-    if entry.date in cycle:
-        return True
+    if entry.kind not in LINGERING_KINDS:
+        return entry.date in cycle
     lingers = no_period_days(entry)
     if entry.kind is EntryKind.MEDICATION:
         drug_days = TRIGGER_LINGERS_DAYS if entry.word == TRIGGER else WARMTH_LINGERS_DAYS
         lingers = max(lingers, drug_days)
-    return lingers > 0 and cycle.overlaps((entry.date, entry.last_date + lingers * DAY))
+    return cycle.overlaps((entry.date, entry.last_date + lingers * DAY))
 
 
 def awaiting_a_period(cycle: CycleView) -> np.ndarray:

@@ -12,7 +12,7 @@ from core.goals import TAG_SEPARATOR, Goal
 from core.review.today import Alert, PatientState
 from core.review.today.alerts import URGENCY, due
 from core.services.analysis.forecasts import today_of
-from core.services.analysis.refresh import refresh, refresh_states
+from core.services.analysis.refresh import refresh, refresh_states, refresh_synced
 from core.services.analysis.states import dates_by_zone, is_outdated, states_version
 from core.store import records
 from core.store import today as stored
@@ -88,6 +88,7 @@ def today_list(store: Store) -> TodayList:
 
 def today_table(store: Store, progress: Progress = no_progress) -> pa.Table:
     """The whole list for an export, once everything that it needs has been computed."""
+    refresh_synced(store, progress)
     refresh(store, progress, forecasts=False)
     refresh_states(store, progress)
     rows = [

@@ -82,6 +82,13 @@ def current_patients(cursor: Cursor, version: str, today: dt.date) -> list[Curre
     return [CurrentPatient(*row) for row in rows]
 
 
+def last_starts_of_synced(cursor: Cursor, pending: Collection[int]) -> dict[int, dt.date]:
+    """By key, the last cached start of each of these users who has had readings since."""
+    query = f"""SELECT user_key, max(cycle_start) FROM cycles JOIN pending USING (user_key)
+        WHERE {among(pending)} GROUP BY 1 HAVING max(last_at) >= max(cycle_start)"""
+    return dict(cursor.execute(query).fetchall())
+
+
 def alerts_around(cursor: Cursor, first: dt.date, last: dt.date) -> dict[int, list[Alert]]:
     """The stored alerts that hold on any of these days, by user key."""
     query = "FROM alerts WHERE first_day <= ? AND last_day >= ?"

@@ -59,7 +59,7 @@ def test_setting_a_password_lifts_the_block(site, admin):
 def test_a_failed_analysis_is_shown_and_tried_again(site, store, admin, monkeypatch):
     add_user(store, "U-1", ring((28,)), menstruation(1))
     with monkeypatch.context() as broken:
-        broken.setattr("core.services.analysis.refresh.analysis_from", lambda *stored: 1 / 0)
+        broken.setattr("core.services.analysis.making.analysis_from", lambda *stored: 1 / 0)
         refresh(store)
     assert "The analysis of 1 user failed" in page_text(admin, "/admin")
     shown = page_text(admin, "/admin/failures")

@@ -2,33 +2,21 @@
 
 import datetime as dt
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from core.models.estimates import analysis_version
 from core.models.forecast import Forecasts
 from core.record import Record
-from core.review.loading import StoredUser, analysis_from
+from core.review.analysis import Analysis
 from core.review.today import RULES_VERSION, patient_state
 from core.services.analysis.failures import Failed, Stage, attempt
 from core.services.analysis.forecasts import today_of
-from core.services.analysis.users import load_users
 from core.services.models.versions import active_ensemble
-from core.store.caches import stored_forecasts
 from core.store.database import Store
 from core.store.today import CurrentPatient, Curve, StateRows, current_patients
 from core.types import DAY, User
 
 CURVE_DAYS = 42  # a cycle, and the end of the one before
-
-
-@dataclass(frozen=True)
-class StatesBatch:
-    """What a worker needs to make some users' states."""
-
-    people: Sequence[User]
-    loaded: Mapping[int, StoredUser | Failed]
-    forecasts: Mapping[str, bytes]  # by forecast key
 
 
 def states_version(store: Store) -> str:
@@ -54,22 +42,11 @@ def outdated_patients(store: Store) -> list[int]:
     return [each.key for each in patients if each.failed or is_outdated(each, dates[each.timezone])]
 
 
-def load_for_states(store: Store, people: Sequence[User]) -> StatesBatch:
-    """What the states of these users are made from, with the forecasts that are cached."""
-    keys, version = [user.key for user in people], active_ensemble(store).version
-    return StatesBatch(people, load_users(store, people), stored_forecasts(store, keys, version))
-
-
-def states_of(batch: StatesBatch) -> list[StateRows]:
-    """Each user's state. One that cannot be made stops no other."""
-    result = []
-    for user in batch.people:
-        stored, state = batch.loaded[user.key], None
-        if not isinstance(stored, Failed):
-            make = partial(_state, stored, batch.forecasts, today_of(user))
-            state = attempt(Stage.ANALYSIS, make)
-        result.append(state if isinstance(state, StateRows) else failed_state(user))
-    return result
+def state_of(analysis: Analysis, forecasts: Mapping[str, bytes]) -> StateRows:
+    """Her state, given the packed forecasts by their keys. One that fails stops no other."""
+    user = analysis.record.user
+    state = attempt(Stage.ANALYSIS, partial(_state, analysis, forecasts, today_of(user)))
+    return failed_state(user) if isinstance(state, Failed) else state
 
 
 def failed_state(user: User) -> StateRows:
@@ -78,8 +55,7 @@ def failed_state(user: User) -> StateRows:
     return StateRows(user.key, today, True, Curve(None, None, today, []), [])
 
 
-def _state(stored: StoredUser, payloads: Mapping[str, bytes], today: dt.date) -> StateRows:
-    analysis = analysis_from(stored)
+def _state(analysis: Analysis, payloads: Mapping[str, bytes], today: dt.date) -> StateRows:
     record, forecasts, failed = analysis.record, None, False
     if analysis.cycles and analysis.cycles[0].cycle.start <= today:
         estimates = analysis.cycles[analysis.index(today)].results.estimates

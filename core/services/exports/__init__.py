@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from core.services.analysis.failures import AnalysisFailed, Failure, Stage, failures
-from core.services.analysis.refresh import refresh, refresh_forecasts
+from core.services.analysis.refresh import refresh, refresh_forecasts, refresh_synced
 from core.services.analysis.users import batches
 from core.services.exports import analysed
 from core.services.exports.writing import as_csv, as_parquet
@@ -148,6 +148,8 @@ def _bring_up_to_date(
     """Computes what the table needs, and returns the failures that keep users out of it."""
     if not (wanted.chooses_cycles or wanted.is_analysed or wanted.table in ("cycles", "today")):
         return []
+    if wanted.table in ("forecasts", "today") and not wanted.chooses_cycles:
+        refresh_synced(store, progress)
     refresh(store, progress, forecasts=False)
     stages = [Stage.ANALYSIS]
     if wanted.table == "forecasts":

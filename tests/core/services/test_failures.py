@@ -104,16 +104,16 @@ def test_a_failed_forecast_costs_only_her_forecasts(store, monkeypatch):
     assert (left_out(store, "forecasts"), left_out(store, "cycles")) == (["B"], [])
 
 
-def analyse_but_die_on_b(loaded):
-    if any(stored.user.user_id == "B" for stored in loaded.values()):
+def make_but_die_on_b(batch):
+    if any(stored.user.user_id == "B" for stored in batch.loaded.values()):
         os._exit(1)
-    return refreshing._analyse(loaded)
+    return refreshing.make(batch)
 
 
 def test_a_killed_worker_costs_only_the_user_who_kills_it_again(store, monkeypatch):
     add_three(store)
     monkeypatch.setattr(workers, "FEW_TASKS", 0)
-    monkeypatch.setattr(refreshing, "_analyse", analyse_but_die_on_b)
+    monkeypatch.setattr(refreshing, "make", make_but_die_on_b)
     refresh(store, forecasts=False)
     [failure] = failures(store)
     assert failure.user_id == "B" and "killed" in failure.cause

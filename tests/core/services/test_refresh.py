@@ -5,11 +5,13 @@ from core.review.loading import analysis_from
 from core.services.analysis import users as analysis_service
 from core.services.analysis.forecasts import forecasts_of
 from core.services.analysis.refresh import refresh
+from core.services.analysis.states import outdated_patients
 from core.services.analysis.users import analysis_of, load_users
 from core.services.models.versions import active_ensemble
 from core.store import caches
 from core.store.records import ANALYSIS_VERSION, users
 from core.types import Action
+from tests.current import add_current_user
 from tests.factories import act, add_user, analysed, during, menstruation, on, ring
 
 READINGS, ENTRIES = ring(noise=0.15), menstruation(1, 29, 57)
@@ -101,3 +103,17 @@ def test_caches_of_another_version_are_made_again_and_verdicts_hold(store):
     assert analysis_of(store, "U").cycles[0].status == "approved"
     refresh(store, forecasts=False)
     assert statuses(store) == ["approved", "unreviewed", "unreviewed"]
+
+
+def test_a_night_with_a_new_start_is_read_once_for_results_forecasts_and_state(store):
+    add_current_user(store, "U", last_day=84)
+    refresh(store)
+    add_current_user(store, "U", first_day=85)
+    expected = forecasts_of(store, analysis_of(store, "U"))
+    stages = set()
+    refresh(store, lambda stage, done, total: stages.add(stage))
+    assert stages == {"New nights"}
+    assert not caches.unforecast_cycles(store, active_ensemble(store).version)
+    assert not outdated_patients(store)
+    cached = forecasts_of(store, analysis_of(store, "U"))
+    assert [each.to_bytes() for each in cached] == [each.to_bytes() for each in expected]

@@ -113,7 +113,7 @@ def test_a_failure_is_named_and_hides_nobody_else(store, monkeypatch):
     monkeypatch.setattr(
         states,
         "_state",
-        lambda stored, *rest: make(stored, *rest) if stored.user.key > 1 else 1 / 0,
+        lambda hers, *rest: make(hers, *rest) if hers.record.user.key > 1 else 1 / 0,
     )
     tests = "".join(f"{user},{ago(1)},lh_positive\n" for user in "AB")
     load(store, f"user_id,date,kind\n{tests}")
