@@ -1,5 +1,6 @@
 """Simulating users, and training and choosing versions of the networks."""
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -111,7 +112,8 @@ def train(
         say(f"Wrote {simulated}.")
         return
     with open_store(store, instead=ON_THE_PAGE) as opened, progress_bar() as progress:
-        trial = training.train(as_frozen(opened, frozen), operator(), settings, progress)
+        data, cores = as_frozen(opened, frozen), os.cpu_count() or 1
+        trial = training.train(data, operator(), settings, progress, cores)
         note = find_ensemble(opened, trial.version).training_note()
         active = active_ensemble(opened).metadata.version
     print(f"Version {trial.version}. {note}")

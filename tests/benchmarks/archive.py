@@ -1,24 +1,23 @@
 """Times the product on the whole simulated archive: python -m tests.benchmarks.archive FOLDER
 
 Figures are kept in FOLDER/results.json, and a second run does only the steps that have none.
-It needs 6 GB of disk.
+It needs 15 GB of disk.
 """
 
 import argparse
 import datetime as dt
 import json
+import os
 import random
 import shutil
 import subprocess
 import threading
 import time
-from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import psutil
-from playwright.sync_api import sync_playwright
 
 from core.services.access.accounts import hash_password
 from core.services.analysis.refresh import refresh
@@ -29,13 +28,15 @@ from core.simulate.files import write_files
 from core.store.accounts import Account, save_account
 from core.store.database import Store
 from core.types import DAY, Role, User, no_progress
-from tests.benchmarks import stopwatch
+from tests.benchmarks import researching, stopwatch
 from tests.benchmarks.clinic import Ledger, Reviewer
-from tests.harness import COMMAND, PASSWORD, ROOT, Server, chromium_path, sign_in
+from tests.benchmarks.measuring import browsing, measure_process, measured, wait_for_jobs
+from tests.harness import COMMAND, PASSWORD, Server
 
 USERS, ACTIVE_USERS, NIGHTS, REVIEWERS = 9400, 6000, 90, 20
 SEED = 7
-PAST = Settings(partly_worn_rate=0.45)
+# The last night is today's, so that its users are current patients.
+PAST = Settings(partly_worn_rate=0.45, last_date=dt.date.today() - NIGHTS * DAY)
 ACTIVE = replace(PAST, ended_within_days=0)
 FIVE_YEARS = [Timing(28, 15)] * 66
 SCREENS = {
@@ -79,41 +80,6 @@ def nightly_files(folder):
         yield write_files(people, folder, as_parquet=True)[:2]
 
 
-@contextmanager
-def measured(result, process=None):
-    """Adds the seconds taken, and the peak memory of the process with its workers."""
-    process, began, done = process or psutil.Process(), time.perf_counter(), threading.Event()
-
-    def watch():
-        while not done.wait(0.2):
-            with suppress(psutil.Error):
-                held = sum(
-                    each.memory_info().rss for each in [process, *process.children(recursive=True)]
-                )
-                result["MB"] = max(result.get("MB", 0), held // 10**6)
-
-    threading.Thread(target=watch, daemon=True).start()
-    yield
-    done.set()
-    result["seconds"] = round(time.perf_counter() - began, 1)
-
-
-@contextmanager
-def browsing(path):
-    with Server(path) as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_path(playwright))
-        page = browser.new_page(viewport={"width": 1440, "height": 900}, base_url=server.url)
-        page.server = server
-        sign_in(page, server)
-        wait_for_jobs(page)
-        yield page
-
-
-def wait_for_jobs(page):
-    while not all(job["finished"] for job in page.request.get("/jobs").json()):
-        time.sleep(0.5)
-
-
 def score(page):
     """A small store is scored as soon as the page is opened, and a large one when asked."""
     page.goto("/models")
@@ -139,10 +105,9 @@ class Steps:
         self._folder, self._store, self._peer = folder, folder / "store.duckdb", peer
 
     def importing(self):
-        files, result = write_files(archive(), self._folder / "files", as_parquet=True), {}
-        process = psutil.Popen([*COMMAND, "import", *files, "--store", self._store], cwd=ROOT)
-        with measured(result, process):
-            assert process.wait() == 0
+        files = write_files(archive(), self._folder / "files", as_parquet=True)
+        os.sync()
+        result = measure_process(*COMMAND, "import", *files, "--store", self._store)
         shutil.rmtree(self._folder / "files")
         with Store(self._store) as store:
             [(readings,)] = store.read().execute("SELECT count(*) FROM readings").fetchall()
@@ -219,6 +184,21 @@ class Steps:
             done.set()
             time.sleep(1)
             return result | {"others' decisions": len(ledger.saved)}
+
+    def exports(self):
+        return researching.exports(self._store)
+
+    def publishing(self):
+        with researching.copy_of(self._store) as path:
+            return researching.publishing(path)
+
+    def cleaning(self):
+        with researching.copy_of(self._store) as path:
+            return researching.cleaning(path)
+
+    def training(self):
+        with researching.copy_of(self._store) as path:
+            return measure_process(*COMMAND, "train", "--store", path)
 
     def nights(self):
         """The first night and the last are timed. Those between are analysed together."""

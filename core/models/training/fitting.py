@@ -1,7 +1,7 @@
 """The training loop. Batches wait on disk, so memory holds one however large the archive is."""
 
 import copy
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -17,7 +17,6 @@ from core.models.networks.inputs import Input, without
 from core.models.networks.layers import Batch
 from core.models.networks.metadata import LearningCurve
 from core.models.training.examples import Example
-from core.types import Progress
 
 BATCH_CYCLES, SORTED_CYCLES = 32, 1024
 MAX_GRADIENT_NORM = 1.0
@@ -57,8 +56,7 @@ def fit(
     epochs: int,
     learning_rate: float,
     rng: np.random.Generator,
-    progress: Progress,
-    stage: str,
+    on_step: Callable[[int], None],
 ) -> LearningCurve:
     """Trains a network, and leaves it at its best epoch on `validation`, which may be none."""
     network.to(DEVICE)
@@ -82,7 +80,7 @@ def fit(
             nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM)
             optimiser.step()
             schedule.step()
-            progress(stage, schedule.last_epoch, steps)
+            on_step(schedule.last_epoch)
         fitting_losses.append(total_loss / len(training))
         tuning_losses.append(_mean_loss(network, validation))
         if tuning_losses[epoch] < tuning_losses[best_epoch]:

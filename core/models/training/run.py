@@ -1,6 +1,8 @@
 """Making a version: fitting its networks, and calibrating them on other users."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -26,6 +28,7 @@ from core.types import Progress, Refusal
 
 HELD_OUT_SHARE, MAX_HELD_OUT_USERS = 0.15, 800  # once for tuning, and once more for testing
 MIN_USERS = 5
+PROGRESS_SECONDS = 0.2
 LEARNING_RATES = {"lstm": 8e-3, "transformer": 3e-3, "conv-lstm": 8e-3, "conv-transformer": 3e-3}
 FINE_TUNING_RATE = 0.1  # of those, when training goes on from fitted weights
 
@@ -63,6 +66,7 @@ class Training:
     epochs: int
     progress: Progress
     start_from: Path | None = None
+    cores: int = 1  # how many networks are fitted at once, which changes no weight
 
     def run(self, metadata: Metadata, path: Path) -> Ensemble:
         """Fits and calibrates the networks, and writes them to `path`."""
@@ -96,14 +100,29 @@ class Training:
         tuning = self._batches(self.split.tuning, scratch / "tuning", metadata.config)
         torch.manual_seed(metadata.seed)
         networks = build_networks(metadata.config, self.start_from)
-        rng = np.random.default_rng(metadata.seed)
-        curves = {}
-        for name, network in networks.items():
+        steps_done = dict.fromkeys(networks, 0)
+        steps = len(networks) * self.epochs * len(fitting)
+        stopping = threading.Event()
+
+        def fit_one(name: str) -> LearningCurve:
+            def on_step(step: int) -> None:
+                if stopping.is_set():
+                    raise CancelledError
+                steps_done[name] = step
+
             rate = LEARNING_RATES[name] * (FINE_TUNING_RATE if self.start_from else 1)
-            stage = f"Training {name}"
-            curves[name] = fit(
-                network, fitting, tuning, self.epochs, rate, rng, self.progress, stage
-            )
+            rng = np.random.default_rng(metadata.seed)
+            return fit(networks[name], fitting, tuning, self.epochs, rate, rng, on_step)
+
+        # PyTorch works outside Python's lock, so networks in threads use a core each.
+        with ThreadPoolExecutor(self.cores) as pool:
+            running = {name: pool.submit(fit_one, name) for name in networks}
+            try:
+                while wait(running.values(), PROGRESS_SECONDS).not_done:
+                    self.progress("Training the networks", sum(steps_done.values()), steps)
+            finally:
+                stopping.set()
+        curves = {name: future.result() for name, future in running.items()}
         return {name: values.numpy() for name, values in networks.state_dict().items()}, curves
 
     def _batches(self, user_ids: Sequence[str], folder: Path, config: Config) -> list[Path]:

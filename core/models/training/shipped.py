@@ -1,5 +1,6 @@
 """How the shipped weights are made: from simulated users alone."""
 
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -40,7 +41,7 @@ def simulated_training(progress: Progress, users: int = USERS, seed: int = 0) ->
             yield simulated_examples(simulate_user(int(number), SIMULATION_SEED, SIMULATION))
 
     split = split_users([str(number) for number in range(users)], seed)
-    return Training(examples_of, split, EPOCHS, progress)
+    return Training(examples_of, split, EPOCHS, progress, cores=os.cpu_count() or 1)
 
 
 def train_on_simulator(

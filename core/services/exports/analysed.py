@@ -114,8 +114,9 @@ def _her_batches(
 ) -> Iterator[pa.RecordBatch]:
     user, schema = analysis.record.user, pa.schema(COLUMNS[table])
     if table == "forecasts":
-        for index, forecasts in zip(chosen, forecasts_of(store, analysis, chosen), strict=True):
-            yield _forecasts(user, analysis.cycles[index].cycle.start, forecasts, schema)
+        if chosen:
+            starts = [analysis.cycles[index].cycle.start for index in chosen]
+            yield _forecasts(user, starts, forecasts_of(store, analysis, chosen), schema)
         return
     rows_of = partial(_labels, Scorers.of(store)) if table == "labels" else _ROWS[table]
     if found := [(user.user_id, *row) for row in rows_of(analysis, chosen)]:
@@ -191,18 +192,19 @@ _DOUBT_REASONS = pa.array([Doubt(code).reason for code in range(len(Doubt))])
 
 
 def _forecasts(
-    user: User, start: dt.date, forecasts: Forecasts, schema: pa.Schema
+    user: User, starts: Sequence[dt.date], forecasts: Sequence[Forecasts], schema: pa.Schema
 ) -> pa.RecordBatch:
-    """One cycle's rows, made a column at a time, since an archive has millions."""
-    mornings = forecasts.mornings.ravel()
-    count, first = len(mornings), np.datetime64(start)
-    model, days_in = np.divmod(np.arange(count), forecasts.mornings.shape[1])
+    """One user's rows, made a column at a time, since an archive has millions."""
+    shapes = [each.mornings.shape for each in forecasts]
+    mornings = np.concatenate([each.mornings.ravel() for each in forecasts])
+    model, days_in = np.hstack([np.indices(shape).reshape(2, -1) for shape in shapes])
+    first = np.repeat(np.array(starts, "M8[D]"), np.prod(shapes, axis=1))
     ovulation_dates = first + mornings["day"].astype(int) - 1
     columns = {
-        "user_id": pa.repeat(user.user_id, count),
-        "cycle_start": pa.repeat(start, count),
+        "user_id": pa.repeat(user.user_id, len(mornings)),
+        "cycle_start": first,
         "as_of": first + days_in,
-        "model": pa.array(forecasts.models).take(model),
+        "model": pa.array(forecasts[0].models).take(model),
         "recommended": model == 0,
         "ovulation_date": pa.array(ovulation_dates, mask=mornings["day"] == 0),
         "p_fertile": _chances(mornings["p_fertile"]),

@@ -75,6 +75,7 @@ def train(
     account: str,
     settings: RunSettings,
     progress: Progress = no_progress,
+    cores: int = 1,
 ) -> Trial:
     """Stores a new version, and returns how it does against the active one.
 
@@ -90,7 +91,7 @@ def train(
     calibrate = labels.reference.independent and tuning_cycles >= MIN_CALIBRATION_CYCLES
     metadata = _metadata(labels, split, days, settings, calibrate)
     start_from = shipped_ensemble().path if settings.start == Start.SHIPPED else None
-    training = Training(labels.examples, split, settings.epochs, progress, start_from)
+    training = Training(labels.examples, split, settings.epochs, progress, start_from, cores)
     with TemporaryDirectory(dir=store.temp_dir) as scratch:
         path = Path(scratch) / "weights.safetensors"
         fitted = training.fitted(metadata, path)
