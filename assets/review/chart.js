@@ -13,7 +13,8 @@ const DAY_MS = 86_400_000;
 const MIN_ZOOM_MS = 3_600_000;
 const ROUNDING_MS = 1000;
 // The room around the curve. The two sides match .lane-name and .lane-says in review-chart.css.
-const PX = { left: 108, right: 138, captions: 28, dates: 18, lane: 13, bottom: 2 };
+const PX = { left: 108, right: 138, captions: 28, dates: 18, bottom: 2 };
+const LANE_PX = { least: 13, most: 17 };
 // Of the window's height. Lanes that do not fit beneath it are scrolled to.
 const MIN_CURVE_SHARE = { folded: 0.555, unfolded: 0.35 };
 
@@ -198,9 +199,12 @@ export class CycleChart {
   /** @param {Drawing} drawing */
   #frameFor({ lanes }) {
     const { clientWidth: width, clientHeight: room } = part("stage");
-    const beneath = PX.dates + lanes.length * PX.lane + PX.bottom;
     const share = this.#isUnfolded ? MIN_CURVE_SHARE.unfolded : MIN_CURVE_SHARE.folded;
-    const height = Math.max(room, PX.captions + Math.ceil(share * window.innerHeight) + beneath);
+    const above = PX.captions + Math.ceil(share * window.innerHeight);
+    const fitting = Math.floor((room - above - PX.dates - PX.bottom) / Math.max(lanes.length, 1));
+    const laneHeight = clamp(fitting, LANE_PX.least, LANE_PX.most);
+    const beneath = PX.dates + lanes.length * laneHeight + PX.bottom;
+    const height = Math.max(room, above + beneath);
     return {
       width,
       height,
@@ -209,7 +213,7 @@ export class CycleChart {
       curveTop: PX.captions,
       curveBottom: height - beneath,
       lanesTop: height - beneath + PX.dates,
-      laneHeight: PX.lane,
+      laneHeight,
       lanesBottom: height - PX.bottom,
     };
   }

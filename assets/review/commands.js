@@ -8,6 +8,7 @@ import { say } from "./panes.js";
 
 const YEAR_SECONDS = 31_536_000;
 const WEEK_DAYS = 7;
+const SAVED_WIDTH_PX = 1100;
 
 /**
  * Returns the commands that decide something, by the name in a button's `data-do`.
@@ -104,8 +105,19 @@ export function lookingCommands(workbench) {
     });
   }
 
+  async function saveChart() {
+    const { query } = workbench.view;
+    const { zoom, goal } = chart;
+    const figure = await cyclescope.post("/review/figure", { query, goal });
+    if (!figure) return;
+    if (zoom) figure.layout.xaxis.range = [...zoom];
+    const size = { width: SAVED_WIDTH_PX, height: figure.layout.height };
+    Plotly.downloadImage(figure, { format: "svg", filename: `cycle-${query.start}`, ...size });
+  }
+
   /** @type {Commands} */
   const commands = {
+    saveChart,
     next: () => workbench.look("next"),
     previous: () => workbench.whenFree(previous),
     first: () => workbench.look("here", () => ({ ...shown(), user: "" })),

@@ -3,6 +3,7 @@ import { listenToChart } from "./chart-controls.js";
 import { chartKeys, decidingCommands, lookingCommands } from "./commands.js";
 import { field, hit, part } from "./dom.js";
 import { filterShown, say } from "./panes.js";
+import { tourCommands } from "./tour.js";
 import { Workbench } from "./workbench.js";
 
 /** @import { Commands } from "./commands.js" */
@@ -19,7 +20,8 @@ export function mount(root, opening, signal) {
   const address = new URL(location.href);
   const workbench = new Workbench(root, opening, signal);
   const looking = lookingCommands(workbench);
-  const commands = { ...decidingCommands(workbench), ...looking.commands };
+  const touring = tourCommands(opening.is_tour_due, signal);
+  const commands = { ...decidingCommands(workbench), ...looking.commands, ...touring };
   const { dateOf } = workbench.chart;
   /** @type {(from: number, to: number) => void} */
   const moveStart = (from, to) => {

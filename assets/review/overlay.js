@@ -66,15 +66,21 @@ function glyphs(chart, lane, top) {
 /**
  * @param {CycleChart} chart
  * @param {Lane} lane
- * @param {number} top
+ * @param {number} middle
+ * @param {number} height
  */
-function words({ morning, goal }, lane, top) {
+function words({ morning, goal }, lane, middle, height) {
   const replayed = morning ? lane.mornings[morning - 1] : undefined;
   const [strong, rest] = (replayed ?? lane).says[goal] ?? ["", ""];
   const says = box("lane-says", {}, make("b", {}, strong), ` ${rest}`);
   says.classList.toggle("replayed", Boolean(replayed));
   const className = lane.starts_group ? "lane starts-group" : "lane";
-  const row = box(className, { top }, box("lane-name", {}, lane.name), says);
+  const row = box(
+    className,
+    { top: middle - height / 2, height },
+    box("lane-name", {}, lane.name),
+    says,
+  );
   if (lane.explains) row.dataset.lane = lane.explains;
   return row;
 }
@@ -131,7 +137,7 @@ function legend({ goal }, drawing) {
 export function paintOverlay(chart, drawing, frame) {
   const lanes = drawing.lanes.flatMap((lane, row) => {
     const top = middleOf(frame, row);
-    return [words(chart, lane, top), ...glyphs(chart, lane, top)];
+    return [words(chart, lane, top, frame.laneHeight), ...glyphs(chart, lane, top)];
   });
   const above = captions(chart, drawing, frame);
   part("lanes").replaceChildren(...replay(chart, drawing, frame), ...above, ...lanes);

@@ -104,6 +104,7 @@ export interface Why {
 export interface Opening {
   frame: string;
   config: object;
+  is_tour_due: boolean;
   view: View;
 }
 

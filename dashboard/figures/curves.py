@@ -1,5 +1,6 @@
 """The temperature traces that the cycle chart and the timeline share."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -68,8 +69,15 @@ class Scale:
 
     def difference(self, celsius: float) -> str:
         """A change of temperature in words, with its sign and unit."""
+        return self._change(celsius, "+.2f")
+
+    def restated(self, reason: str) -> str:
+        """A suggestion's reason in this unit. Each temperature in one is a change, in °C."""
+        return re.sub(r"(\d+\.\d+) °C", lambda size: self._change(float(size[1]), ".1f"), reason)
+
+    def _change(self, celsius: float, form: str) -> str:
         factor = FAHRENHEIT_PER_CELSIUS if self.unit is Unit.FAHRENHEIT else 1
-        return f"{celsius * factor:+.2f}\N{NO-BREAK SPACE}°{self.unit}".replace("-", "−")
+        return f"{celsius * factor:{form}}\N{NO-BREAK SPACE}°{self.unit}".replace("-", "−")
 
     @property
     def limits(self) -> tuple[float, float]:

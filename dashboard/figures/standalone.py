@@ -17,7 +17,6 @@ from dashboard.figures.chart_parts import Caption, CycleChart, Goal, Lane, Legen
 from dashboard.figures.style import plain
 from dashboard.figures.timeline import APPROVED, PLAIN, SUGGESTED
 
-GOAL: Goal = "avoid"  # the cautious reading of forecasts
 CURVE_PX, LANE_PX, GAP_PX, TIMELINE_PX = 330, 22, 34, 330
 MARGIN_PX = {"t": 84, "b": 100, "l": 130, "r": 150}
 CAPTION_PX, CAPTION_ROWS = 14, 3
@@ -49,7 +48,9 @@ TIMELINE_LEGEND = (
 )
 
 
-def cycle_figure(user: User, reviewed: ReviewedCycle, chart: CycleChart) -> dict:
+def cycle_figure(
+    user: User, reviewed: ReviewedCycle, chart: CycleChart, goal: Goal = "avoid"
+) -> dict:
     """A cycle's chart with its title, legend, captions and the names of its lanes."""
     cycle, layout = reviewed.cycle, dict(chart.layout)
     lanes_px = LANE_PX * len(chart.lanes)
@@ -61,11 +62,11 @@ def cycle_figure(user: User, reviewed: ReviewedCycle, chart: CycleChart) -> dict
     character_ms = (last_ms - first_ms) / CHARACTERS_ACROSS
     layout["annotations"] = [*_captions(chart.captions, first_ms, character_ms)]
     for row, lane in enumerate(chart.lanes):
-        layout["annotations"] += _lane_words(lane, row, character_ms)
+        layout["annotations"] += _lane_words(lane, row, character_ms, goal)
     length = "still open" if cycle.open else f"{cycle.days} days"
     title = f"{user.user_id}: cycle from {cycle.start.day} {cycle.start:%b %Y}, {length}"
-    traces = [trace for trace in chart.data if trace.get("meta", GOAL) == GOAL]
-    legend = [item for item in chart.legend if item.goal in (None, GOAL)]
+    traces = [trace for trace in chart.data if trace.get("meta", goal) == goal]
+    legend = [item for item in chart.legend if item.goal in (None, goal)]
     return _whole(traces, layout, title, legend, height_px)
 
 
@@ -115,11 +116,11 @@ def _captions(captions: Sequence[Caption], first_ms: float, character_ms: float)
         yield _words(plain(caption.text), caption.colour, yshift=row * CAPTION_PX, **place)
 
 
-def _lane_words(lane: Lane, row: int, character_ms: float) -> Iterator[dict]:
+def _lane_words(lane: Lane, row: int, character_ms: float, goal: Goal) -> Iterator[dict]:
     in_lane = {"y": row, "yref": "y2"}
     yield _words(plain(lane.name), style.INK, x=0, xref="paper", xanchor="right", **in_lane)
-    if GOAL in lane.says:
-        bold, rest = map(plain, lane.says[GOAL])
+    if goal in lane.says:
+        bold, rest = map(plain, lane.says[goal])
         text = f"<b>{bold}</b> {rest}"
         yield _words(text, style.INK, x=1, xref="paper", xanchor="left", **in_lane)
     for glyph in lane.glyphs:

@@ -38,6 +38,7 @@ def axis(title: str = "", **settings: Any) -> dict:
     base = {
         "gridcolor": GRID,
         "linecolor": LINE,
+        "ticks": "",
         "tickcolor": LINE,
         "zeroline": False,
         "tickfont": {"size": 11, "color": MUTED},

@@ -78,9 +78,6 @@ def test_limits_are_set_and_charts_and_tables_saved(server, visit):
     page.goto("/users/late")
     expect(page.locator("#timeline .scatterlayer path").first).to_be_attached()
     assert saved(page, page.locator(".savable:has(#timeline)")).startswith("<svg")
-    page.goto("/review")
-    expect(page.locator("#cycle-chart .scatterlayer path").first).to_be_attached()
-    assert "Core temperature" in saved(page, page.locator(".review-slider"))
 
 
 def test_the_report_is_written_and_downloaded(server, visit):

@@ -1,5 +1,7 @@
 """The cycle chart's layout, and the contract that assets/review/plot.js has with Plotly."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -104,3 +106,22 @@ def test_a_marked_sensor_step_is_drawn_with_its_size_and_the_corrected_curve(vis
     ready(page)
     expect(page.locator(".lane-caption", has_text="sensor step +0.")).to_have_count(1)
     expect(page.locator("#review-legend")).to_contain_text("Corrected for step")
+
+
+def test_the_saved_chart_holds_its_title_legend_and_lanes(visit, server):
+    page = cycle(visit, server, "logged", 29)
+    press(page, "g")
+    with page.expect_download() as saving:
+        page.get_by_label("Download this chart as SVG").click()
+    saved = saving.value.path().read_text()
+    for words in ("logged: cycle from 29 Mar 2025", "Nightly value", "★ Bayesian", "menses"):
+        assert words in saved
+    assert "Counts as fertile" not in saved  # that is for the other goal
+
+
+def test_a_suggestion_speaks_in_her_unit(visit, server):
+    page = cycle(visit, server, "crowded", 29)
+    reason = page.locator(".review-suggestion p", has_text="above her usual level").first
+    celsius = float(re.search(r"([\d.]+)\s°C", reason.inner_text())[1])
+    page.locator("#review-unit").click()
+    expect(reason).to_contain_text(f"up to {celsius * 1.8:.1f} °F above")

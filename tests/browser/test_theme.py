@@ -63,7 +63,7 @@ def test_her_page_is_dark_and_her_letter_stays_on_white_paper(visit, server):
     page.emulate_media(color_scheme="dark")
     expect(page.locator("#timeline .scatterlayer path").first).to_be_attached()
     assert set(page.evaluate(PAINTED, ".js-plotly-plot svg")) <= DARK
-    page.get_by_role("link", name="Report").click()
+    page.get_by_role("button", name="Report").click()
     expect(page.locator(".paper .scatterlayer path").first).to_be_attached()
     expect(page.locator(".paper")).to_have_css("background-color", "rgb(255, 255, 255)")
     assert set(page.evaluate(PAINTED, ".paper svg")) <= LIGHT

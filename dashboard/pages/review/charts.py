@@ -7,14 +7,28 @@ from core.review.analysis import Analysis
 from core.services import Store
 from core.services.analysis.cache import cached
 from core.services.analysis.forecasts import today_of
+from core.services.analysis.users import analysis_of
 from core.services.models.versions import active_ensemble
-from core.types import Source
-from dashboard.figures.chart_parts import CycleChart
+from core.types import Refusal, Source
+from dashboard.figures import standalone
+from dashboard.figures.chart_parts import CycleChart, Goal
 from dashboard.figures.curves import scale_for
 from dashboard.figures.cycle import ChartOptions, cycle_chart
 from dashboard.figures.cycle_data import chart_data
-from dashboard.pages.review.messages import Chart
+from dashboard.pages.review.messages import Chart, Figure
 from dashboard.pages.review.place import Place
+from dashboard.web.site import Site
+
+
+def opened(site: Site, place: Place) -> tuple[Analysis, int]:
+    """Her analysis, and the index in it of the cycle that a place names. The look is logged."""
+    if not place.user or not place.start:
+        raise Refusal("Open a cycle first.")
+    analysis = analysis_of(site.store, place.user)
+    if not analysis.cycles:
+        raise Refusal("She has no cycle.")
+    site.opened(analysis.record.user)
+    return analysis, analysis.index(place.start)
 
 
 def source_shown(analysis: Analysis, index: int, place: Place) -> Source:
@@ -51,3 +65,12 @@ def chart_of(
         return cycle_chart(record, reviewed, data, options)
 
     return Chart(key=key, drawing=cached(store, ("chart", key), draw))
+
+
+def figure_to_save(site: Site, place: Place, goal: Goal) -> Figure:
+    """The chart that a place shows, with the words that the browser otherwise lays over it."""
+    analysis, index = opened(site, place)
+    drawing = chart_of(site.store, analysis, index, place, in_hand=()).drawing
+    assert drawing
+    user, reviewed = analysis.record.user, analysis.cycles[index]
+    return Figure(**standalone.cycle_figure(user, reviewed, drawing, goal))

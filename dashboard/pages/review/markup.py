@@ -117,7 +117,7 @@ def cycle(
         "empty": "",
         "header": parts.header(analysis, index, source, may_decide),
         "summary": parts.summary(reviewed, scale),
-        "notices": parts.notices(reviewed, may_decide, holder),
+        "notices": parts.notices(reviewed, scale, may_decide, holder),
         "flags": parts.flags(reviewed, may_decide),
         "history": parts.history(history(analysis, index), may_decide),
     }

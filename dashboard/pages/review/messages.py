@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from core.review.verdicts import Status
 from core.types import Action
-from dashboard.figures.chart_parts import CycleChart
+from dashboard.figures.chart_parts import CycleChart, Goal
 
 Query = dict[str, str]  # the parameters of an address
 LogId = Annotated[int, Field(ge=1, lt=2**63)]
@@ -39,6 +39,20 @@ class AskWhy(BaseModel):
     model: str
     morning: int | None = None
     without: list[int] = []  # the cycle days whose nights she has left out
+
+
+class AskFigure(BaseModel):
+    """Asks for the chart on the screen as a figure to save."""
+
+    query: Query
+    goal: Goal
+
+
+class Figure(BaseModel):
+    """A whole Plotly figure, which holds its own title, legend and labels."""
+
+    data: list[dict[str, Any]]
+    layout: dict[str, Any]
 
 
 class Following(BaseModel):
@@ -165,4 +179,5 @@ class Opening(BaseModel):
 
     frame: str  # HTML
     config: dict[str, Any]  # Plotly's
+    is_tour_due: bool
     view: View

@@ -13,12 +13,10 @@ from core.services.analysis.explanations import (
     explain_forecast,
     overruling,
 )
-from core.services.analysis.users import analysis_of
-from core.types import Refusal
 from dashboard.components.explanation_words import night_notes
 from dashboard.components.wording import percent
 from dashboard.figures.curves import Scale, scale_for
-from dashboard.pages.review.charts import source_shown
+from dashboard.pages.review.charts import opened, source_shown
 from dashboard.pages.review.markup import macros
 from dashboard.pages.review.messages import AskWhy, NightRead, Why
 from dashboard.pages.review.place import Place
@@ -54,13 +52,8 @@ class DayAxis:
 def why(site: Site, asked: AskWhy) -> Why:
     """The explanation of one lane of the cycle that the query names."""
     place = Place.parse(asked.query)
-    if not place.user or not place.start:
-        raise Refusal("Open a cycle first.")
-    analysis = analysis_of(site.store, place.user)
-    if not analysis.cycles:
-        raise Refusal("She has no cycle.")
-    site.opened(analysis.record.user)
-    index, parts = analysis.index(place.start), macros("why.html")
+    analysis, index = opened(site, place)
+    parts = macros("why.html")
     try:
         if asked.morning is None:
             explanation = explain_estimate(site.store, analysis, index, asked.model)

@@ -10,16 +10,29 @@ from collections.abc import Collection
 from urllib.parse import parse_qsl, urlencode
 
 from dash import html
-from flask import request
+from flask import Response, jsonify, request
 
 from core.services.models.scorers import Scorers
 from core.services.models.versions import active_ensemble
 from core.services.review.queue import Claims, last_place, remember_place
+from core.services.tour import has_toured, note_toured
 from core.types import Role
 from dashboard.components.basics import GRAPH_CONFIG
 from dashboard.pages.review import markup
 from dashboard.pages.review.actions import carry_out, with_undo
-from dashboard.pages.review.messages import Ahead, AskWhy, Decide, Idle, Look, Opening, View, Why
+from dashboard.pages.review.charts import figure_to_save
+from dashboard.pages.review.messages import (
+    Ahead,
+    AskFigure,
+    AskWhy,
+    Decide,
+    Figure,
+    Idle,
+    Look,
+    Opening,
+    View,
+    Why,
+)
 from dashboard.pages.review.mounting import json_route, mount_point, mount_script
 from dashboard.pages.review.place import Place
 from dashboard.pages.review.view import Workbench
@@ -50,6 +63,7 @@ def register(site: Site, claims: Claims) -> None:
         opening = Opening(
             frame=markup.frame(workbench.may_decide, ensemble, Scorers.of(site.store).all),
             config=GRAPH_CONFIG | CHART_CONFIG,
+            is_tour_due=bool(view.cycle) and not has_toured(site.store, workbench.account.name),
             view=with_undo(workbench, view),
         )
         return mount_point("review", opening)
@@ -70,6 +84,15 @@ def register(site: Site, claims: Claims) -> None:
     @json_route(site, "/review/why", Role.VIEWER, AskWhy)
     def explain(asked: AskWhy) -> Why:
         return why(site, asked)
+
+    @json_route(site, "/review/figure", Role.VIEWER, AskFigure)
+    def figure(asked: AskFigure) -> Figure:
+        return figure_to_save(site, Place.parse(asked.query), asked.goal)
+
+    @site.route("/review/toured", Role.VIEWER, "POST", passive=True)
+    def toured() -> Response:
+        note_toured(site.store, current_account().name)
+        return jsonify({})
 
     @json_route(site, "/review/ahead", Role.VIEWER, Idle, passive=True)
     def ahead(asked: Idle) -> Ahead:
