@@ -47,13 +47,12 @@ def exports(path):
     with Store(path) as store:
         add_accounts(store)
         token = add_token(store, f"exports-{psutil.Process().pid}", "admin", Role.ADMIN, "test")
+    headers = {"Authorization": f"Bearer {token}"}
     with Server(path) as server:
         for table, ways in result.items():
             url = f"{server.url}/api/export/{table}.parquet"
             with measured(ways.setdefault("API", {}), psutil.Process(server.process.pid)):
-                answer = requests.get(
-                    url, headers={"Authorization": f"Bearer {token}"}, stream=True
-                )
+                answer = requests.get(url, headers=headers, stream=True)
                 answer.raise_for_status()
                 ways["API"]["file MB"] = sum(map(len, answer.iter_content(2**20))) // 10**6
     return result

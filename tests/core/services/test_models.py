@@ -144,9 +144,9 @@ def test_a_new_version_keeps_its_free_days_and_waits(trained):
     assert not list(store.temp_dir.rglob("fitting"))
 
 
-def test_the_same_seed_gives_the_same_weights(trained, store):
+def test_the_same_seed_gives_the_same_weights_on_any_number_of_cores(trained, store):
     add_users(store, USERS)
-    again = training.train(store, "admin", RunSettings(epochs=1))
+    again = training.train(store, "admin", RunSettings(epochs=1), cores=2)
     assert repr(again.contrasts) == repr(trained[1].contrasts)
 
 
