@@ -32,6 +32,9 @@ class Doubt(IntEnum):
     # Outside an ordinary cycle.
     NO_PERIOD_SINCE_A_PREGNANCY_OR_THE_PILL = 18
     A_POSITIVE_PREGNANCY_TEST = 19
+    # What the clinic measured, which only today's answer heeds.
+    LOW_PROGESTERONE_AFTER_THE_RISE = 20
+    A_RIPE_FOLLICLE_AFTER_THE_RISE = 21
 
     @property
     def reason(self) -> str:
@@ -48,6 +51,7 @@ class Sign(IntEnum):
     MONITOR = 3
     MUCUS = 4
     ULTRASOUND = 5
+    FOLLICLE = 6
 
     @property
     def reason(self) -> str:
@@ -59,6 +63,7 @@ class Sign(IntEnum):
             Sign.MONITOR: "a recent high or peak on her monitor",
             Sign.MUCUS: "recent fertile mucus",
             Sign.ULTRASOUND: "an ovulation just seen on ultrasound",
+            Sign.FOLLICLE: "a ripe follicle on ultrasound",
         }[self]
 
 

@@ -10,17 +10,18 @@ from enum import StrEnum
 from functools import cached_property
 
 from core.cycles import Cycle, DateRange, in_force
-from core.entries import EntryKind
-from core.models.estimates import CycleEstimates, digest, estimate_cycles
-from core.models.treatment import bears_on
+from core.entries import Entry, EntryKind
+from core.models.estimates import REFERENCES, CycleEstimates, digest, estimate_cycles
+from core.models.treatment import UNNAMED_DRUG, WARMING_DRUGS, bears_on
 from core.record import Record, Tally
 from core.review.funnel import CASTING_DOUBT, DEFAULT_LIMITS, FunnelLimits, Unusable
 from core.review.funnel import FUNNEL_LABELS as FUNNEL_LABELS
 from core.review.suggestions import examine
-from core.review.suggestions.pregnancy import CERTAIN
+from core.review.suggestions.pregnancy import CERTAIN, OUTCOME_BLEEDING_DAYS, OUTCOMES
 from core.review.verdicts import Status, Verdict, cycle_index, verdicts
 from core.settings import MIN_USABLE_DAYS
 from core.types import (
+    DAY,
     Action,
     Decision,
     Disturbance,
@@ -30,6 +31,9 @@ from core.types import (
     SuggestionKind,
 )
 
+CLINICAL_KINDS = frozenset(
+    {*REFERENCES, *OUTCOMES, EntryKind.MEDICATION, EntryKind.PREGNANCY_POSITIVE}
+)
 SAME_SUGGESTION_DAYS = 2  # one that was dismissed stays so when new data shifts it by this much
 
 FLAG_FOR = {
@@ -89,7 +93,23 @@ class ReviewedCycle:
     suggestions: tuple[Suggestion, ...]  # the open ones; also any about the next start
     dismissed: frozenset[SuggestionKind]
     limits: FunnelLimits  # the store's
-    scans: tuple[dt.date, ...] = ()  # the dates on which ultrasound showed ovulation
+    clinical: tuple[Entry, ...]  # its CLINICAL_KINDS, with courses that began before it
+
+    @property
+    def references(self) -> list[Entry]:
+        """Its scans and progesterone values."""
+        return [entry for entry in self.clinical if entry.kind in REFERENCES]
+
+    @property
+    def hormonal_drugs(self) -> set[str]:
+        """The named drugs that she took in it."""
+        courses = [entry for entry in self.clinical if entry.kind is EntryKind.MEDICATION]
+        return {course.word for course in courses} - {UNNAMED_DRUG}
+
+    @property
+    def is_warmed(self) -> bool:
+        """Whether she took a drug in it that raises the temperature."""
+        return not self.hormonal_drugs.isdisjoint(WARMING_DRUGS)
 
     @property
     def status(self) -> Status:
@@ -269,7 +289,7 @@ def analyse(
     """Lays the reviewers' verdicts over the results. It is cheap, and all that approving redoes."""
     dismissals = [each for each in in_force(record.decisions) if each.action is Action.DISMISS]
     given = verdicts(record, [found.basis for found in results])
-    scanned = record.dates_of(EntryKind.OVULATION_SEEN)
+    clinical = [entry for entry in record.entries if entry.kind in CLINICAL_KINDS]
     cycles = []
     for cycle, found, verdict in zip(record.cycles, results, given, strict=True):
         dismissed = [
@@ -287,13 +307,20 @@ def analyse(
             each for each in record.disturbances if cycle.overlaps((each.first, each.last))
         )
         kinds = frozenset(suggestion.kind for suggestion in dismissed)
-        scans = tuple(date for date in scanned if date in cycle)
+        own = tuple(entry for entry in clinical if _is_of(entry, cycle))
         cycles.append(
             ReviewedCycle(
-                cycle, found, verdict, fevers, disturbances, still_open, kinds, limits, scans
+                cycle, found, verdict, fevers, disturbances, still_open, kinds, limits, own
             )
         )
     return Analysis(record, tuple(cycles), limits)
+
+
+def _is_of(entry: Entry, cycle: Cycle) -> bool:
+    """A birth or a loss also ends the cycle before, if its bleeding was logged as a start."""
+    if entry.kind in OUTCOMES and entry.date - OUTCOME_BLEEDING_DAYS * DAY in cycle:
+        return True
+    return cycle.overlaps((entry.date, entry.last_date))
 
 
 def _basis(record: Record, cycle: Cycle, tally: Tally) -> str:

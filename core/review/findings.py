@@ -14,7 +14,7 @@ from core.review.analysis import Analysis, Provenance, ReviewedCycle
 from core.review.summary import (
     has_counted_length,
     has_counted_temperatures,
-    is_pregnancy,
+    is_outside_her_cycles,
     luteal_days,
     recent_cycles,
 )
@@ -84,13 +84,13 @@ def findings(analysis: Analysis) -> list[Finding]:
     closed = [each for each in _judged_cycles(analysis) if not each.cycle.open]
     timed = _cycles(filter(has_counted_length, closed))
     counted = list(filter(has_counted_temperatures, closed))
-    dated = _cycles(each for each in counted if each.ovulation_date)
-    judged = _cycles(each for each in counted if each.ovulation_date or _shows_no_rise(each))
+    dated = [each for each in counted if each.ovulation_date]
+    judged = [each for each in counted if each.ovulation_date or _shows_no_rise(each)]
     usual = [
         replace(_length(analysis), rests_on=timed),
         replace(regularity(analysis), rests_on=timed),
-        replace(_luteal_phase(closed), rests_on=dated),
-        replace(_ovulation(closed), rests_on=judged),
+        _resting_on(_luteal_phase(closed), dated),
+        _resting_on(_ovulation(closed), judged),
     ]
     absence = _absent_periods(analysis)
     return [absence, *usual] if absence else usual
@@ -100,7 +100,7 @@ def regularity(analysis: Analysis) -> Finding:
     """Whether her cycles differ in length by more than is usual at her age."""
     lengths, left_out = _lengths(analysis)
     if len(lengths) < MIN_CYCLES:
-        return _too_few("Regularity", len(lengths), "completed cycles")
+        return _too_few("Regularity", len(lengths), "completed, untreated cycles")
     limits = limits_for(analysis.record.user.age)
     detail = f"From {min(lengths)} to {max(lengths)} days."
     if min(lengths) == max(lengths):
@@ -121,8 +121,15 @@ def _cycles(reviewed: Iterable[ReviewedCycle]) -> tuple[Cycle, ...]:
     return tuple(each.cycle for each in reviewed)
 
 
+def _resting_on(finding: Finding, cycles: Sequence[ReviewedCycle]) -> Finding:
+    """The finding with its cycles, and how many of those a drug may have brought about."""
+    treated = sum(bool(each.hormonal_drugs) for each in cycles)
+    note = f" She was under treatment in {treated} of {len(cycles)}." if treated else ""
+    return replace(finding, detail=finding.detail + note, rests_on=_cycles(cycles))
+
+
 def _judged_cycles(analysis: Analysis) -> list[ReviewedCycle]:
-    return [each for each in recent_cycles(analysis) if not is_pregnancy(each)]
+    return [each for each in recent_cycles(analysis) if not is_outside_her_cycles(each)]
 
 
 def _lengths(analysis: Analysis) -> tuple[list[int], list[int]]:
@@ -146,7 +153,8 @@ def _is_regular(lengths: Sequence[int], limits: Limits) -> bool:
 
 def _but_for(left_out: Sequence[int]) -> str:
     listed = ", ".join(map(str, left_out))
-    return f"That leaves out {listed} days (open, excluded or in question), which would change it."
+    why = "open, treated, excluded or in question"
+    return f"That leaves out {listed} days ({why}), which would change it."
 
 
 def _too_few(title: str, has: int, kind: str) -> Finding:
@@ -177,7 +185,7 @@ def _absent_periods(analysis: Analysis) -> Finding | None:
 def _length(analysis: Analysis) -> Finding:
     lengths, left_out = _lengths(analysis)
     if len(lengths) < MIN_CYCLES:
-        return _too_few("Cycle length", len(lengths), "completed cycles")
+        return _too_few("Cycle length", len(lengths), "completed, untreated cycles")
     limits = limits_for(analysis.record.user.age)
     low, high = limits.shortest_days, limits.longest_days
     detail = f"The median is {median(lengths):g} days. From {low} to {high} is usual."
@@ -204,6 +212,11 @@ def _shows_no_rise(reviewed: ReviewedCycle) -> bool:
     return is_approved_undated and reviewed.results.estimates.recommended.anovulatory
 
 
+def _may_be_short(reviewed: ReviewedCycle) -> bool:
+    """A progestogen holds the period back, and so hides a short luteal phase."""
+    return reviewed.is_warmed or (luteal_days(reviewed) or 0) <= SHORT_LUTEAL_DAYS
+
+
 def _luteal_phase(cycles: Sequence[ReviewedCycle]) -> Finding:
     measured = {each.cycle: luteal_days(each) for each in cycles if has_counted_temperatures(each)}
     luteal = {cycle: days for cycle, days in measured.items() if days is not None}
@@ -217,9 +230,7 @@ def _luteal_phase(cycles: Sequence[ReviewedCycle]) -> Finding:
         return Finding(Judgement.UNUSUAL, "Short luteal phase", detail, plain, seen_in)
     if len(luteal) < MIN_CYCLES:
         return _too_few("Luteal phase", len(luteal), "usable cycles with an ovulation day")
-    may_be_short = sum(
-        (luteal_days(each) or 0) <= SHORT_LUTEAL_DAYS for each in cycles if not _shows_no_rise(each)
-    )
+    may_be_short = sum(_may_be_short(each) for each in cycles if not _shows_no_rise(each))
     if may_be_short >= REPEATED_CYCLES:
         detail += f" It may have been short in {may_be_short - short} more."
         return Finding(Judgement.CANNOT_TELL, "Luteal phase", detail)

@@ -1,4 +1,7 @@
-"""Today's answer heeds what reviewers decided about the cycle, and scans. Past mornings do not."""
+"""Today's answer heeds what reviewers decided about the cycle, and the clinic's tests.
+
+Past mornings do not.
+"""
 
 import datetime as dt
 from dataclasses import replace
@@ -8,6 +11,7 @@ import numpy as np
 from core.models.forecast import CONCEPTION_CHANCES, Forecasts
 from core.models.reasons import Doubt, Sign
 from core.review.analysis import ReviewedCycle
+from core.review.references import doubt_of_a_rise, sign_on
 from core.review.verdicts import Verdict
 from core.settings import FERTILE_DAYS_AFTER, FERTILE_DAYS_BEFORE, MAX_USABLE_DAYS
 from core.types import Action, Decision, Flag
@@ -43,10 +47,10 @@ def heed_reviewers(forecasts: Forecasts, reviewed: ReviewedCycle, today: dt.date
             is_marked = np.array([_is_rise_marked(reviewed, each, day) for each in forecast_days])
             # The recommended model's rise is hers, so its doubt is every model's.
             _cast_doubt(answers, is_marked | is_marked[0], Doubt.RISE_MARKED_AS_FEVER_OR_DISTURBED)
+        if reviewed.references:
+            _heed_references(answers, reviewed, day)
         if ruling and ruling.action is Action.SET_OVULATION and ruling.new_date:
             _hold_to_day(answers, reviewed.cycle.day_of(ruling.new_date), day)
-        if reviewed.scans and day <= reviewed.cycle.day_of(reviewed.scans[-1]) + FERTILE_DAYS_AFTER:
-            _heed_scan(answers)
     return replace(forecasts, mornings=mornings)
 
 
@@ -105,11 +109,16 @@ def _cast_doubt(answers: np.ndarray, models: np.ndarray | slice, doubt: Doubt) -
         answers["fertile_conceive"][models] = False
 
 
-def _heed_scan(answers: np.ndarray) -> None:
-    """No model reads ultrasound, so a false rise can free the very day that a scan shows."""
-    is_free = answers["fertile_avoid"] == 0
-    answers["sign"][is_free] = Sign.ULTRASOUND
-    answers["fertile_avoid"][is_free] = True
+def _heed_references(answers: np.ndarray, reviewed: ReviewedCycle, day: int) -> None:
+    """No model reads scans or progesterone, so a false rise can free a day that they rule out."""
+    cycle, references = reviewed.cycle, reviewed.references
+    for forecast_day in set(answers["day"].tolist()) - {0}:
+        if doubt := doubt_of_a_rise(cycle.date_of(forecast_day), references):
+            _cast_doubt(answers, answers["day"] == forecast_day, doubt)
+    if sign := sign_on(cycle.date_of(day), references):
+        is_free = answers["fertile_avoid"] == 0
+        answers["sign"][is_free] = sign
+        answers["fertile_avoid"][is_free] = True
 
 
 def _hold_to_day(answers: np.ndarray, ovulation_day: int, day: int) -> None:

@@ -5,8 +5,11 @@ from statistics import median
 
 import numpy as np
 
+from core.entries import EntryKind
+from core.models.treatment import CONTRACEPTION, follows_trigger
 from core.review.analysis import DISTURBANCES, Analysis, ReviewedCycle
 from core.review.funnel import DEFAULT_LIMITS
+from core.review.suggestions.pregnancy import OUTCOMES
 from core.signal.nights import Nights
 from core.types import DAY, Flag, Source, SuggestionKind
 
@@ -32,14 +35,29 @@ def is_pregnancy(reviewed: ReviewedCycle) -> bool:
     return Flag.PREGNANT in reviewed.verdict.flags
 
 
+def is_outside_her_cycles(reviewed: ReviewedCycle) -> bool:
+    """Whether it is a pregnancy, flagged or on record, or time on hormonal contraception."""
+    entries = reviewed.clinical
+    has_outcome = any(entry.kind in OUTCOMES for entry in entries)
+    has_tested_positive = SuggestionKind.PREGNANT not in reviewed.dismissed and any(
+        entry.kind is EntryKind.PREGNANCY_POSITIVE and not follows_trigger(entry.date, entries)
+        for entry in entries
+    )
+    is_on_the_pill = CONTRACEPTION in reviewed.hormonal_drugs
+    return is_pregnancy(reviewed) or has_outcome or has_tested_positive or is_on_the_pill
+
+
 def has_counted_length(reviewed: ReviewedCycle) -> bool:
     """Whether the cycle's length says anything about her. A length needs no temperatures."""
-    is_set_aside = is_pregnancy(reviewed) or Flag.EXCLUDED in reviewed.verdict.flags
-    return not (reviewed.cycle.open or is_set_aside or in_question(reviewed))
+    is_her_own = not (is_outside_her_cycles(reviewed) or reviewed.hormonal_drugs)
+    is_excluded = Flag.EXCLUDED in reviewed.verdict.flags
+    return is_her_own and not (reviewed.cycle.open or is_excluded or in_question(reviewed))
 
 
 def has_counted_temperatures(reviewed: ReviewedCycle) -> bool:
     """Whether the cycle's phases and curve say anything about her, whatever a study's limits."""
+    if is_outside_her_cycles(reviewed) or reviewed.is_warmed:
+        return False
     return not reviewed.unusable_within(DEFAULT_LIMITS) and not in_question(reviewed)
 
 

@@ -23,7 +23,7 @@ __all__ = [
     "patient_state",
 ]
 
-RULES_VERSION = "2"  # raise it with any change to an alert, as stores cache them
+RULES_VERSION = "3"  # raise it with any change to an alert, as stores cache them
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class PatientState:
     pregnancy: Pregnancy | None  # her latest, until a whole cycle has followed it
     spell: Spell | None  # None in an ordinary cycle, and in a pregnancy
     ovulation: Ovulation | None  # in this cycle or spell
+    test_after_trigger: dt.date | None  # a positive one in this cycle that a trigger explains
     alerts: tuple[Alert, ...]  # those due today for her goal, most urgent first
     schedule: tuple[Alert, ...]  # for any goal, and for later days too if nothing new is recorded
 
@@ -62,6 +63,7 @@ def patient_state(
         pregnancy=her.pregnancy,
         spell=spell,
         ovulation=her.pregnancy.ovulation if her.pregnancy and her.is_pregnant else her.ovulation,
+        test_after_trigger=her.test_after_trigger,
         alerts=tuple(due(schedule, today, goal)),
         schedule=schedule,
     )

@@ -12,9 +12,10 @@ from core.models.doubts import NIGHTS_EACH_SIDE, SURELY_OVER
 from core.models.estimates import REFERENCES
 from core.models.forecast import Forecasts
 from core.models.reasons import Doubt
-from core.models.treatment import CONTRACEPTION
+from core.models.treatment import CONTRACEPTION, follows_trigger
 from core.review.analysis import Analysis
 from core.review.heeding import heed_reviewers, ruling_on_ovulation
+from core.review.references import doubt_of_a_rise
 from core.review.today.ovulation import (
     Ovulation,
     OvulationBasis,
@@ -59,6 +60,14 @@ class Situation:
     def is_pregnant(self) -> bool:
         """Whether she is pregnant, for all that is on record."""
         return self.pregnancy is not None and self.pregnancy.ongoing
+
+    @property
+    def test_after_trigger(self) -> dt.date | None:
+        """Her last positive pregnancy test in this spell or cycle that a trigger explains."""
+        record = self.analysis.record
+        tests = record.dates_of(EntryKind.PREGNANCY_POSITIVE)
+        explained = [date for date in tests if follows_trigger(date, record.entries)]
+        return max((date for date in explained if date >= self.since), default=None)
 
     @cached_property
     def spell(self) -> Spell | None:
@@ -184,6 +193,8 @@ class Situation:
         # A pregnancy turns LH tests positive too, so only a surge under a young rise counts.
         late = rise.date + LATE_SURGE_DAYS * DAY, rise.date + 2 * SURE_NIGHTS * DAY
         if any(late[0] < date <= late[1] for date in surges):
+            return True
+        if doubt_of_a_rise(rise.date, self.analysis.record.entries):
             return True
         if not self.last_morning or self.spell:
             return False

@@ -79,7 +79,7 @@ def limits_note(analysis: Analysis) -> str:
     """Which cycles her findings go by, and whose limits."""
     limits = limits_for(analysis.record.user.age)
     return (
-        f"Up to {RECENT_CYCLES} recent cycles, without pregnancies, "
+        f"Up to {RECENT_CYCLES} recent cycles, without pregnancies or the pill, "
         f"against the limits of {limits.source} and ASRM 2021."
     )
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.entries import Entry, EntryKind
 from core.review.analysis import Unusable
 from core.review.decisions import prepare, seen_in
 from core.review.findings import Judgement, findings
@@ -128,3 +129,38 @@ def test_an_unlogged_period_makes_her_neither_irregular_nor_regular():
     assert counted_lengths(analysis) == [28, 28, 28]
     assert unusual(analysis) == []
     assert "Regularity" in titles(analysis, Judgement.CANNOT_TELL)
+
+
+def with_entries(lengths, *entries):
+    logged = [*menstruation(*starts_of(lengths)), *entries]
+    return analysed(ring((*lengths, 20)), entries=sorted(logged))
+
+
+def course(drug, first_day, last_day):
+    return Entry(on(first_day), EntryKind.MEDICATION, drug, end_date=on(last_day))
+
+
+def test_bleeding_on_the_pill_shows_no_regular_cycles():
+    analysis = with_entries((28,) * 4, course("hormonal_contraception", 1, 110))
+    assert not titles(analysis, Judgement.USUAL)
+
+
+def test_treated_cycles_do_not_hide_her_own_long_ones():
+    courses = [course("letrozole", start + 2, start + 6) for start in (127, 155, 183, 211)]
+    analysis = with_entries((42, 42, 42, 28, 28, 28, 28), *courses)
+    assert counted_lengths(analysis) == [42, 42, 42]
+    assert unusual(analysis) == ["Long cycles"]
+    assert "under treatment in 4 of 7" in findings(analysis)[-1].detail
+
+
+def test_luteal_support_is_no_evidence_of_a_normal_luteal_phase():
+    courses = [course("progestogen", start + 21, start + 26) for start in (85, 113)]
+    assert "Luteal phase" in titles(with_entries((28,) * 5, *courses), Judgement.CANNOT_TELL)
+
+
+@pytest.mark.parametrize("kind", [EntryKind.PREGNANCY_POSITIVE, EntryKind.PREGNANCY_LOSS])
+def test_a_pregnancy_on_record_is_no_amenorrhoea_even_without_its_flag(kind):
+    assert "No period for 100 days" in unusual(with_entries((28, 28, 28, 100)))
+    analysis = with_entries((28, 28, 28, 100), Entry(on(170), kind))
+    assert not unusual(analysis)
+    assert "Regular cycles" in titles(analysis, Judgement.USUAL)

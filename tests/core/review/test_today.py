@@ -78,7 +78,7 @@ NO_RISE = {"high": ()}
         (15, [LH], {}, "lh_positive fertile_now"),
         (25, [LH], {}, "rise_confirmed"),
         (22, [], {}, "progesterone_due rise_confirmed"),
-        (22, [entry("progesterone", 21)], {}, "rise_confirmed"),
+        (22, [Entry(day(21), EntryKind.PROGESTERONE, amount=12)], {}, "rise_confirmed"),
         (22, [entry("progesterone", 3)], {}, "progesterone_due rise_confirmed"),
         (22, [LH], NO_RISE, "progesterone_due"),
         (32, [], {}, "rise_confirmed"),

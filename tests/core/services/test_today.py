@@ -3,7 +3,7 @@ import pytest
 from core.models.reasons import Doubt, Sign
 from core.services.analysis.forecasts import forecasts_as_made
 from core.services.analysis.refresh import refresh
-from core.services.analysis.today import current_forecast
+from core.services.analysis.today import current_forecast, state_today
 from core.services.analysis.users import analysis_of
 from core.services.models.versions import active_ensemble
 from core.services.review.decisions import undo
@@ -67,6 +67,27 @@ def test_today_is_not_free_within_a_day_of_an_ovulation_on_ultrasound(store):
     past_now, todays = exported(store)
     assert past_now == past
     assert todays and all(row.split()[1].lower() == "true" for row in todays)
+
+
+@pytest.mark.parametrize(
+    "measured, why",
+    [
+        ([(1, "progesterone,0.4 ng/mL")], Doubt.LOW_PROGESTERONE_AFTER_THE_RISE),
+        ([(1, "follicle,19")], Doubt.A_RIPE_FOLLICLE_AFTER_THE_RISE),
+        ([(5, "follicle,19")], Sign.FOLLICLE),
+        ([(1, "progesterone,12 ng/mL"), (2, "follicle,9")], None),
+        ([(9, "progesterone,0.4 ng/mL"), (9, "follicle,19")], None),
+        ([(4, "progesterone,2 ng/mL"), (1, "progesterone,9 ng/mL")], None),
+        ([(4, "follicle,19"), (3, "ovulation_seen,")], None),
+    ],
+)
+def test_today_is_not_free_against_a_scan_or_a_blood_test(store, measured, why):
+    add_current_user(store, "U")
+    lines = [f"U,{ago(days)},{entry}" for days, entry in measured]
+    load(store, "\n".join(["user_id,date,kind,value", *lines]))
+    assert answer(store).why_fertile == (why.reason if why else "")
+    reasons = [alert.reason for alert in state_today(store, analysis_of(store, "U")).alerts]
+    assert ("rise_confirmed" in reasons) != isinstance(why, Doubt)
 
 
 def test_a_free_day_is_never_carried_to_a_day_without_data(store):
