@@ -101,8 +101,9 @@ def cycle_figure(store: Store, account: str, given: CycleParameters) -> FigureAn
     holding = (index for index, cycle in enumerate(record.cycles) if given.date in cycle)
     index = next(holding, None)
     if index is None:
-        starts = ", ".join(str(cycle.start) for cycle in record.cycles) or "no day"
-        raise Refusal(f"None of her cycles holds {given.date}. They start on {starts}.")
+        starts = ", ".join(str(cycle.start) for cycle in record.cycles)
+        hint = f"They start on {starts}." if starts else "She has no start of menstruation."
+        raise Refusal(f"None of her cycles holds {given.date}. {hint}")
     reviewed = analysis.cycles[index]
     source = given.source or reviewed.results.estimates.source
     scale = scale_for(record.nights[source], given.unit)

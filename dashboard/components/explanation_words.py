@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core.cycles import Cycle
 from core.models.explanation.explain import Explanation
 from core.models.explanation.questions import NO_ANSWER, EstimateQuestion, ModelAnswer
 from core.models.explanation.workings import has_ovulated
@@ -15,7 +16,9 @@ from core.models.rules import (
     Symptothermal,
     ThreeOverSix,
 )
+from core.models.treatment import warmed_dates
 from core.signal.series import spans
+from core.types import DAY
 from dashboard.components.review_words import SUGGESTION_NAMES
 from dashboard.components.wording import count
 from dashboard.figures.curves import Scale
@@ -58,6 +61,8 @@ def verdict(answer: ModelAnswer) -> str:
 def sentence(explanation: Explanation, scale: Scale) -> str:
     """The answer and its grounds, in one sentence."""
     answer, grounds = explanation.answer, _grounds(explanation, scale)
+    if answer.day and _is_warmed(explanation, answer.day):
+        return f"It would expect day {answer.day}, but under a progestogen no rise can show that."
     if answer.anovulatory:
         claim = f"The cycle is probably anovulatory ({chance(answer.p_anovulatory or 0)})"
     elif not answer.day:
@@ -68,6 +73,14 @@ def sentence(explanation: Explanation, scale: Scale) -> str:
     else:
         claim = f"Ovulation {_verb(explanation)} day {answer.day}{_timing(explanation)}"
     return f"{claim}: {grounds}." if grounds else f"{claim}."
+
+
+def _is_warmed(explanation: Explanation, day: int) -> bool:
+    """Whether a drug warms this day of the cycle."""
+    view = explanation.question.view
+    so_far = Cycle(view.nights.first, view.nights.first + (len(view.nights) - 1) * DAY)
+    date = so_far.date_of(day)
+    return any(first <= date <= last for first, last in warmed_dates(view.entries, so_far))
 
 
 def _verb(explanation: Explanation) -> str:

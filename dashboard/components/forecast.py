@@ -8,6 +8,7 @@ from dash import html
 
 from core.cycles import DateRange
 from core.models.forecast import NOT_A_CONTRACEPTIVE
+from core.models.reasons import LIKELY_OVER
 from core.models.registry import model_label
 from core.review.today import PatientState, Reason
 from core.review.today.alerts import CURRENT_DAYS
@@ -65,8 +66,11 @@ def in_words(
     verdict: tuple[str, Tone] = ("Free day", "info")
     if forecast.fertile_avoid:
         verdict = (COUNTS_AS_FERTILE, "warn" if forecast.cannot_tell else "good")
-    ovulation = _dated_ovulation(state.ovulation) or _ovulation(forecast)
+    ovulation = _dated_ovulation(state.ovulation, forecast) or _ovulation(forecast)
     sentences += filter(None, [_what_is_known(forecast), ovulation, _period(forecast)])
+    if state.test_after_trigger:
+        test = f"The positive pregnancy test of {day(state.test_after_trigger)}"
+        sentences.append(f"{test} may be due to the hCG trigger, so it is not counted.")
     title = f"{today}, is cycle day {forecast.cycle_day}"
     caution = f"{forecast.warning} {forecast.training_note}"
     return TodayInWords(title, verdict, sentences, due, _chances(forecast), caution)
@@ -125,12 +129,16 @@ def _what_is_known(forecast: TodaysForecast) -> str:
     return known
 
 
-def _dated_ovulation(ovulation: Ovulation | None) -> str:
-    """Once a scan or a confirmed rise dates it, her page names the day that today's list does."""
-    if ovulation and ovulation.basis is OvulationBasis.ULTRASOUND:
+def _dated_ovulation(ovulation: Ovulation | None, forecast: TodaysForecast) -> str:
+    """Once a test or a confirmed rise dates it, her page names the day that today's list does."""
+    if not ovulation or ovulation.basis is OvulationBasis.REVIEWER:
+        return ""
+    if ovulation.basis is OvulationBasis.ULTRASOUND:
         return f"Ovulation was seen by ultrasound on {day(ovulation.date)}."
-    if ovulation and ovulation.basis is OvulationBasis.RISE:
+    if ovulation.basis is OvulationBasis.RISE:
         return f"Ovulation was probably around {day(ovulation.date)}."
+    if forecast.interval == (ovulation.date, ovulation.date):
+        return f"Ovulation is dated to about {day(ovulation.date)} by {ovulation.basis.words}."
     return ""
 
 
@@ -164,16 +172,21 @@ def _period(forecast: TodaysForecast) -> str:
 
 
 def _chances(forecast: TodaysForecast) -> str:
-    """Where a reason outweighs a chance of next to nothing, the chance would only mislead."""
+    """Where a reason outweighs the model's chance, that chance would only mislead."""
     if forecast.p_fertile is None or forecast.p_conception is None:
         return ""
-    if forecast.p_fertile < SMALLEST_SHOWN_CHANCE:
+    is_thought_over = (forecast.p_over or 0) >= LIKELY_OVER
+    is_still_ahead = forecast.ovulation_date and forecast.ovulation_date >= forecast.as_of
+    if forecast.p_fertile < SMALLEST_SHOWN_CHANCE or (is_thought_over and is_still_ahead):
         return ""
-    best = "It is one of her best days to conceive. " if forecast.fertile_conceive else ""
+    best = "It is one of her most fertile days. " if forecast.fertile_conceive else ""
     conception = f"under {percent(SMALLEST_SHOWN_CHANCE)}"
     if forecast.p_conception >= SMALLEST_SHOWN_CHANCE:
         conception = percent(forecast.p_conception)
+    fertile = percent(forecast.p_fertile)
+    if forecast.p_fertile > 1 - SMALLEST_SHOWN_CHANCE:
+        fertile = f"over {percent(1 - SMALLEST_SHOWN_CHANCE)}"
     return (
         f"{best}If she ovulates this cycle, the chance that today is fertile is "
-        f"{percent(forecast.p_fertile)}. The chance of conceiving today is {conception}."
+        f"{fertile}. The chance of conceiving today is {conception}."
     )

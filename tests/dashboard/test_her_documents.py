@@ -5,11 +5,16 @@ import re
 import pytest
 
 from core.review.assessments import assessed_state
+from core.services.analysis.explanations import explain_forecast
+from core.services.analysis.forecasts import forecasts_of
 from core.services.analysis.today import current_forecast, state_today
 from core.services.analysis.users import analysis_of
 from core.store.database import Store
-from core.types import Action, Flag
+from core.types import Action, Flag, Source
+from dashboard.components.explanation_words import sentence
+from dashboard.components.forecast import in_words
 from dashboard.components.wording import day
+from dashboard.figures.curves import Unit, scale_for
 from dashboard.pages.users.seen import shown
 from dashboard.web.app import create_site
 from tests import factories
@@ -72,6 +77,37 @@ def test_no_ovulation_is_named_from_a_rise_under_a_warming_drug(site, client, dr
     text = page_text(client, f"/users/{drug}?view=summary")
     assert "under treatment" in text and "Ovulation was" not in text
     assert current_forecast(site.store, analysis_of(site.store, drug)).ovulation_date is None
+    analysis = analysis_of(site.store, drug)
+    [shown_days] = (each.recommended["day"] for each in forecasts_of(site.store, analysis, [3]))
+    assert shown_days[6] and not shown_days[-1]
+    explanation = explain_forecast(site.store, analysis, 3, "bayesian", 23)
+    assert "no rise can show" in sentence(explanation, scale_of(analysis))
+    assert ("period is expected" in text) == (drug == "progestogen")
+
+
+def scale_of(analysis):
+    return scale_for(analysis.record.nights[Source.CORE], Unit.CELSIUS)
+
+
+def test_a_late_surge_and_a_trigger_date_ovulation_on_her_page_and_in_the_api(site, client):
+    add_current_user(site.store, "late")
+    type_in(site, client, "late", "lh_positive", ago(0))
+    text = page_text(client, "/users/late?view=summary")
+    assert f"dated to about {day(ago(-1))} by her LH test" in text
+    analysis = analysis_of(site.store, "late")
+    forecast = current_forecast(site.store, analysis)
+    assert not in_words(state_today(site.store, analysis), forecast, None).chances
+    assert (forecast.ovulation_date, forecast.expected_period) == (ago(-1), ago(-15))
+
+    add_current_user(site.store, "induced")
+    load(
+        site.store,
+        f"user_id,date,kind,value\ninduced,{ago(11)},medication,hcg_trigger\n"
+        f"induced,{ago(9)},medication,progestogen\ninduced,{ago(1)},pregnancy_positive,",
+    )
+    text = page_text(client, "/users/induced?view=summary")
+    assert f"dated to about {day(ago(9))} by the hCG trigger" in text
+    assert f"test of {day(ago(1))} may be due to the hCG trigger" in text
 
 
 def test_her_page_and_todays_list_name_the_day_of_a_scan(site, client):

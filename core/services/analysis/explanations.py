@@ -10,10 +10,10 @@ from core.models.forecast import Thresholds
 from core.models.interface import CycleView, Estimator
 from core.models.reasons import why_fertile
 from core.review.analysis import Analysis
+from core.review.heeding import heed_reviewers
 from core.services.analysis.cache import cached
 from core.services.analysis.forecasts import (
     forecasts_as_made,
-    forecasts_of,
     today_of,
     views_for_forecast,
 )
@@ -69,12 +69,12 @@ def explain_estimate(store: Store, analysis: Analysis, index: int, name: str) ->
 
 
 def overruling(store: Store, analysis: Analysis, index: int, name: str, morning: int) -> str:
-    """Why a reviewer's decision changes this model's answer for today; empty if none does."""
+    """Why a decision or a test changes this model's answer for today; empty if none does."""
     today = today_of(analysis.record.user, store.now())
     if analysis.cycles[index].cycle.date_of(morning) < today:
         return ""
     [made] = forecasts_as_made(store, analysis, [index], active_ensemble(store))
-    [heeded] = forecasts_of(store, analysis, [index])
+    heeded = heed_reviewers(made, analysis.cycles[index], today)
     own, shown = made[name][morning - 1], heeded[name][morning - 1]
     return "" if own.tobytes() == shown.tobytes() else why_fertile(shown)
 

@@ -9,7 +9,8 @@ from core.models.ensemble import Ensemble
 from core.models.estimates import cycle_views
 from core.models.forecast import Forecasts
 from core.models.interface import CycleView
-from core.review.analysis import Analysis
+from core.models.treatment import warmed_dates
+from core.review.analysis import Analysis, ReviewedCycle
 from core.review.heeding import heed_reviewers
 from core.services.analysis.failures import AnalysisFailed, Failed, Stage, attempt
 from core.services.analysis.users import readings_of
@@ -47,14 +48,15 @@ def forecasts_of(
 ) -> list[Forecasts]:
     """The forecasts to show or export, for the cycles at these indices or for all of hers.
 
-    Today's morning heeds what reviewers decided.
+    Today's morning heeds what reviewers decided, and none names a day under a warming drug.
     """
     chosen = range(len(analysis.cycles)) if indices is None else indices
     made = forecasts_as_made(store, analysis, chosen, ensemble or active_ensemble(store))
     today = today_of(analysis.record.user, store.now())
+    cycles = [analysis.cycles[index] for index in chosen]
     return [
-        heed_reviewers(forecasts, analysis.cycles[index], today)
-        for index, forecasts in zip(chosen, made, strict=True)
+        heed_reviewers(_undated_under_drugs(forecasts, reviewed), reviewed, today)
+        for reviewed, forecasts in zip(cycles, made, strict=True)
     ]
 
 
@@ -73,6 +75,19 @@ def forecasts_as_made(
             raise AnalysisFailed(Stage.FORECAST, made.cause)
         result |= zip(missing, made, strict=True)
     return [result[index] for index in indices]
+
+
+def _undated_under_drugs(forecasts: Forecasts, reviewed: ReviewedCycle) -> Forecasts:
+    """With her nights left out, a model names a day from her history alone, which dates nothing."""
+    if not reviewed.is_warmed:
+        return forecasts
+    cycle, mornings = reviewed.cycle, forecasts.mornings.copy()
+    for first, last in warmed_dates(reviewed.clinical, cycle):
+        since = mornings[:, max(cycle.day_of(first), 1) - 1 :]
+        is_warmed = (since["day"] >= cycle.day_of(first)) & (since["day"] <= cycle.day_of(last))
+        for name in ("day", "low", "high"):
+            since[name][is_warmed] = 0
+    return replace(forecasts, mornings=mornings)
 
 
 def _make(

@@ -10,10 +10,13 @@ from core.cycles import DateRange
 from core.models.forecast import NOT_A_CONTRACEPTIVE, Forecasts
 from core.models.priors import LUTEAL_DAYS
 from core.models.reasons import Doubt, why_fertile
+from core.models.treatment import CONTRACEPTION
 from core.review.analysis import Analysis, ReviewedCycle
 from core.review.heeding import heed_reviewers, ruling_on_ovulation
 from core.review.summary import counted_lengths, is_pregnancy, usual_luteal_days
 from core.review.today import PatientState, Reason, patient_state
+from core.review.today.ovulation import Ovulation, OvulationBasis
+from core.review.today.situation import LATE_SURGE_DAYS
 from core.review.today.spells import SpellCause, warmed_since_last_start
 from core.services.analysis.forecasts import forecasts_as_made, today_of
 from core.services.models.versions import active_ensemble
@@ -44,7 +47,9 @@ class TodaysForecast:
     p_fertile: float | None
     p_over: float | None
     p_conception: float | None
-    ovulation_date: dt.date | None  # a reviewer's day, or else as forecast on `last_data`
+    ovulation_date: (
+        dt.date | None
+    )  # as a reviewer or a test dates it, or as forecast on `last_data`
     interval: DateRange | None
     expected_period: dt.date | None  # it may lie in the past
 
@@ -80,6 +85,9 @@ def current_forecast(
     is_dated = state.ovulation or ruling_on_ovulation(reviewed.verdict)
     if ovulation_date and not is_dated and _is_hidden_by_a_drug(analysis, ovulation_date, today):
         ovulation_date, interval = None, None
+    if state.ovulation and _outweighs(state.ovulation, ovulation_date):
+        ovulation_date = state.ovulation.date
+        interval = ovulation_date, ovulation_date
     forecast = TodaysForecast(
         as_of=today,
         cycle_start=cycle.start,
@@ -171,6 +179,13 @@ def _ovulation(
     return day, (low, high)
 
 
+def _outweighs(ovulation: Ovulation, forecast_date: dt.date | None) -> bool:
+    """Whether a scan, a trigger, or an LH surge long after the forecast's day dates it better."""
+    if ovulation.basis is OvulationBasis.LH_TEST:
+        return forecast_date is not None and (ovulation.date - forecast_date).days > LATE_SURGE_DAYS
+    return ovulation.basis in (OvulationBasis.ULTRASOUND, OvulationBasis.TRIGGER)
+
+
 def _is_hidden_by_a_drug(analysis: Analysis, date: dt.date, today: dt.date) -> bool:
     """Whether a drug that she has begun warms the nights that would bear this ovulation out."""
     warmed = warmed_since_last_start(analysis.record, max(date, today))
@@ -181,7 +196,7 @@ def _expected_period(
     analysis: Analysis, reviewed: ReviewedCycle, ovulation_date: dt.date | None
 ) -> dt.date | None:
     """The day after her usual luteal phase or, with no ovulation day, after her usual cycle."""
-    if is_pregnancy(reviewed):
+    if is_pregnancy(reviewed) or CONTRACEPTION in reviewed.hormonal_drugs:
         return None
     if ovulation_date:
         return _period_after(analysis, ovulation_date)

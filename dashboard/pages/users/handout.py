@@ -48,6 +48,7 @@ ADVICE = {
 }
 IF_PREGNANT = [
     "Please contact the clinic soon, to confirm it and to talk about what you want to do next.",
+    "Tell us the same day if you bleed, or have pain low on one side or in your shoulder tip.",
     "Your temperature cannot tell whether a pregnancy is going well.",
     "Ask us before you start or stop any medicine.",
 ]
