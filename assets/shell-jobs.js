@@ -19,6 +19,12 @@
     return job.total ? `${job.stage} ${Math.floor((100 * job.done) / job.total)}%` : job.stage;
   }
 
+  /** @param {Job} job */
+  function namedProgress(job) {
+    const text = progressText(job);
+    return text.startsWith(job.name) ? text : `${job.name}: ${text}`;
+  }
+
   /**
    * @param {Element} element
    * @param {Job} job
@@ -40,7 +46,7 @@
     const running = jobs.findLast((job) => job.state === "running");
     const analysis = jobs.findLast((job) => job.kind === "analysis");
     let text = "";
-    if (running) text = `${running.name}: ${progressText(running)}`;
+    if (running) text = namedProgress(running);
     else if (analysis?.state === "failed") text = `Analysis stopped. ${analysis.error}`;
     indicator.hidden = !text;
     indicator.classList.toggle("failed", !running);

@@ -42,7 +42,7 @@ PALETTE = {
     "danger-soft": Colour("#fdebec", "#411f25"),
     "suggested": Colour("#7c3fc4", "#c5a0fa"),
     "suggested-line": Colour("#e0cff5", "#4b3a6b"),
-    "suggested-soft": Colour("#faf7fe", "#252238"),
+    "suggested-soft": Colour("#f6f0fd", "#2a2442"),
     # The cycle
     "menstruation": Colour("#d1394b", "#ff6678"),
     "as-logged": Colour("#8f4a55", "#d49aa3"),

@@ -140,6 +140,28 @@ def too_few(group: GroupScores) -> str:
     return f"Too few to rank the models: that takes {enough}."
 
 
+def plain_answer(group: GroupScores, model: str) -> list[str]:
+    """What a model's forecasts came to for each goal, with no statistician's term."""
+    measures, name = group.measures[model], scorer_title(model)
+    if measures["free"].value > 0:
+        free, wrongly = percent(measures["free"].value), measures["wrongly_free"]
+        avoiding = (
+            f"{name} called {free} of days free, and "
+            f"{WRONGLY_FREE.with_interval(wrongly)} of those were fertile."
+        )
+    else:
+        avoiding = f"{name} called no day free."
+    if measures["cycles_hit"].value > 0:
+        right, hit = percent(measures["named_right"].value), percent(measures["cycles_hit"].value)
+        conceiving = (
+            f"For conceiving, {right} of the days that it named as likely were fertile, "
+            f"and it named such a day in {hit} of cycles."
+        )
+    else:
+        conceiving = "For conceiving, it named no day that was fertile."
+    return [avoiding, conceiving]
+
+
 def ranking_sentences(group: GroupScores, gap: MeasureFormat) -> list[str]:
     """Which is best by one measure, by how much, and how sure that is."""
     ranking = group.rankings.get(gap.measure)

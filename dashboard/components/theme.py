@@ -21,8 +21,9 @@ GREYS = _shades(
 )
 
 COMPACT = {"defaultProps": {"size": "xs"}}
+SQUARE = {"defaultProps": {"size": "xs", "radius": 3}}  # rounder, it looks like a radio button
 COMPACT_CONTROLS = (
-    *("Button", "Checkbox", "DateInput", "Input", "InputWrapper", "MultiSelect", "NumberInput"),
+    *("Button", "DateInput", "Input", "InputWrapper", "MultiSelect", "NumberInput"),
     *("PasswordInput", "Radio", "SegmentedControl", "Select", "Switch", "TextInput", "Textarea"),
 )
 
@@ -36,5 +37,5 @@ THEME: Any = {
     "fontSizes": {"xs": "13px", "sm": "13px", "md": "13px", "lg": "14px", "xl": "19px"},
     "lineHeights": {"md": "1.45"},
     "defaultRadius": "6px",
-    "components": dict.fromkeys(COMPACT_CONTROLS, COMPACT),
+    "components": dict.fromkeys(COMPACT_CONTROLS, COMPACT) | {"Checkbox": SQUARE},
 }

@@ -44,7 +44,9 @@ def register(site: Site) -> None:
             new_set,
             unsettled if sets and analysing else None,
             *sets,
-            None if sets else empty_state("No frozen sets yet"),
+            None
+            if sets
+            else empty_state("No frozen sets yet", "Freeze one before you cite a result."),
         )
 
     @site.action(FREEZE, Role.ADMIN)
@@ -79,7 +81,7 @@ def _new_set(site: Site) -> html.Section:
         None if under_way(site, JobKind.FREEZING) else form,
         state,
         note="A set fixes the imports, decisions, criteria, labels and models of one moment. "
-        "Exports, training and scores from it stay the same, whatever changes later",
+        "Exports, training and scores from it stay the same, whatever changes later.",
     )
 
 

@@ -24,6 +24,7 @@ from dashboard.components import basics
 from dashboard.components.bars import Bar, histogram, steps, tick_step
 from dashboard.components.basics import card, no_users, notice, page, page_header, stat, table
 from dashboard.components.forms import Form
+from dashboard.components.lead import lead
 from dashboard.components.review_words import STATUS_NAMES, STATUS_TONES, SUGGESTION_NAMES
 from dashboard.components.wording import UNKNOWN, count, link, number, percent
 from dashboard.pages.cohort.frame import OVERVIEW, frame, typed_number
@@ -35,6 +36,11 @@ DISTRIBUTIONS = {
     "length": ("Cycle length", "Days", (20, 45)),
     "ovulation_day": ("Day of ovulation", "Cycle day", (5, 30)),
     "luteal": ("Luteal phase", "Days", (5, 20)),
+}
+MEDIAN_WORDS = {
+    "length": "The median cycle lasts {} days.",
+    "ovulation_day": "The median day of ovulation is {}.",
+    "luteal": "The median luteal phase lasts {} days.",
 }
 LIMITS = Form("funnel-limits")
 USUAL_MOVE_DAYS = (-5, 5)
@@ -100,6 +106,7 @@ def cohort_page(
     parts = [
         _pending_notice(pending, data.users) if pending else None,
         _failed_notice(failed) if failed else None,
+        None if pending else _answer(data),
         _totals(data),
         html.Div(cards, className="grid", style={"--column": "480px"}),
     ]
@@ -131,6 +138,18 @@ def _quartiles(tally: Counter[int], unit: str = "") -> tuple[str, str]:
     values = np.repeat(list(tally), list(tally.values()))
     low, median, high = np.quantile(values, [0.25, 0.5, 0.75])
     return f"{median:g}{unit}", f"IQR {low:g}–{high:g}"
+
+
+def _answer(data: Cohort) -> html.Section:
+    usable, users = data.funnel["usable"], data.cycles_per_user.total()
+    of_all = count(data.funnel.total(), "cycle")
+    headline = f"Usable: {usable:,} of {of_all}, from {count(users, 'user')}"
+    medians = [
+        words.format(_quartiles(data.measures[measure])[0])
+        for measure, words in MEDIAN_WORDS.items()
+        if data.measures[measure]
+    ]
+    return lead(headline, html.P(" ".join(medians)) if medians else None)
 
 
 def _totals(data: Cohort) -> html.Div:

@@ -52,7 +52,7 @@ def register(site: Site) -> None:
         return page(
             page_header("Models", actions=[training_form(site)] if may_train else ()),
             model_tabs(PATH),
-            html.P(small_print(active.metadata.trained_on), className="muted"),
+            html.P(small_print(active.metadata.trained_on), className="muted small"),
             free_days_warning(active),
             training_state(site, is_admin),
             _scoring_state(site, shown, model),

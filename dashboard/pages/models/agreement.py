@@ -56,7 +56,7 @@ def agreement_section(site: Site, query: Query) -> html.Section:
         content = _content(site, first, second)
     except Refusal as refusal:
         content = [notice(str(refusal), "warn")]
-    note = "A model without an estimate gives the day that it forecast on the cycle’s last morning"
+    note = "A model without an estimate gives the day that it forecast on the cycle’s last morning."
     return card("Compare two scorers", choices, *content, note=note)
 
 

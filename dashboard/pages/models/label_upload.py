@@ -76,5 +76,5 @@ def upload_section(report: LabelReport | None) -> html.Section:
         html.Div(fields, className="fields"),
         html.Pre("\n".join(report.summary()), role="status") if report else None,
         note="Another algorithm’s or a clinic’s ovulation days: user_id, cycle_start and "
-        "ovulation_date, empty for anovulatory. For daily chances, add date and p_fertile",
+        "ovulation_date, empty for anovulatory. For daily chances, add date and p_fertile.",
     )

@@ -15,6 +15,7 @@ from core.services.models.versions import active_ensemble
 from dashboard.components import scores
 from dashboard.components.basics import badge, card, empty_state, graph, link, notice, table
 from dashboard.components.forms import Filters
+from dashboard.components.lead import lead
 from dashboard.components.scores import MeasureFormat
 from dashboard.components.wording import count, cycle_link, day, moment
 from dashboard.figures import scores as figures
@@ -55,16 +56,16 @@ def score_sections(
     estimates = card(
         "Estimates",
         _scores_table(group, scores.estimators(group), scores.ESTIMATE_COLUMNS),
-        note="Where ovulation was, with the whole cycle in view. A wrongly logged start adds error",
+        note="Where ovulation was, with the whole cycle in view. A wrong start adds error.",
     )
-    answer = [_choices(references, choice, query), _answer(report, choice)]
+    answer = [_choices(references, choice, query), _answer(report, choice), _rankings(group)]
     if not group.cycles:
         return [*answer, estimates]
     forecasts = card(
         "Forecasts",
         _scores_table(group, scores.forecasters(group), scores.FORECAST_COLUMNS),
         note="Over all days of the ovulatory cycles, each with its 95% interval over users. "
-        "A model that cannot keep wrongly free days rare calls no day free",
+        "A model that cannot keep wrongly free days rare calls no day free.",
     )
     return [
         *answer,
@@ -115,21 +116,25 @@ def _choices(references: dict[str, str], choice: Choice, query: Query) -> html.F
 
 def _answer(report: ScoreReport, choice: Choice) -> html.Section:
     group, reference = choice.group, choice.result.reference
+    headline, *rest = (
+        scores.plain_answer(group, choice.model) if can_rank(group) else [scores.too_few(group)]
+    )
+    basis = (
+        f"Scored against {reference.scorer.meaning} on {moment(report.made_at)}: "
+        f"{scores.extent(group)}. Brackets and bars are 95% intervals over users."
+    )
+    notes = " ".join(scores.result_notes(report, choice.result))
+    return lead(headline, *map(html.P, rest), notice(notes) if notes else None, note=basis)
+
+
+def _rankings(group: GroupScores) -> html.Section | None:
     rankings = [
         _ranking(group, scores.BRIER_GAP, "Brier score, behind the best"),
         _ranking(group, scores.ERROR, "Error in days, behind the best"),
     ]
-    notes = scores.result_notes(report, choice.result)
-    return card(
-        "Which model is best here",
-        None if can_rank(group) else notice(scores.too_few(group), "warn"),
-        html.Div(rankings, className="grid")
-        if any(each is not None for each in rankings)
-        else None,
-        notice(" ".join(notes)) if notes else None,
-        note=f"Scored against {reference.scorer.meaning} on {moment(report.made_at)}: "
-        f"{scores.extent(group)}. Brackets and bars are 95% intervals over users",
-    )
+    if all(each is None for each in rankings):
+        return None
+    return card("Which model is best here", html.Div(rankings, className="grid rankings"))
 
 
 def _ranking(group: GroupScores, gap: MeasureFormat, axis_title: str) -> html.Div | None:
@@ -152,13 +157,13 @@ def _main_charts(choice: Choice) -> list[html.Section]:
                 trade, "The share of days called free, against the share of those that were fertile"
             ),
             note="A bolder threshold moves a model along its line. The dot is where it is set. "
-            "One with no line is off the chart",
+            "One with no line is off the chart.",
         ),
         card(
             "Chance of conception",
             graph(conception, "The chance of conception by days from ovulation"),
             note="Bars follow Wilcox 1995, with day +1 set by rule. "
-            "Lines are what each model said, not knowing the day",
+            "Lines are what each model said, not knowing the day.",
         ),
     ]
 
@@ -170,12 +175,12 @@ def _further_charts(choice: Choice) -> list[html.Section]:
         card(
             "Error as ovulation nears",
             graph(error, "The error of the forecast ovulation day, by days from ovulation"),
-            note="How far the forecast day was from the known one",
+            note="How far the forecast day was from the known one.",
         ),
         card(
             "Calibration",
             graph(calibration, "How often days were fertile, by the chance that was given"),
-            note="On the dotted line, a chance means what it says",
+            note="On the dotted line, a chance means what it says.",
         ),
     ]
 
@@ -219,5 +224,5 @@ def _worst_cycles(store: Store, choice: Choice) -> html.Section:
     return card(
         f"Worst cycles: {scorer_title(choice.model)}",
         table(headings, rows, numeric=range(2, len(headings))),
-        note="Among all cycles: most wrongly free days first, then the highest Brier score",
+        note="Among all cycles: most wrongly free days first, then the highest Brier score.",
     )

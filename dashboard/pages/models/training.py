@@ -76,7 +76,7 @@ def experiment_form(site: Site) -> html.Section:
         EXPERIMENT.text("name", "Name", placeholder="Today’s date"),
         EXPERIMENT.select("frozen", "Data", {LIVE: "As they are now"} | sets) if sets else None,
         _labels_field(site, EXPERIMENT),
-        EXPERIMENT.select("start", "Start from", STARTS),
+        EXPERIMENT.select("start", "Start from", STARTS, className="models-wide"),
         EXPERIMENT.select("size", "Size", {each: each.title() for each in SIZES}, SHIPPED_SIZE),
         EXPERIMENT.text("epochs", "Most epochs", str(EPOCHS)),
         EXPERIMENT.text("seed", "Seed", "0"),
@@ -87,7 +87,7 @@ def experiment_form(site: Site) -> html.Section:
         _boxes("Inputs", {each.value: label for each, label in INPUT_LABELS.items()}),
         submit="Start the run",
     )
-    note = "The networks always read the nightly temperature and the day of the cycle"
+    note = "The networks always read the nightly temperature and the day of the cycle."
     return card("New run", form, note=note)
 
 
@@ -127,7 +127,8 @@ def _train(
 
 def _labels_field(site: Site, form: Form) -> Any:
     titles = {scorer.name: scorer.title for scorer in Scorers.of(site.store).references}
-    return form.select("labels", "Learn from", {NO_SCORER: SHOWN_LABELS} | titles)
+    options = {NO_SCORER: SHOWN_LABELS} | titles
+    return form.select("labels", "Learn from", options, className="models-wide")
 
 
 def _boxes(title: str, labels: dict[str, str]) -> html.Fieldset:

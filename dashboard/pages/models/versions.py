@@ -77,7 +77,7 @@ def versions_section(site: Site, is_admin: bool) -> html.Div:
         "Versions of the networks",
         job_state(site.jobs.latest(JobKind.TRIAL)),
         *versions,
-        note="A new version forecasts only once an admin makes it active",
+        note="A new version forecasts only once an admin makes it active.",
     )
     return html.Div(section, id="versions")
 

@@ -62,7 +62,7 @@ def why(site: Site, asked: AskWhy) -> Why:
             explanation = explain_forecast(site.store, analysis, index, asked.model, asked.morning)
             reason = overruling(site.store, analysis, index, asked.model, asked.morning)
             overruled = reason and (
-                f"A reviewer’s decision overrules this today. The day counts as fertile: {reason}."
+                f"A decision or a test overrules this today. The day counts as fertile: {reason}."
             )
     except Unexplained as refusal:
         return Why(html=parts.unexplained(str(refusal)))

@@ -30,10 +30,15 @@ def register(site: Site) -> None:
     def layout(_query: Query) -> html.Div:
         rows = [_row(each) for each in reversed(all_rounds(store))]
         listed = table(["Round", "State", "Handed in", "Adjudicator", "Begun"], rows)
-        purpose = "Several readers label one sample, and see no model and no other reader"
+        purpose = "Several readers label one sample, and see no model and no other reader."
         return page(
             page_header("Blind reading", purpose),
-            card("Rounds", listed if rows else empty_state("No rounds yet")),
+            card(
+                "Rounds",
+                listed
+                if rows
+                else empty_state("No rounds yet", "An admin draws a sample and names its readers."),
+            ),
             _new_round(labellers(store)) if current_account().may(Role.ADMIN) else None,
         )
 

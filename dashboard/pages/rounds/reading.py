@@ -22,7 +22,7 @@ from core.services.rounds.reading import (
 )
 from core.signal.loess import DEFAULT_SPAN_DAYS, MAX_SPAN_DAYS, MIN_SPAN_DAYS
 from core.types import DAY, Role
-from dashboard.components.basics import GRAPH_CONFIG, empty_state, link, page
+from dashboard.components.basics import GRAPH_CONFIG, empty_state, link, page, page_header
 from dashboard.components.forms import Form
 from dashboard.components.wording import count
 from dashboard.figures.blind_cycle import blind_chart, blind_window, fullest_source
@@ -97,7 +97,12 @@ def register(site: Site) -> None:
         rounds = rounds_to_read(store, account.name)
         if not rounds:
             onward = link("See the rounds", ROUNDS, className="button")
-            return page(empty_state("You have nothing to read", action=onward))
+            return page(
+                page_header("Blind reading"),
+                empty_state(
+                    "You have nothing to read", "No open round waits for your answers.", onward
+                ),
+            )
         unit = request.cookies.get("unit") or Unit.CELSIUS
         asked = {"round": rounds[0].name, "number": query.get("cycle") or 0, "unit": unit}
         opening = ReadingOpening(

@@ -102,7 +102,7 @@ def _progress(store: Store, read: Round, cycles: int) -> html.Section:
         "Progress",
         table(["Reader", "Answered", "State"], rows),
         form if current_account().may(Role.ADMIN) else None,
-        note="A reader’s answers are shown and counted once she has handed them in",
+        note="A reader’s answers are shown and counted once she has handed them in.",
     )
 
 
@@ -129,10 +129,10 @@ def _against(
     models = {f"{model_label(name)} (model)": each for name, each in results.models.items()}
     note = (
         "The round’s label is the adjudicator’s, or the readers’ median where they agree. It rests "
-        "on their answers, and the adjudicator sees the models, so this is agreement, not accuracy"
+        "on their answers, and the adjudicator sees the models, so this is agreement, not accuracy."
     )
     if against:
-        note = "Models estimate again without any entries that the reference is known to rest on"
+        note = "Models estimate again without any entries that the reference is known to rest on."
     return card(
         "Against a reference",
         REFERENCE.layout(round_link(read.name), choice),
@@ -163,7 +163,7 @@ def _cycles(read: Round, results: RoundResults) -> html.Section:
         )
     note = (
         "The adjudicator decides in the workbench: she sets the day (o), flags anovulation (1) or "
-        "clears the day (c). Approving the estimate is no answer of her own"
+        "clears the day (c). Approving the estimate is no answer of her own."
     )
     if len(ordered) > SHOWN_CYCLES:
         note += f". The first {SHOWN_CYCLES} cycles are listed, and the export of labels has all"

@@ -12,7 +12,7 @@ from core.review.decisions import MAX_REASON_CHARACTERS
 from core.services.review.decisions import assess
 from core.types import Action, Decision, Role
 from dashboard.components.basics import attributes, card
-from dashboard.components.forms import Form
+from dashboard.components.forms import Form, submit_button
 from dashboard.components.wording import day
 from dashboard.pages.users.seen import parse_id
 from dashboard.web.actions import Done, Values, beside
@@ -58,10 +58,12 @@ def assessment_form(analysis: Analysis) -> html.Div:
     text = newest.reason if newest else ""
     name = newest.subject if newest and newest.account == current_account().name else ""
     limit = f"Up to {MAX_REASON_CHARACTERS:,} characters. Saving it empty withdraws it."
+    signing = [ASSESS.text("name", "Clinician’s name", name), submit_button("Save assessment")]
     form = ASSESS.layout(
-        dmc.Textarea(id="assess-text", name="text", label="Assessment", value=text, autosize=True),
-        ASSESS.text("name", "Clinician’s name", name),
-        submit="Save assessment",
+        dmc.Textarea(
+            id="assess-text", name="text", label="Assessment", value=text, autosize=True, minRows=3
+        ),
+        html.Div(signing, className="fields"),
         user=analysis.record.user.user_id,
         follows=newest.id if newest else 0,
         state=assessed_state(analysis),

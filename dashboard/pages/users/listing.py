@@ -31,7 +31,7 @@ STATUSES: dict[str, tuple[str, Tone]] = {
     UserStatus.PENDING: ("Analysis pending", "info"),
     UserStatus.NO_CYCLE: ("No cycle yet", "plain"),
     UserStatus.SECOND_LOOK: ("Second look", "info"),
-    UserStatus.SUGGESTED: ("Has suggestions", "warn"),
+    UserStatus.SUGGESTED: ("Has suggestions", "suggested"),
     UserStatus.TO_REVIEW: ("To review", "plain"),
     UserStatus.APPROVED: ("All approved", "good"),
 }
@@ -42,15 +42,15 @@ AS_DAY: dict[str, Any] = {
 }
 LARGEST_FIRST: dict[str, Any] = {"numeric": True, "sortingOrder": ["desc", "asc"]}
 COLUMNS = [
-    link_column("user_id", "User", "href", minWidth=140, cellDataType=False),
-    column("status", "Status", cellRenderer="UserStatus", tooltipField="failure", minWidth=140),
-    column("age", "Age", **LARGEST_FIRST, flex=0.5, minWidth=70),
-    column("cycles", "Cycles", **LARGEST_FIRST, flex=0.5, minWidth=85),
-    column("median_length", "Median length, days", **LARGEST_FIRST, minWidth=165),
+    link_column("user_id", "User", "href", minWidth=110, cellDataType=False),
+    column("status", "Status", cellRenderer="UserStatus", tooltipField="failure", minWidth=130),
+    column("age", "Age", **LARGEST_FIRST, flex=0.5, minWidth=60),
+    column("cycles", "Cycles", **LARGEST_FIRST, flex=0.5, minWidth=75),
+    column("median_length", "Median length, days", **LARGEST_FIRST, minWidth=140),
     column("first_start", "First start", **LARGEST_FIRST, **AS_DAY, minWidth=110),
-    column("last_day", "Last recorded", **LARGEST_FIRST, **AS_DAY, minWidth=125),
-    column("unapproved", "Cycles to review", **LARGEST_FIRST, minWidth=140),
-    column("suggested", "With a suggestion", **LARGEST_FIRST, minWidth=150),
+    column("last_day", "Last recorded", **LARGEST_FIRST, **AS_DAY, minWidth=115),
+    column("unapproved", "To review", **LARGEST_FIRST, minWidth=95),
+    column("suggested", "With a suggestion", **LARGEST_FIRST, minWidth=140),
 ]
 
 

@@ -72,7 +72,7 @@ def person(store: Store, view: UserView, may_review: bool) -> html.Div:
 def details(view: UserView, may_review: bool) -> list:
     """Her overlays and cycles. The timeline would otherwise wait for their hundreds of cells."""
     listed = parts.cycles_table(view, view.analysis.cycles, may_review)
-    cycles = card("Cycles", listed, note="Lengths are in days")
+    cycles = card("Cycles", listed, note="Lengths are in days.")
     return [parts.pattern_cards(view, PATTERN_HEIGHT_PX), cycles]
 
 
@@ -93,9 +93,9 @@ def _with_cycles(view: UserView, timeline: html.Section, tests: html.Section) ->
     return [
         html.Div(waiting, id="user-today"),
         timeline,
-        html.Div([tests, notes_card(view.analysis)], className="grid her-lists"),
         parts.averages(view),
         parts.findings_card(view.analysis),
+        html.Div([tests, notes_card(view.analysis)], className="grid her-lists"),
         html.Div(id="user-details", className="stack"),
         html.Details(scores, className="card model-scores"),
         dcc.Store(id="user-drawn", data=view.choices),
