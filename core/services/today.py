@@ -116,7 +116,7 @@ def mark_alerts(
 ) -> None:
     """Marks the alerts that someone was shown as seen, or snoozes them for so many days."""
     user = records.find_user(store, user_id)
-    until = today_of(user) + snooze_days * DAY if snooze_days else None
+    until = today_of(user, store.now()) + snooze_days * DAY if snooze_days else None
     stored.set_marks(store, user.key, alert_keys, AlertMark(until, account))
 
 
@@ -158,10 +158,10 @@ def _read(store: Store) -> tuple[TodayList, int]:
     """The list, and how many states are outdated."""
     version, pending = states_version(store), set(pending_users(store))
     with records.snapshot(store) as cursor:
-        patients = stored.current_patients(cursor, version, dt.date.today())
+        patients = stored.current_patients(cursor, version, store.today())
         patients = [each for each in patients if each.key not in pending]
-        dates = dates_by_zone(patients)
-        days = sorted(dates.values()) or [dt.date.today()]
+        dates = dates_by_zone(patients, store.now())
+        days = sorted(dates.values()) or [store.today()]
         alerts = stored.alerts_around(cursor, days[0], days[-1])
         marks = stored.marks(cursor, days[0], days[-1])
     ready = [each for each in patients if not is_outdated(each, dates[each.timezone])]

@@ -118,8 +118,17 @@ class Store:
         return self
 
     def now(self) -> dt.datetime:
-        """The present moment for its data, in UTC with the zone attached."""
+        """The present moment for its data, in UTC with the zone attached.
+
+        In the demo it stays noon of the day on which the records end, so its patients stay current.
+        """
+        if built := self.setting("demo_date"):
+            return dt.datetime.fromisoformat(f"{built}T12:00").astimezone(dt.UTC)
         return dt.datetime.now(dt.UTC)
+
+    def today(self) -> dt.date:
+        """The date of that moment on the server's clock."""
+        return self.now().astimezone().date()
 
     def read(self) -> Cursor:
         """This thread's cursor. Inside `write` it is the one that writes."""

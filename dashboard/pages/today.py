@@ -22,7 +22,6 @@ from core.services.today import (
     today_list,
     unmark_alerts,
 )
-from core.services.upkeep.demo import demo_date
 from core.types import Refusal, Role
 from dashboard.components import wording
 from dashboard.components.basics import (
@@ -65,9 +64,11 @@ def register(site: Site) -> None:
     @site.page("/today", Role.VIEWER, "Today")
     def layout(query: Query) -> html.Div:
         listed = today_list(site.store)
-        subtitle = wording.day(dt.date.today())
+        subtitle = wording.day(site.store.today())
+        if site.store.today() < dt.date.today():
+            subtitle += ", where the demo’s clock stands"
         if not listed.current and not listed.waiting:
-            return page(page_header("Today", subtitle), _old_demo(site), _no_current_data())
+            return page(page_header("Today", subtitle), _no_current_data())
         subtitle += f" · {wording.count(listed.current, 'current patient')}"
         chosen = {name: query.get(name, "") for name in FILTER_NAMES}
         standing = next((each for each in Standing if each == query.get("show")), Standing.NEW)
@@ -81,7 +82,6 @@ def register(site: Site) -> None:
         }
         return page(
             page_header("Today", subtitle, [_filters(listed.rows, chosen, standing)]),
-            _old_demo(site),
             *_left_out(site, listed),
             tabs("Rows", links, _address(chosen, standing)),
             *_rows(site, by_standing[standing], chosen, standing, query.get("page", "")),
@@ -128,17 +128,6 @@ def _filters(rows: Sequence[TodayRow], chosen: Query, standing: Standing) -> htm
         FILTERS.select("goal", "Goal", {"": "Any", **goals}, chosen["goal"]),
         FILTERS.select("tag", "Tag", {"": "Any", **tags}, chosen["tag"].casefold()),
         show="" if standing is Standing.NEW else standing,
-    )
-
-
-def _old_demo(site: Site) -> html.P | None:
-    built = demo_date(site.store) if site.is_demo else None
-    if not built or built >= dt.date.today():
-        return None
-    return notice(
-        f"The demo's records end on {wording.day(built)}, when it was built, so its patients seem "
-        "to have stopped recording. For current ones, start it with a new path after --store.",
-        "info",
     )
 
 

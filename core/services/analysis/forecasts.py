@@ -21,10 +21,10 @@ from core.store.database import Store
 from core.types import Readings, User
 
 
-def today_of(user: User, now: dt.datetime | None = None) -> dt.date:
-    """The date now, or at this moment, in her time zone, or in the server's if hers is unknown."""
+def today_of(user: User, now: dt.datetime) -> dt.date:
+    """The date at this moment in her time zone, or in the server's if hers is unknown."""
     zone = ZoneInfo(user.timezone) if user.timezone else None
-    return (now or dt.datetime.now(dt.UTC)).astimezone(zone).date()
+    return now.astimezone(zone).date()
 
 
 def views_for_forecast(

@@ -25,7 +25,7 @@ class Forecasting:
     since: Mapping[int, dt.date]  # by user key, the start of the first cycle that is wanted
     readings: Mapping[int, Sequence[Readings]]  # from then on
     cached: Mapping[str, bytes]  # by forecast key
-    with_states: bool
+    states_at: dt.datetime | None  # None if no states are wanted
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,9 @@ def make(batch: Batch) -> Made:
             analyses.append(analysis)
     if wanted := batch.forecasting:
         _add_forecasts(wanted, analyses, made)
-        if wanted.with_states:
+        if wanted.states_at:
             payloads = {**wanted.cached} | {row.forecast_key: row.payload for row in made.forecasts}
-            made.states = [state_of(each, payloads) for each in analyses]
+            made.states = [state_of(each, payloads, wanted.states_at) for each in analyses]
     return made
 
 

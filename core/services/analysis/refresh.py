@@ -98,7 +98,7 @@ def _run(store: Store, run: _Pass, progress: Progress) -> None:
     progress(run.title, done, len(run.people))
     tried = inputs_of(store.read(), [user.key for user in run.people])
     for group, made in _in_batches(partial(_load, store, run), run.people):
-        _save(store, run, made or _killed(run, group[0]), tried, generation)
+        _save(store, run, made or _killed(run, group[0], store.now()), tried, generation)
         done += len(group)
         progress(run.title, done, len(run.people))
 
@@ -131,15 +131,15 @@ def _load(store: Store, run: _Pass, group: Sequence[User]) -> Batch:
     if not run.ensemble:
         return Batch(loaded)
     cached = caches.stored_forecasts(store, keys, run.ensemble.version)
-    with_states = run.states_version is not None
-    return Batch(loaded, Forecasting(run.ensemble, since, readings, cached, with_states))
+    states_at = store.now() if run.states_version else None
+    return Batch(loaded, Forecasting(run.ensemble, since, readings, cached, states_at))
 
 
-def _killed(run: _Pass, user: User) -> Made:
+def _killed(run: _Pass, user: User, now: dt.datetime) -> Made:
     if run.blamed is Stage.ANALYSIS:
         return Made(failed_analyses={user.key: KILLED})
     if run.blamed is Stage.FORECAST:
-        return Made(states=[failed_state(user)], failed_forecasts={user.key: KILLED})
+        return Made(states=[failed_state(user, now)], failed_forecasts={user.key: KILLED})
     return Made()
 
 

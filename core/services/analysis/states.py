@@ -24,10 +24,12 @@ def states_version(store: Store) -> str:
     return f"{RULES_VERSION} {analysis_version()} {active_ensemble(store).version}"
 
 
-def dates_by_zone(patients: Sequence[CurrentPatient]) -> dict[str | None, dt.date]:
+def dates_by_zone(
+    patients: Sequence[CurrentPatient], now: dt.datetime
+) -> dict[str | None, dt.date]:
     """Today's date in each of these patients' time zones."""
     zones = {patient.timezone for patient in patients}
-    return {zone: today_of(User("", timezone=zone)) for zone in zones}
+    return {zone: today_of(User("", timezone=zone), now) for zone in zones}
 
 
 def is_outdated(patient: CurrentPatient, today: dt.date) -> bool:
@@ -37,21 +39,21 @@ def is_outdated(patient: CurrentPatient, today: dt.date) -> bool:
 
 def outdated_patients(store: Store) -> list[int]:
     """The keys of the current patients whose states have to be made, or tried again."""
-    patients = current_patients(store.read(), states_version(store), dt.date.today())
-    dates = dates_by_zone(patients)
+    patients = current_patients(store.read(), states_version(store), store.today())
+    dates = dates_by_zone(patients, store.now())
     return [each.key for each in patients if each.failed or is_outdated(each, dates[each.timezone])]
 
 
-def state_of(analysis: Analysis, forecasts: Mapping[str, bytes]) -> StateRows:
+def state_of(analysis: Analysis, forecasts: Mapping[str, bytes], now: dt.datetime) -> StateRows:
     """Her state, given the packed forecasts by their keys. One that fails stops no other."""
     user = analysis.record.user
-    state = attempt(Stage.ANALYSIS, partial(_state, analysis, forecasts, today_of(user)))
-    return failed_state(user) if isinstance(state, Failed) else state
+    state = attempt(Stage.ANALYSIS, partial(_state, analysis, forecasts, today_of(user, now)))
+    return failed_state(user, now) if isinstance(state, Failed) else state
 
 
-def failed_state(user: User) -> StateRows:
+def failed_state(user: User, now: dt.datetime) -> StateRows:
     """What stands for a state that could not be made, until the next refresh tries again."""
-    today = today_of(user)
+    today = today_of(user, now)
     return StateRows(user.key, today, True, Curve(None, None, today, []), [])
 
 

@@ -57,7 +57,7 @@ class TodaysForecast:
 def state_today(store: Store, analysis: Analysis, today: dt.date | None = None) -> PatientState:
     """Her pregnancy or spell, and why she needs attention. She needs no cycle for it."""
     user = analysis.record.user
-    today = today or today_of(user)
+    today = today or today_of(user, store.now())
     made = None
     if analysis.cycles and analysis.cycles[0].cycle.start <= today:
         [made] = forecasts_as_made(store, analysis, [analysis.index(today)], active_ensemble(store))
@@ -69,7 +69,7 @@ def current_forecast(
     store: Store, analysis: Analysis, today: dt.date | None = None
 ) -> TodaysForecast | None:
     """Today's answer, or None if no cycle of hers has begun."""
-    today = today or today_of(analysis.record.user)
+    today = today or today_of(analysis.record.user, store.now())
     if not analysis.cycles or today < analysis.cycles[0].cycle.start:
         return None
     ensemble, index = active_ensemble(store), analysis.index(today)

@@ -48,7 +48,7 @@ def prepare_demo(store: Store, progress: Progress) -> None:
             f"{store.path} is not a demo store, and simulated users never mix with others. "
             "Use `serve`."
         )
-    today = demo_date(store) or dt.date.today()
+    today = store.today()  # which a build that was cut short has already stopped
     with store.write():
         store.set_setting("demo", "building")
         store.set_setting("demo_date", today.isoformat())
@@ -87,12 +87,6 @@ def _write_clinical_files(people: Sequence[SimulatedUser], folder: Path) -> list
         with path.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(rows)
     return list(tables)
-
-
-def demo_date(store: Store) -> dt.date | None:
-    """The day on which the demo was built, and on which its records end."""
-    built = store.setting("demo_date")
-    return dt.date.fromisoformat(built) if built else None
 
 
 def renew_demo_password(store: Store) -> str:

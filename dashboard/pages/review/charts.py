@@ -54,7 +54,7 @@ def chart_of(
         reviewed.suggestions,
     )
     # Today's forecast heeds reviewers, so it changes with any decision and at midnight.
-    today = (reviewed.state, today_of(record.user)) if reviewed.cycle.open else None
+    today = (reviewed.state, today_of(record.user, store.now())) if reviewed.cycle.open else None
     models = (reviewed.results.estimates.key, place.forecasts, active_ensemble(store).version)
     key = digest(store.generation, hers, amended, reviewed.cycle, verdict, today, models, options)
     if key in in_hand:

@@ -82,7 +82,8 @@ def register(site: Site) -> None:
         if not values.confirmed:
             analysis = analysis_of(site.store, values["user"])
             site.opened(analysis.record.user)
-            return _dialog(analysis, parse_date(values["day"]) if values["day"] else dt.date.max)
+            date = parse_date(values["day"]) if values["day"] else dt.date.max
+            return _dialog(analysis, date, today_of(analysis.record.user, site.store.now()))
         draft = amending(Action.ADD_ENTRY, _typed(values), values["reason"].strip())
         with beside("date"):
             return save(values, draft)
@@ -114,10 +115,10 @@ def register(site: Site) -> None:
     )
 
 
-def _dialog(analysis: Analysis, date: dt.date) -> Ask:
+def _dialog(analysis: Analysis, date: dt.date, today: dt.date) -> Ask:
     """The first cycle's list reaches back over all that came before it."""
     listed, title = listed_entries(analysis.record), "Entries"
-    usual_date = str(today_of(analysis.record.user))
+    usual_date = str(today)
     if analysis.cycles:
         index = analysis.index(date)
         cycle = analysis.cycles[index].cycle

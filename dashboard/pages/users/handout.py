@@ -76,7 +76,7 @@ def handout(store: Store, view: UserView) -> html.Article:
     """Her sheet, which follows her goal unless her record shows a pregnancy."""
     analysis = view.analysis
     goal = goal_and_tags(store, view.user_id).goal
-    pregnancy = latest_pregnancy(analysis, today_of(analysis.record.user))
+    pregnancy = latest_pregnancy(analysis, today_of(analysis.record.user, store.now()))
     if pregnancy and pregnancy.ongoing:
         sections: list = [_section("Your record suggests that you are pregnant", IF_PREGNANT)]
     else:

@@ -12,8 +12,9 @@ from core.services.goals import edit_goal_and_tags
 from core.services.imports.taking_back import take_back
 from core.services.review.decisions import undo
 from core.services.today import Standing, mark_alerts, today_list, today_table, unmark_alerts
+from core.store.database import Store
 from core.types import DAY, Action, Flag
-from tests.current import add_current_user, ago
+from tests.current import LAST_DAY, add_current_user, ago
 from tests.factories import act, add_user, menstruation, ring
 from tests.importing import load
 
@@ -32,8 +33,7 @@ def reasons(store):
 
 
 def let_days_pass(monkeypatch, days):
-    for module in service, states:
-        monkeypatch.setattr(module, "today_of", lambda user: dt.date.today() + days * DAY)
+    monkeypatch.setattr(Store, "now", lambda store: dt.datetime.now(dt.UTC) + days * DAY)
 
 
 def test_the_list_follows_decisions_imports_take_backs_and_the_day(clinic, monkeypatch):
@@ -119,3 +119,12 @@ def test_a_failure_is_named_and_hides_nobody_else(store, monkeypatch):
     load(store, f"user_id,date,kind\n{tests}")
     assert today_table(store)["user_id"].to_pylist() == ["B"]
     assert today_list(store).failed == ["A"]
+
+
+def test_a_demo_from_an_earlier_day_keeps_its_patients(store):
+    add_current_user(store, "U", first_day=1, last_day=LAST_DAY - 40)
+    store.set_setting("demo_date", str(ago(40)))
+    [row] = today_table(store).to_pylist()
+    forecast = current_forecast(store, analysis_of(store, "U"))
+    assert row["cycle_day"] == forecast.cycle_day == 11
+    assert (row["reasons"], forecast.as_of, forecast.last_data) == ("fertile_now", ago(40), ago(40))
