@@ -91,7 +91,10 @@ def judge_starts(
     for _ in range(PASSES):
         ring_out = ring_out_odds(worn, guessed)
         chances = start_chances(seen, odds * ring_out + LEAST_ODDS, guessed)
-        guessed = _likely_starts(chances)
+        found = _likely_starts(chances)
+        if np.array_equal(found, guessed):
+            break
+        guessed = found
 
     # A day's chance is shared among its explanations by their odds.
     slipped = (chances / odds)[slipped_days] * slips
