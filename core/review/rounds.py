@@ -9,6 +9,8 @@ from statistics import median_low
 from core.cycles import Cycle
 from core.labels import ANOVULATORY, Label
 
+LABEL_PREFIX = "round/"
+
 
 class AnswerKind(StrEnum):
     """What a reader can say of a cycle. The values are stored."""
@@ -62,6 +64,21 @@ class Round:
     made_at: dt.datetime  # UTC, as are the other times
     closed_at: dt.datetime | None
     readers: Mapping[str, dt.datetime | None]  # when each handed in
+
+    @property
+    def finished(self) -> list[str]:
+        """The readers who have handed in. Nobody but its reader sees any other answer."""
+        return [reader for reader, handed_in_at in self.readers.items() if handed_in_at]
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether enough readers have handed in to agree or disagree."""
+        return len(self.finished) > 1
+
+    @property
+    def label_name(self) -> str:
+        """The name of the round's own labels. No reader or imported set can take it."""
+        return f"{LABEL_PREFIX}{self.name}"
 
     def scorer_name(self, reader: str) -> str:
         """The name of a reader's labels. No imported set can take it, because of the colon."""

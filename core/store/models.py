@@ -70,11 +70,13 @@ def decided_since(store: Store, decision_id: int) -> dict[int, int]:
 
 
 def contents_mark(store: Store) -> str:
-    """A text that changes with every import, take-back, decision, erasure, limit and version."""
+    """A text that changes with all that scores rest on: data, decisions, labels and versions."""
     query = """
         SELECT (SELECT (count(*), count(taken_back_at)) FROM imports),
                (SELECT max(id) FROM decisions), (SELECT count(*) FROM users),
                (SELECT count(*) FROM entries), (SELECT count(*) FROM labels),
+               (SELECT count(handed_in_at) FROM round_readers),
+               (SELECT sum(len(adjudicators)) FROM rounds),
                (SELECT count(*) FROM models), (SELECT value FROM meta WHERE name = ?)
     """
     return str(store.read().execute(query, [FUNNEL_LIMITS]).fetchone())

@@ -44,6 +44,8 @@ def differences(summary: SetSummary) -> list[str]:
         (counts.new_imports, "import", "added"),
         (counts.imports_taken_back, "import", "taken back"),
         (counts.new_decisions, "decision", "made"),
+        (counts.new_hand_ins, "blind reading", "handed in"),
+        (counts.new_goal_edits, "change", "to a goal or tags"),
         (counts.new_users, "user", "added"),
         (counts.users_gone, "user", "gone"),
         (counts.new_cycles, "cycle", "added"),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from core.models.estimates import RECOMMENDED_VERSION
 from core.review.funnel import Unusable
+from core.review.standings import Standing
 from core.review.verdicts import MARKS
 from core.services.publication import StudyData
 from core.settings import (
@@ -23,7 +24,14 @@ START_CORRECTIONS = (Action.MOVE_START, Action.ADD_START, Action.REMOVE_START)
 
 def methods(study: StudyData, source: str) -> str:
     """The paragraph. `source` completes "The data are from …"."""
-    parts = (_data(study, source), _cleaning(study), _inclusion(study), _ovulation(study))
+    parts = (
+        _data(study, source),
+        _cleaning(study),
+        _inclusion(study),
+        _ovulation(study),
+        _blind_reading(study),
+        _scoring(study),
+    )
     return " ".join(sentence for part in parts for sentence in part)
 
 
@@ -95,6 +103,25 @@ def _ovulation(study: StudyData) -> Iterator[str]:
         f"{count(FERTILE_DAYS_AFTER, 'day')} after it. Curves in the figures are LOESS fits with a "
         f"span of {DEFAULT_SPAN_DAYS:g} days, after any daily rhythm was taken out."
     )
+
+
+def _blind_reading(study: StudyData) -> Iterator[str]:
+    for read, standings in study.rounds:
+        yield (
+            f"In the blind round {read.name}, {count(len(read.finished), 'reader')} labelled a "
+            f"random sample of {count(standings.total(), 'cycle')} ({read.chosen_by}; seed "
+            f"{read.seed}) without seeing a model, a test or each other’s answers."
+        )
+        yield (
+            f"Answers of one kind and within {count(read.tolerance_days, 'day')} gave the label in "
+            f"{standings[Standing.AGREED]:,}, and an adjudicator who saw everything gave it in "
+            f"{standings[Standing.ADJUDICATED]:,}; {standings[Standing.DISPUTED]:,} remained "
+            f"disputed, {standings[Standing.UNREAD]:,} had fewer than two answers and "
+            f"{standings[Standing.LEFT_OUT]:,} had been set aside."
+        )
+
+
+def _scoring(study: StudyData) -> Iterator[str]:
     if study.scores:
         yield scored_against(study.scores)
         yield f"The networks were trained on {study.scores.trained_on}."

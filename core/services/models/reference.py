@@ -13,6 +13,7 @@ from core.models.agreement.resampling import MIN_USERS_FOR_INTERVAL
 from core.models.ensemble import COMBINED, POOLED
 from core.models.estimates import RECOMMENDED, estimate_cycles
 from core.review.analysis import Analysis, ReviewedCycle
+from core.review.rounds import LABEL_PREFIX
 from core.services.models.scorers import (
     ALGORITHM,
     RULES,
@@ -61,7 +62,10 @@ class Reference:
         """Whether another scorer's labels can be held against these: not if one read the other."""
         if other in (self.scorer, ALGORITHM, SIMULATED_TRUTH):
             return False
-        if other.kind is ScorerKind.REVIEWERS:  # who see every model and every entry
+        if is_part_of(other, self.scorer) or is_part_of(self.scorer, other):
+            return False
+        # Reviewers and adjudicators see every model and every entry.
+        if other.kind in (ScorerKind.REVIEWERS, ScorerKind.ROUND):
             return self.independent and not self.withheld
         if other.kind is ScorerKind.RULE:
             return not RULES[other.name].rests_on & self.withheld
@@ -108,6 +112,14 @@ class Reference:
 def set_aside(reviewed: ReviewedCycle) -> bool:
     """Whether a reviewer excluded the cycle or flagged a hardware fault in it."""
     return bool(reviewed.verdict.flags & {Flag.EXCLUDED, Flag.HARDWARE_FAULT})
+
+
+def is_part_of(scorer: Scorer, whole: Scorer) -> bool:
+    """Whether a scorer's labels go into a round's own: its readers' do, and reviewers' rulings."""
+    if whole.kind is not ScorerKind.ROUND:
+        return False
+    is_reader = scorer.name.endswith(f":{whole.name.removeprefix(LABEL_PREFIX)}")
+    return is_reader or scorer.kind is ScorerKind.REVIEWERS
 
 
 def is_enough(cycles: int, users: int) -> bool:

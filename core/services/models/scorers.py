@@ -12,14 +12,17 @@ from core.models.forecast import Forecasts
 from core.models.interface import Estimate
 from core.models.registry import model_label, model_names
 from core.review.analysis import Analysis, Provenance, ReviewedCycle
+from core.review.rounds import LABEL_PREFIX, Round
 from core.services.analysis.cache import cached
 from core.services.analysis.failures import AnalysisFailed
 from core.services.analysis.forecasts import forecasts_as_made
 from core.services.models.versions import active_ensemble
+from core.services.rounds.labels import round_labels
 from core.settings import ANOVULATORY_CHANCE, MAX_USABLE_DAYS
 from core.store import labels as sql
 from core.store import records
 from core.store.database import Store
+from core.store.rounds import all_rounds
 from core.types import Refusal, User
 
 TRUTH = "truth"
@@ -33,6 +36,7 @@ class ScorerKind(StrEnum):
     REVIEWERS = "reviewers"  # only what a reviewer said herself
     ALGORITHM = "algorithm"  # the recommended estimate, wherever no reviewer overruled it
     RULE = "rule"
+    ROUND = "round"  # a blind round's adjudicator, or its readers where they agree
     IMPORTED = "imported"
 
 
@@ -98,6 +102,8 @@ class Scorers:
         scorer = self.find(name)
         if scorer.kind is ScorerKind.IMPORTED:
             return self.matching(analysis, scorer).labels
+        if scorer.kind is ScorerKind.ROUND:
+            return round_labels(self.store, scorer.name.removeprefix(LABEL_PREFIX), analysis)
         if scorer.kind is ScorerKind.MODEL:
             said = self._by_model(analysis, scorer.name)
         elif scorer.kind is ScorerKind.RULE:
@@ -194,7 +200,13 @@ def _scorers_of(store: Store) -> list[Scorer]:
         Scorer(name, model_label(name), ScorerKind.MODEL, f"the model {name}")
         for name in model_names()
     ]
-    return [*first, *rules, REVIEWERS, *imported.values(), ALGORITHM, *models]
+    rounds = [_of_round(each) for each in all_rounds(store) if each.has_labels]
+    return [*first, *rules, *rounds, REVIEWERS, *imported.values(), ALGORITHM, *models]
+
+
+def _of_round(read: Round) -> Scorer:
+    meaning = f"the agreed or adjudicated labels of the blind round {read.name}"
+    return Scorer(read.label_name, read.label_name, ScorerKind.ROUND, meaning)
 
 
 def _imported(store: Store, name: str) -> Scorer:

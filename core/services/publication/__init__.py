@@ -9,19 +9,23 @@ from core.models.agreement.pairs import Agreement, Pairing
 from core.models.estimates import RECOMMENDED
 from core.review.analysis import Analysis
 from core.review.funnel import FunnelLimits
+from core.review.rounds import Round
+from core.review.standings import Standing
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analyses
 from core.services.models import scoring
 from core.services.models.reference import Reference, set_aside
-from core.services.models.scorers import ALGORITHM, Scorer, Scorers
+from core.services.models.scorers import ALGORITHM, Scorer, ScorerKind, Scorers
 from core.services.models.scoring import ScoreReport
 from core.services.models.versions import scoring_inputs
 from core.services.publication.cohort import CohortSummary
 from core.services.publication.examples import Examples
+from core.services.rounds.results import results_of
 from core.store import records
 from core.store.batches import Batch, batches
 from core.store.database import Store
 from core.store.limits import funnel_limits
+from core.store.rounds import all_rounds
 from core.types import Action, Progress, Refusal, no_progress
 
 Pair = tuple[Scorer, Scorer]
@@ -40,6 +44,8 @@ class StudyData:
     examples: Examples = field(default_factory=Examples)
     by_people: Counter[Action] = field(default_factory=Counter)  # the decisions in force
     agreements: dict[Pair, Agreement] = field(default_factory=dict)
+    # The blind rounds that two readers have handed in, each with where its cycles stand.
+    rounds: list[tuple[Round, Counter[Standing]]] = field(default_factory=list)
     scores: ScoreReport | None = None
     why_no_scores: str = ""
 
@@ -65,6 +71,10 @@ def gather(store: Store, progress: Progress = no_progress) -> StudyData:
     study.failed_users = len(people) - done
     agreements = {pair: pairing.result() for pair, pairing in pairings.items()}
     study.agreements = {pair: each for pair, each in agreements.items() if each.cycles}
+    for read in all_rounds(store):
+        if read.has_labels:
+            standings = Counter(each.standing for each in results_of(store, read).outcomes)
+            study.rounds.append((read, standings))
     try:
         study.scores = _scores(store, progress)
     except Refusal as refusal:
@@ -77,7 +87,10 @@ def _pairs(scorers: Scorers) -> list[Pair]:
     independent = [each for each in scorers.references if each != ALGORITHM]
     unread = [each for each in independent if not Reference.of(scorers, each).withheld]
     estimate = scorers.find(RECOMMENDED)
-    return [*combinations(independent, 2), *((estimate, each) for each in unread)]
+    pairs = [*combinations(independent, 2), *((estimate, each) for each in unread)]
+    # A round's rulings are reviewers' decisions, so those two cannot but agree.
+    alike = {ScorerKind.ROUND, ScorerKind.REVIEWERS}
+    return [(first, second) for first, second in pairs if {first.kind, second.kind} != alike]
 
 
 def _pair_labels(scorers: Scorers, analysis: Analysis, pairings: dict[Pair, Pairing]) -> None:

@@ -2,21 +2,15 @@
 
 import datetime as dt
 
-from core.review.rounds import Round, disagree
+from core.review.rounds import disagree
 from core.store import rounds as sql
 from core.store.database import Store
-
-
-def final_answers(store: Store, read: Round) -> sql.Answers:
-    """The answers that have been handed in. Nobody but their reader sees the others."""
-    finished = [reader for reader, handed_in_at in read.readers.items() if handed_in_at]
-    return sql.answers_of(store, read.id, finished)
 
 
 def disputed_cycles(store: Store, name: str) -> list[tuple[int, dt.date]]:
     """The user's key and present start of each cycle on which a round's readers disagree."""
     read = sql.find_round(store, name)
-    answers = final_answers(store, read)
+    answers = sql.answers_of(store, read.id, read.finished)
     disputed = [
         each
         for each in sql.sample_of(store, read.id)

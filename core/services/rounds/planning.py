@@ -99,12 +99,14 @@ def begin_round(store: Store, plan: RoundPlan, by: str) -> Round:
 
 def set_adjudicator(store: Store, name: str, adjudicator: str, by: str) -> None:
     """Hands a round's disagreements to another account."""
-    with store.write() as cursor:
+    with store.long_write() as cursor:  # as for any change to labels
         found, adjudicator = find_round(store, name), _able(store, adjudicator)
-        if found.adjudicators[-1] != adjudicator:
+        is_new = found.adjudicators[-1] != adjudicator
+        if is_new:
             sql.add_adjudicator(cursor, found.id, adjudicator)
-            detail = f"Made {adjudicator} the adjudicator of the blind round {name}"
-            log_access(store, by, Event.ACCOUNT_CHANGE, detail)
+    if is_new:
+        detail = f"Made {adjudicator} the adjudicator of the blind round {name}"
+        log_access(store, by, Event.ACCOUNT_CHANGE, detail)
 
 
 def _check_name(store: Store, name: str) -> None:

@@ -1,47 +1,28 @@
 """What comes of a round: each cycle's label, and how readers and models agree."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from itertools import combinations
 
 from core.labels import Label
 from core.models.agreement.pairs import Agreement, Pairing
 from core.models.registry import estimators
-from core.review.analysis import Analysis, Provenance, ReviewedCycle
-from core.review.rounds import AnswerKind, ReaderAnswer, Round, SampledCycle, consensus, disagree
+from core.review.analysis import Analysis
+from core.review.rounds import ReaderAnswer, Round
+from core.review.standings import CycleOutcome
+from core.review.standings import Standing as Standing
 from core.services.analysis.cache import cached
 from core.services.analysis.users import analyses
 from core.services.models.reference import Reference, set_aside
 from core.services.models.scorers import Scorer, Scorers
 from core.services.models.versions import scoring_inputs
-from core.services.rounds.disputes import final_answers
+from core.services.rounds.labels import reading_of
 from core.store import records
 from core.store import rounds as sql
 from core.store.database import Store
 
 ByNumber = dict[int, Label]  # one scorer's labels for one user's sampled cycles
-
-
-class Standing(StrEnum):
-    """Where one cycle of a round stands. The values are shown, in this order."""
-
-    DISPUTED = "To adjudicate"
-    ADJUDICATED = "Adjudicated"
-    AGREED = "Agreed"
-    UNREAD = "Fewer than two answers"
-    LEFT_OUT = "Left out"  # excluded, a hardware fault, or no longer a cycle
-
-
-@dataclass(frozen=True)
-class CycleOutcome:
-    """One sampled cycle with its readers' answers, and the label that they lead to."""
-
-    sampled: SampledCycle
-    answers: Mapping[str, ReaderAnswer]  # by reader
-    standing: Standing
-    settled: ReaderAnswer | None = None
 
 
 @dataclass(frozen=True)
@@ -74,21 +55,20 @@ def results_of(store: Store, read: Round, against: Scorer | None = None) -> Roun
 
 
 def _results(store: Store, read: Round, against: Scorer | None) -> RoundResults:
-    scorers, answers = Scorers.of(store), final_answers(store, read)
+    scorers, reading = Scorers.of(store), reading_of(store, read.name)
     reference = Reference.of(scorers, against) if against else None
-    by_user, outcomes = defaultdict(list), {}
+    outcomes = {}
     for sampled in sql.sample_of(store, read.id):
-        by_user[sampled.user_key].append(sampled)
-        said = answers.get(sampled.number, {})
+        said = reading.answers.get(sampled.number, {})
         outcomes[sampled.number] = CycleOutcome(sampled, said, Standing.LEFT_OUT)
     pairs = {pair: Pairing() for pair in combinations(read.readers, 2)}
     readers = {reader: Pairing() for reader in read.readers}
     models = {model.name: Pairing() for model in estimators()}
-    for analysis in analyses(store, records.users(store, list(by_user))):
+    for analysis in analyses(store, records.users(store, list(reading.by_user))):
         hers = [
-            _outcome(read, each, outcomes[each.number].answers, reviewed)
-            for each in by_user[analysis.record.user.key]
-            if (reviewed := _as_it_is_now(analysis, each))
+            outcome
+            for index, outcome in reading.outcomes(analysis)
+            if not set_aside(analysis.cycles[index])
         ]
         outcomes |= {each.sampled.number: each for each in hers}
         by_reader = {
@@ -113,39 +93,6 @@ def _results(store: Store, read: Round, against: Scorer | None) -> RoundResults:
         {reader: pairing.result() for reader, pairing in readers.items()},
         {model: pairing.result() for model, pairing in models.items()},
     )
-
-
-def _as_it_is_now(analysis: Analysis, sampled: SampledCycle) -> ReviewedCycle | None:
-    """The cycle that now holds a sampled one's middle day, unless a reviewer has ruled it out."""
-    holding = (each for each in analysis.cycles if sampled.middle_day in each.cycle)
-    return next((each for each in holding if not set_aside(each)), None)
-
-
-def _outcome(
-    read: Round, sampled: SampledCycle, answers: Mapping[str, ReaderAnswer], now: ReviewedCycle
-) -> CycleOutcome:
-    if len(answers) < 2:
-        return CycleOutcome(sampled, answers, Standing.UNREAD)
-    if _is_adjudicated(read, answers, now):
-        return CycleOutcome(sampled, answers, Standing.ADJUDICATED, _ruling(sampled, now))
-    if disagree(answers.values(), read.tolerance_days):
-        return CycleOutcome(sampled, answers, Standing.DISPUTED)
-    return CycleOutcome(sampled, answers, Standing.AGREED, consensus(answers.values()))
-
-
-def _is_adjudicated(read: Round, answers: Mapping[str, ReaderAnswer], now: ReviewedCycle) -> bool:
-    """Whether the cycle's label is an adjudicator's own, given once she could see the answers."""
-    decision = now.verdict.ovulation
-    if not decision or now.provenance is not Provenance.REVIEWER:
-        return False
-    last_handed_in = max(filter(None, (read.readers[reader] for reader in answers)))
-    return decision.account in read.adjudicators and decision.made_at >= last_handed_in
-
-
-def _ruling(sampled: SampledCycle, now: ReviewedCycle) -> ReaderAnswer:
-    if now.ovulation_date:
-        return ReaderAnswer(AnswerKind.OVULATION, sampled.cycle.day_of(now.ovulation_date))
-    return ReaderAnswer(AnswerKind.ANOVULATORY if now.anovulatory else AnswerKind.CANNOT_TELL)
 
 
 def _labels(answers: Mapping[int, ReaderAnswer | None]) -> ByNumber:

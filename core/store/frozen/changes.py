@@ -23,6 +23,10 @@ QUERY = """
         (SELECT count(*) FROM old_imports ANTI JOIN in_force USING (id)),
         (SELECT count(*) FROM decisions
             ANTI JOIN (FROM frozen_decisions WHERE frozen_id = $id) USING (id)),
+        (SELECT count(handed_in_at) FROM round_readers)
+            - (SELECT count(handed_in_at) FROM frozen_round_readers WHERE frozen_id = $id),
+        (SELECT count(*) FROM (FROM goal_edits EXCEPT ALL
+            SELECT * EXCLUDE (frozen_id) FROM frozen_goal_edits WHERE frozen_id = $id)),
         (SELECT count(*) FROM users ANTI JOIN old_users USING (user_key)),
         (SELECT count(*) FROM old_users ANTI JOIN users USING (user_key)),
         (SELECT count(*) FROM cycles ANTI JOIN old_cycles USING (user_key, cycle_start)),
@@ -45,6 +49,8 @@ class SetCounts:
     new_imports: int
     imports_taken_back: int
     new_decisions: int
+    new_hand_ins: int
+    new_goal_edits: int
     new_users: int
     users_gone: int
     new_cycles: int

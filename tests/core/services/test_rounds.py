@@ -3,12 +3,16 @@
 import pytest
 
 from core.review.rounds import AnswerKind
+from core.review.standings import Standing
 from core.services.access.accounts import set_disabled
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analysis_of
+from core.services.frozen import as_frozen, freeze, summary_of
 from core.services.imports.taking_back import take_back
 from core.services.models.comparison import compare
+from core.services.models.reference import Reference
 from core.services.models.scorers import Scorers
+from core.services.publication import gather
 from core.services.review.decisions import undo
 from core.services.review.filters import QueueFilter
 from core.services.rounds.planning import find_round, set_adjudicator
@@ -20,13 +24,15 @@ from core.services.rounds.reading import (
     hand_in,
     is_blind,
 )
-from core.services.rounds.results import Standing, results_of
+from core.services.rounds.results import results_of
 from core.services.upkeep.backups import erase
 from core.store.queue import counts
 from core.store.rounds import sample_of
 from core.types import DAY, Action, Refusal
+from dashboard.components.frozen_words import differences
+from dashboard.publication.methods import methods
 from tests.factories import act, on
-from tests.importing import load
+from tests.importing import exported, load
 from tests.rounds import USERS, answer, begin, fill
 
 
@@ -96,6 +102,37 @@ def test_answers_become_scorers_once_handed_in_and_the_adjudicator_settles_the_r
     assert outcomes(store)[1] == (Standing.ADJUDICATED, 16)
     undo(store, "judge")
     assert outcomes(store)[1] == disputed
+
+
+def test_the_rounds_label_is_a_scorer_that_a_frozen_set_keeps_as_it_was(filled):
+    store, read = filled, begin(filled)
+    answer(store, "reviewer", 15, 15, "anovulatory", "cannot_tell")
+    answer(store, "admin", 17, 20, "anovulatory", "cannot_tell")
+    hand_in(store, read, "reviewer")
+    early = freeze(store, "early", "admin")
+    hand_in(store, read, "admin")
+    assert differences(summary_of(store, early)) == ["1 blind reading handed in"]
+    assert "round/pilot" not in str(exported(as_frozen(store, "early"), "labels"))
+    assert compare(store, "round/pilot", "reviewer:pilot").agreement.cycles == 2
+
+    second = sample_of(store, read.id)[1]
+    ruling = (store, second.user_id, Action.SET_OVULATION, second.cycle.start)
+    act(*ruling, account="admin", new_date=second.cycle.date_of(18))
+    freeze(store, "paper", "admin")
+    before = exported(store, "labels")
+    act(*ruling, account="judge", new_date=second.cycle.date_of(19))
+    measures = compare(store, "round/pilot", "reviewer:pilot").agreement.measures
+    assert measures["mae_days"].value == 2
+    assert exported(as_frozen(store, "paper"), "labels") == before
+
+    study = gather(as_frozen(store, "paper"))
+    assert "2 days gave the label in 3, and an adjudicator" in methods(study, "here")
+    pairs = {(first.name, second.name) for first, second in study.agreements}
+    assert {("admin:pilot", "reviewer:pilot"), ("bayesian", "round/pilot")} <= pairs
+    scorers = Scorers.of(store)
+    reference = Reference.of(scorers, scorers.find("round/pilot"))
+    scored = {each.name for each in scorers.all if reference.can_score(each)}
+    assert "bayesian" in scored and scored.isdisjoint({"admin:pilot", "reviewers"})
 
 
 def test_a_round_outlasts_a_moved_start_an_erasure_and_a_disabled_reader(filled):

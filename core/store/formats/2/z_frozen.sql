@@ -37,6 +37,10 @@ CREATE TABLE frozen_lasting_revisions AS SELECT 0 AS frozen_id, * FROM lasting_r
 CREATE TABLE frozen_diary_totals AS SELECT 0 AS frozen_id, * FROM diary_totals LIMIT 0;
 CREATE TABLE frozen_goal_edits AS SELECT 0 AS frozen_id, * FROM goal_edits LIMIT 0;
 CREATE TABLE frozen_labels AS SELECT 0 AS frozen_id, * FROM labels LIMIT 0;
+CREATE TABLE frozen_rounds AS SELECT 0 AS frozen_id, * FROM rounds LIMIT 0;
+CREATE TABLE frozen_round_readers AS SELECT 0 AS frozen_id, * FROM round_readers LIMIT 0;
+CREATE TABLE frozen_round_cycles AS SELECT 0 AS frozen_id, * FROM round_cycles LIMIT 0;
+CREATE TABLE frozen_round_answers AS SELECT 0 AS frozen_id, * FROM round_answers LIMIT 0;
 CREATE TABLE frozen_decisions AS SELECT 0 AS frozen_id, * FROM decisions LIMIT 0;
 CREATE TABLE frozen_batches AS SELECT 0 AS frozen_id, * FROM batches LIMIT 0;
 CREATE TABLE frozen_batch_checks AS SELECT 0 AS frozen_id, * FROM batch_checks LIMIT 0;
