@@ -275,7 +275,7 @@ def _reading_notes(withheld: Collection[EntryKind], read: Collection[EntryKind])
     if read:
         notes.append(
             f"The models read {_kinds(read)} entries. If the reference rests on those, they look "
-            "better than they are: score them with evaluate --withhold KIND."
+            "better than they would with those entries withheld."
         )
     return notes
 

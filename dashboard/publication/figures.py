@@ -16,7 +16,7 @@ from core.services.models.scoring import ScoreReport
 from core.services.publication import StudyData
 from core.services.publication.cohort import Characteristic
 from dashboard.components import scores
-from dashboard.components.wording import count
+from dashboard.components.wording import count, percent
 from dashboard.figures import style
 from dashboard.publication.curves import example_figure
 from dashboard.publication.tables import scored_against
@@ -140,7 +140,11 @@ def _scores(report: ScoreReport) -> Figure:
             value, low, high = group.measures[model][column.measure]
             axes.plot([low, high], [row, row], color=style.ACCENT, linewidth=1)
             axes.plot(value, row, "o", color=style.ACCENT, markersize=3.5)
-        axes.set_yticks(range(len(models)), list(map(scorer_title, models)))
+        names = list(map(scorer_title, models))
+        if column is scores.ERROR:  # which is small for a model that dates only the plain cycles
+            dated = (percent(group.measures[model]["dated"].value) for model in models)
+            names = [f"{name}\n{share} dated" for name, share in zip(names, dated, strict=True)]
+        axes.set_yticks(range(len(models)), names)
         axes.set(title=title, xlabel=f"{column.title} (lower is better)")
         axes.set_xlim(left=0)
         axes.set_ylim(len(models), -1)

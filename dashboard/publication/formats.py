@@ -24,6 +24,7 @@ LATEX_ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
         "°": r"\textdegree{}",
         "−": "$-$",
         "–": "--",
@@ -41,6 +42,7 @@ class StudyTable:
     printed: Sequence[Sequence[str]]  # the first row holds the headings
     values: Rows
     text_columns: int = 1  # the others are set flush right
+    intervals_below: bool = False  # side by side, they would shrink a wide table past reading
 
 
 def as_csv(table: StudyTable) -> str:
@@ -52,12 +54,14 @@ def as_csv(table: StudyTable) -> str:
 
 def latex_text(text: str) -> str:
     """Text that LaTeX prints as it is, on one line."""
-    return " ".join(text.split()).translate(LATEX_ESCAPES)
+    one_line = " ".join(text.split())
+    unjoined = re.split(r"(?<=-)(?=-)", one_line)  # two hyphens would be set as a dash
+    return "{}".join(part.translate(LATEX_ESCAPES) for part in unjoined)
 
 
 def as_latex(table: StudyTable, caption: str) -> str:
     """The printed table. It needs the packages booktabs and adjustbox."""
-    headings, *rows = [" & ".join(map(latex_text, row)) + r" \\" for row in table.printed]
+    headings, *rows = [_latex_row(table, row) for row in table.printed]
     alignment = "l" * table.text_columns + "r" * (len(table.printed[0]) - table.text_columns)
     lines = [
         r"% Needs \usepackage{booktabs, adjustbox}",
@@ -65,6 +69,7 @@ def as_latex(table: StudyTable, caption: str) -> str:
         r"\centering",
         rf"\caption{{{latex_text(caption)}}}",
         rf"\label{{tab:{table.name}}}",
+        r"\smallskip",
         r"\begin{adjustbox}{max width=\linewidth}",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
@@ -77,6 +82,18 @@ def as_latex(table: StudyTable, caption: str) -> str:
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _latex_row(table: StudyTable, cells: Sequence[str]) -> str:
+    lines = [cells]
+    if table.intervals_below:
+        names, figures = cells[: table.text_columns], cells[table.text_columns :]
+        parted = [cell.partition(" (") for cell in figures]
+        intervals = [f"({rest}" if rest else "" for _, _, rest in parted]
+        lines = [[*names, *(value for value, _, _ in parted)]]
+        if any(intervals):
+            lines.append([""] * len(names) + intervals)
+    return "\n".join(" & ".join(map(latex_text, line)) + r" \\" for line in lines)
 
 
 def _csv_cell(cell: Cell) -> Cell:

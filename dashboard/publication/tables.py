@@ -131,6 +131,7 @@ def _scores(
         f"Scores of {what}. {scored_against(report)} {INTERVALS} {meanings}",
         [["Model", *(each.title for each in columns)], *printed],
         [("model", "measure", "value", "low", "high"), *values],
+        intervals_below=True,
     )
 
 
@@ -147,7 +148,7 @@ def _agreement(study: StudyData) -> StudyTable:
         "Agreement between scorers, over the cycles that both label and no reviewer set aside. "
         f"Days are compared where both give one; kappa is Cohen’s, on anovulation. {INTERVALS}"
     )
-    return StudyTable("agreement", caption, printed, values, text_columns=2)
+    return StudyTable("agreement", caption, printed, values, text_columns=2, intervals_below=True)
 
 
 def _examples(study: StudyData) -> StudyTable:

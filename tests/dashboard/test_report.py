@@ -78,6 +78,7 @@ def test_a_frozen_set_is_reported_as_it_was_and_the_store_as_the_cohort_counts_i
     [
         (HOSTILE, f"'{HOSTILE}", r"=50\%\_a\&\textbackslash{}input\{x\}"),
         ("[a]\n\n$b", "[a]\n\n$b", r"{[}a{]} \$b"),
+        ("a--b!`", "a--b!`", r"a-{}-b!\textasciigrave{}"),
     ],
 )
 def test_text_stays_text_in_a_table(text, in_csv, in_latex):
@@ -86,3 +87,9 @@ def test_text_stays_text_in_a_table(text, in_csv, in_latex):
     )
     assert list(csv.reader(io.StringIO(as_csv(table))))[1] == [in_csv, "-0.2", ""]
     assert f"\n{in_latex} \\\\\n" in as_latex(table, "")
+
+
+def test_a_wide_table_prints_each_interval_under_its_value():
+    printed = [["Model", "Error"], ["Mine (new)", "0.5 (0.4–0.6)"]]
+    latex = as_latex(StudyTable("t", "", printed, [], intervals_below=True), "")
+    assert "\nMine (new) & 0.5 \\\\\n & (0.4--0.6) \\\\\n" in latex

@@ -12,6 +12,7 @@ from core.types import Source, SuggestionKind
 
 USUAL = limits_for(None)  # an adult's lengths
 GAPPED_BELOW_DENSITY = 0.7
+CLEAR_SHIFT_CELSIUS = 0.35
 PLAIN_SPREAD_DAYS = 20  # from her shortest cycle to her longest: more shows it no better
 USER_CYCLES = 6  # that a figure of a user shows, at most
 
@@ -68,15 +69,20 @@ def _of_cycles(analysis: Analysis) -> Iterator[tuple[ExampleKind, CycleExample]]
         is_undisturbed = not (fevers_in(reviewed) or reviewed.disturbances)
         was_seen = reviewed.provenance in (Provenance.REVIEWER, Provenance.CONFIRMED)
         is_core = reviewed.results.estimates.source is Source.CORE
+        shift = reviewed.results.estimates.recommended.shift_celsius or 0
+        is_clear = is_dated and shift >= CLEAR_SHIFT_CELSIUS
         # For each kind: whether the cycle is one, and what counts before its density does.
         candidacies = {
-            ExampleKind.LABELLED: (is_dated, (is_usual, is_plain, is_core, was_seen)),
+            ExampleKind.LABELLED: (is_dated, (is_usual, is_plain, is_core, is_clear, was_seen)),
             ExampleKind.ANOVULATORY: (
                 reviewed.anovulatory,
                 (is_usual, is_undisturbed, is_core, was_seen),
             ),
-            ExampleKind.LONG: (days > USUAL.longest_days, (is_dated, is_plain, is_core)),
-            ExampleKind.SHORT: (days < USUAL.shortest_days, (is_dated, is_plain, is_core)),
+            ExampleKind.LONG: (days > USUAL.longest_days, (is_dated, is_plain, is_core, is_clear)),
+            ExampleKind.SHORT: (
+                days < USUAL.shortest_days,
+                (is_dated, is_plain, is_core, is_clear),
+            ),
             ExampleKind.FEVERISH: (fevers_in(reviewed), (is_dated, is_core, bool(reviewed.fevers))),
             ExampleKind.GAPPED: (density < GAPPED_BELOW_DENSITY, (is_dated, is_plain, is_core)),
         }
