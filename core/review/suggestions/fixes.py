@@ -23,9 +23,9 @@ MIN_NIGHTS, DAYS_BEFORE, DAYS_AFTER = 2, 8, 10
 # A fall is judged on these days from the start, and is at least this share of her shift.
 BEFORE_FALL, AFTER_FALL, MIN_FALL = (-7, -2), (2, 9), 0.4
 RING_OUT_ODDS = 5
-# For each chance that the model gives, how often such fixes were right. Fitted on 1,920 simulated
+# For each chance that the model gives, how often such fixes were right. Fitted on 3,720 simulated
 # users of all the benchmark's scenarios; see docs/suggestions.md.
-RIGHT_BY_CHANCE = {0: 0, 0.35: 0.3, 0.7: 0.62, 0.87: 0.75, 0.92: 0.9, 0.97: 0.96, 0.99: 0.99, 1: 1}
+RIGHT_BY_CHANCE = {0: 0, 0.4: 0.3, 0.7: 0.53, 0.87: 0.7, 0.92: 0.9, 0.97: 0.96, 0.99: 0.99, 1: 1}
 
 
 def start_suggestions(starts: Starts) -> list[Suggestion]:

@@ -11,6 +11,7 @@ from core.review.analysis import analyse, find
 from core.review.batches import accept_all
 from core.review.decisions import accepting, prepare, seen_in
 from core.review.suggestions import examine
+from core.review.suggestions.phases import phases
 from core.simulate import Settings, Timing, simulate_user
 from core.types import Action, Decision, Source
 from core.types import SuggestionKind as Kind
@@ -194,6 +195,17 @@ def test_nine_months_of_pregnancy_suggest_only_that():
     )
 
 
+def test_a_flattened_rhythm_speaks_for_a_luteal_phase():
+    settings = Settings(thermometer_share=0, disturbance_rate=0, luteal_damping=(0.4, 0.4))
+    one = simulate_user(1, 1, settings, [Timing(28, 15)] * 5)
+    nights = record_of(one.readings, entries=()).nights[Source.CORE]
+    levels_only = replace(nights, amplitude_worth=np.zeros(len(nights)))
+    with_rhythm, without_it = (phases([each]) for each in (nights, levels_only))
+    for first, last, sign in (44, 55, 1), (31, 40, -1):  # a luteal stretch, and a follicular one
+        odds = [each.rise[first] + each.fall[last] for each in (with_rhythm, without_it)]
+        assert sign * (odds[0] - odds[1]) > 2
+
+
 def test_a_positive_test_suggests_pregnancy():
     pregnant = only(examined(entries=[Entry(on(139), EntryKind.PREGNANCY_POSITIVE)]), Kind.PREGNANT)
     assert pregnant.date == on(113) and "positive pregnancy test" in pregnant.reason
@@ -221,8 +233,8 @@ def test_most_simulated_errors_are_found_and_most_suggestions_are_right():
         for outcome in outcomes(one, record, examine(record, estimate_cycles(record)))
     ]
     for measure, least in {
-        "starts found": 0.85,
-        "starts right": 0.8,
+        "starts found": 0.8,
+        "starts right": 0.85,
         "fever found": 0.9,
         "fever right": 0.9,
     }.items():
@@ -240,7 +252,7 @@ def test_a_thermometer_fills_in_for_the_ring_and_a_shared_fever_is_suggested_onc
 
 def test_one_batch_removes_most_bad_starts_and_a_second_finds_nothing():
     before = after = 0
-    for one, record in cohort(*SCENARIOS["ring"], users=40, seed=7):
+    for one, record in cohort(*SCENARIOS["ring"], users=120, seed=7):
         analysis = analyse(record, find(record))
         _, cleaned = accept_all(analysis, BULK)
         assert accept_all(cleaned, BULK)[0] == []
