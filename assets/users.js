@@ -70,6 +70,7 @@
   // Only CSS can write in the margin of each sheet. Escaping keeps her id a string there.
   window.addEventListener("beforeprint", () => {
     const report = document.querySelector(".page.report");
+    document.documentElement.classList.toggle("bare-margins", !("CSSMarginRule" in window));
     for (const name of ["printed-id", "printed-date"]) {
       const text = report?.getAttribute(`data-${name}`) ?? "";
       document.documentElement.style.setProperty(`--${name}`, `"${CSS.escape(text)}"`);

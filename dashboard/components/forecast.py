@@ -80,12 +80,12 @@ def today_card(words: TodayInWords) -> html.Section:
     """The card with which her page begins."""
     content = [
         html.Div([html.H2(words.title), badge(*words.verdict)], className="row"),
-        html.P(" ".join(words.sentences), className="today-sentence"),
+        html.P(" ".join(words.sentences)),
         *(notice(each, "info") for each in words.due),
         html.P(words.chances) if words.chances else None,
         html.P(words.caution, className="muted small") if words.caution else None,
     ]
-    return html.Section(content, className="card today")
+    return html.Section(content, className="card lead")
 
 
 def model_scores_table(records: Sequence[ModelRecord]) -> list:

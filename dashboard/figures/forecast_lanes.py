@@ -7,6 +7,7 @@ from core.models.interface import Estimate
 from core.models.reasons import Doubt, why_fertile
 from core.review.analysis import ReviewedCycle
 from dashboard.colours import light
+from dashboard.components.wording import count
 from dashboard.figures import style
 from dashboard.figures.chart_parts import Goal, Lane, Layer, LegendItem, Morning, Words
 from dashboard.figures.lanes import TRACK, bars, fertile_chances, lane_name
@@ -72,7 +73,7 @@ def forecast_lanes(
 def _total(called: np.ndarray, wrong: np.ndarray, word: str) -> Words:
     if wrong.any():
         return f"{wrong.sum()} wrong", f"of {called.sum()} {word}"
-    return "", f"forecast: {called.sum()} {word}"
+    return "", f"forecast {count(int(called.sum()), 'day')} {word}"
 
 
 def _morning(morning: np.ndarray) -> Morning:

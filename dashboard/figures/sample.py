@@ -18,7 +18,7 @@ def sample_figure(user: UserSummary) -> dict:
         "layout": style.layout(
             height=HEIGHT_PX if has_curve else STARTS_ONLY_HEIGHT_PX,
             margin={"l": 44, "r": 8, "t": 6, "b": 34},
-            xaxis=style.axis(type="date", fixedrange=True, showgrid=False),
+            xaxis=style.axis(type="date", fixedrange=True, showgrid=False, tickformat="%-d %b\n%Y"),
             yaxis=style.axis("°C", fixedrange=True, visible=has_curve, nticks=4),
             yaxis2={"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True},
         ),

@@ -61,7 +61,7 @@ def test_search_filter_and_sort_survive_reload(server, visit):
 
 def test_her_page_begins_with_today(server, visit):
     page = visit(server, "/users/current", role="viewer")
-    today = page.locator(".today")
+    today = page.locator(".lead")
     expect(today).to_contain_text("is cycle day 23")
     expect(today).to_contain_text("Today is free: her temperature has risen")
     expect(today).to_contain_text("Her next period is expected around")

@@ -47,8 +47,9 @@ class RoundPlan:
     def chosen_by(self) -> str:
         """The filter in words. It names no user, since it outlives her erasure."""
         settings = self.chosen.model_dump(mode="json", exclude_defaults=True, exclude={"order"})
+        plain = {"of_user": "one user", "funnel": str(self.chosen.funnel).replace("_", " ")}
         words = [
-            "one user" if name == "of_user" else f"{name.replace('_', ' ')}: {value}"
+            plain.get(name, f"{name.replace('_', ' ')}: {value}")
             for name, value in settings.items()
         ]
         return ", ".join(words) or "no filter"

@@ -16,7 +16,7 @@ from core.services.review.checking import preview_sample
 from core.types import Progress, Refusal, Role, SuggestionKind
 from dashboard.components import basics, batch_words
 from dashboard.components.basics import card, empty_state, notice, table
-from dashboard.components.forms import Form
+from dashboard.components.forms import Form, submit_button
 from dashboard.components.review_words import SUGGESTION_NAMES
 from dashboard.components.wording import count, link, moment, number
 from dashboard.pages.cohort.frame import CLEANING, frame, job_state, typed_number
@@ -122,11 +122,10 @@ def _choice(waiting: Counter[str], rule: BatchRule, job: Job | None) -> html.Sec
     kinds = html.Fieldset(
         [html.Legend("Kinds"), *map(box, SuggestionKind)], className="batch-kinds"
     )
-    least = PREVIEW.text(
-        "confidence", "Least confidence, 0 to 1", f"{rule.min_confidence:g}", w=180
-    )
+    least = PREVIEW.text("confidence", "Least confidence, 0 to 1", f"{rule.min_confidence:g}")
     note = "Confidences are calibrated for starts and fevers. Look closely at any other kind."
-    return card(title, PREVIEW.layout(kinds, least, submit="Preview"), job_state(job), note=note)
+    last_row = html.Div([least, submit_button("Preview")], className="fields")
+    return card(title, PREVIEW.layout(kinds, last_row), job_state(job), note=note)
 
 
 def _preview(site: Site, job: Job, seed: int) -> html.Section:

@@ -48,7 +48,9 @@ def register(site: Site) -> None:
         is_admin = account.may(Role.ADMIN)
         may_train = is_admin and not under_way(site, JobKind.TRAINING)
         imported = label_reports.get(account.name) if query.get("imported") else None
-        agreement = agreement_section(site, query)  # before a scoring sets the analysis going
+        reference = report.preferred.reference.scorer.name if report and report.results else ""
+        # Before a scoring sets the analysis going.
+        agreement = agreement_section(site, query, reference)
         return page(
             page_header("Models", actions=[training_form(site)] if may_train else ()),
             model_tabs(PATH),

@@ -39,11 +39,14 @@ def register_agreement(site: Site) -> None:
         return Done()
 
 
-def agreement_section(site: Site, query: Query) -> html.Section:
-    """The part of /models that compares the two scorers that the address names."""
+def agreement_section(site: Site, query: Query, reference: str) -> html.Section:
+    """The part of /models that compares two scorers, of which the second is usually `reference`."""
     scorers = Scorers.of(site.store)
     first = scorers.get(query.get("first", "")) or scorers.find(RECOMMENDED)
-    usual_second = next(iter(scorers.others), scorers.find(FALLBACK_SCORER))
+    others = {scorer.name: scorer for scorer in scorers.others}
+    usual_second = others.get(reference) or next(
+        iter(scorers.others), scorers.find(FALLBACK_SCORER)
+    )
     second = scorers.get(query.get("second", "")) or usual_second
     titles = {scorer.name: scorer.title for scorer in scorers.all}
     choices = PAIR.layout(

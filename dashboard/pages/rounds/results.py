@@ -48,7 +48,7 @@ def register(site: Site) -> None:
         standings = Counter(each.standing for each in results.outcomes)
         tiles = [stat(each.value, number(standings[each])) for each in Standing]
         pairs = {" and ".join(pair): each for pair, each in results.between_readers.items()}
-        intervals = "With 95% intervals, which need five users. Kappa is for anovulation"
+        intervals = "With 95% intervals, which need five users. Kappa is for anovulation."
         return page(
             _header(read, len(results.outcomes)),
             html.Div(tiles, className="stats"),

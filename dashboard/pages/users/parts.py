@@ -157,7 +157,7 @@ def _cycle_row(view: UserView, reviewed: ReviewedCycle) -> list[Any]:
     cycle = reviewed.cycle
     status = [badge(STATUS_NAMES[reviewed.status], STATUS_TONES[reviewed.status])]
     if reviewed.suggestions:
-        status.append(badge(count(len(reviewed.suggestions), "suggestion"), "warn"))
+        status.append(badge(count(len(reviewed.suggestions), "suggestion"), "suggested"))
     return [
         view.analysis.index(cycle.start) + 1,
         link(day(cycle.start), cycle_link(view.user_id, cycle.start)),
