@@ -59,8 +59,9 @@ class GroupScores:
 class Evaluation:
     """Adds up models' scores, one user at a time, overall and in groups of cycles."""
 
-    def __init__(self, models: Sequence[str]) -> None:
+    def __init__(self, models: Sequence[str], unranked: Sequence[str] = ()) -> None:
         self.models = models
+        self._unranked = unranked
         self._resampler = Resampler(RESAMPLES)
         self._sums: dict[str, Tally] = defaultdict(dict)
         self._users: Counter[str] = Counter()
@@ -116,7 +117,11 @@ class Evaluation:
     def _ranking(self, measured: Tally, name: str, users: int) -> Ranking | None:
         coverage, least = RANKED_BY[name]
         errors = measured[name]  # [resamples, models]
-        ranked = [row for row in np.argsort(errors[0]) if measured[coverage][0, row] >= least]
+        ranked = [
+            row
+            for row in np.argsort(errors[0])
+            if measured[coverage][0, row] >= least and self.models[row] not in self._unranked
+        ]
         if not ranked:
             return None
         best, *others = ranked

@@ -3,9 +3,11 @@
 import numpy as np
 
 from core.cycles import Cycle
+from core.models.ensemble import Combined
 from core.models.explanation.explain import Explanation
 from core.models.explanation.questions import NO_ANSWER, EstimateQuestion, ModelAnswer
 from core.models.explanation.workings import has_ovulated
+from core.models.networks.model import NetworkModel
 from core.models.priors import plausible, usual_length
 from core.models.reasons import why_fertile
 from core.models.rules import (
@@ -120,7 +122,23 @@ def _grounds(explanation: Explanation, scale: Scale) -> str:
             return "no earlier cycle is dated"
     if explanation.workings.sizes:
         return _by_fit(explanation, scale)
-    return _by_what_moves_it(explanation)
+    grounds = [_by_what_moves_it(explanation)]
+    if isinstance(question.model, Combined | NetworkModel):
+        grounds.insert(0, _nights_since(explanation, scale))
+    return ", and ".join(filter(None, grounds))
+
+
+def _nights_since(explanation: Explanation, scale: Scale) -> str:
+    """The median of the nights after its day, against that of the six up to it."""
+    answer, celsius = explanation.answer, explanation.workings.celsius
+    if celsius is None or not answer.day or answer.anovulatory or not has_ovulated(answer):
+        return ""
+    before, after = (each[np.isfinite(each)] for each in np.split(celsius, [answer.day]))
+    before = before[-LOW_VALUES:]
+    if not len(before) or not len(after):
+        return ""
+    shift = scale.difference(float(np.median(after) - np.median(before)))
+    return f"she has been at {shift} from her baseline for {count(len(after), 'night')}"
 
 
 def _by_fit(explanation: Explanation, scale: Scale) -> str:

@@ -200,6 +200,8 @@ def result_notes(report: ScoreReport, result: Result) -> list[str]:
         *_reading_notes(reference.withheld, reference.signs_read),
         _unused_note(result.unused_labels),
     ]
+    if result.alike:
+        notes.append(f"Not ranked, as resting on the same entries: {_listed(list(result.alike))}.")
     if report.skipped_users:
         users = count(report.skipped_users, "user")
         notes.append(f"Left out: {users} that a version of the networks learned from.")

@@ -18,6 +18,7 @@ from core.services.models.scorers import (
     ALGORITHM,
     RULES,
     SIMULATED_TRUTH,
+    TRUTH_FILE,
     Scorer,
     ScorerKind,
     Scorers,
@@ -64,9 +65,9 @@ class Reference:
             return False
         if is_part_of(other, self.scorer) or is_part_of(self.scorer, other):
             return False
-        # Reviewers and adjudicators see every model and every entry.
+        # Reviewers and adjudicators see every entry, and every stored scorer as a lane.
         if other.kind in (ScorerKind.REVIEWERS, ScorerKind.ROUND):
-            return self.independent and not self.withheld
+            return self.scorer == TRUTH_FILE and not self.withheld
         if other.kind is ScorerKind.RULE:
             return not RULES[other.name].rests_on & self.withheld
         if self.independent or other.kind is not ScorerKind.MODEL:
@@ -75,6 +76,11 @@ class Reference:
         pair = {source, other.name}
         pooled_together = COMBINED in pair and not pair.isdisjoint(POOLED)
         return other.name != source and not pooled_together
+
+    def shares_entries_with(self, scorers: Scorers, other: Scorer) -> bool:
+        """Whether an imported set seems to rest on entries that these labels rest on too."""
+        is_imported = other.kind is ScorerKind.IMPORTED
+        return is_imported and bool(self.withheld and self.withheld & _rests_on(scorers, other))
 
     def known(self, analysis: Analysis, labels: Labels) -> dict[int, int]:
         """Of its labels for one user, the days to score on, by cycle index. 0 is anovulatory."""

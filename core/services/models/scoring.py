@@ -48,6 +48,7 @@ class Result:
     reference: Reference
     groups: dict[str, GroupScores]
     unused_labels: dict[str, int]  # the reference's, counted by why
+    alike: Sequence[str] = ()  # imported sets that rest on the same entries, and are not ranked
 
     @property
     def everyone(self) -> GroupScores:
@@ -154,7 +155,10 @@ class _Run:
         models = [each.name for each in scored if each.kind is ScorerKind.MODEL]
         self.others = [each.name for each in scored if each.kind is not ScorerKind.MODEL]
         extra = [model.name for model in self.extra_models]
-        self.evaluation = Evaluation([*models, *extra, *self.others])
+        self.alike = [
+            each.name for each in scored if self.reference.shares_entries_with(self.scorers, each)
+        ]
+        self.evaluation = Evaluation([*models, *extra, *self.others], unranked=self.alike)
 
     def skip_all_but(self, people: Sequence[User]) -> None:
         if self.reference.scorer.kind is ScorerKind.IMPORTED:
@@ -180,7 +184,7 @@ class _Run:
                 self._note_misses(analysis, index, case, sums)
 
     def result(self) -> Result:
-        return Result(self.reference, self.evaluation.result(), dict(+self.unused))
+        return Result(self.reference, self.evaluation.result(), dict(+self.unused), self.alike)
 
     def _known(self, analysis: Analysis) -> dict[int, int]:
         scorer = self.reference.scorer

@@ -201,3 +201,11 @@ def test_only_today_says_that_a_reviewer_overrules_it(store, monkeypatch):
     act(store, "open", Action.FLAG, on(57), subject=Flag.HARDWARE_FAULT)
     assert (overruled(23), overruled(24)) == ("", "flagged as a hardware fault")
     assert not forecast(store, "open", "combined", 24).answer.morning["fertile_avoid"]
+
+
+def test_the_recommended_forecast_names_the_rise_in_the_nights_that_it_was_given(store):
+    explained = forecast(store, "marked", "combined", index=1)
+    nights = explained.workings.celsius
+    shift = np.median(nights[15:]) - np.median(nights[9:15])
+    assert f"+{shift:.2f}\N{NO-BREAK SPACE}°C from her baseline for 5 nights" in words(explained)
+    assert "baseline" not in words(forecast(store, "marked", "combined", 10, index=1))

@@ -139,6 +139,25 @@ def test_imported_labels_that_follow_lh_tests_rest_on_them(store, labels_file, l
     )
 
 
+def test_a_set_that_follows_lh_tests_is_not_called_best_against_them(store, labels_file):
+    starts = range(1, 12 * 28, 28)
+    tests = [Entry(on(start + 12), EntryKind.LH_POSITIVE) for start in starts]
+    add_user(store, "V", entries=[*menstruation(*starts), *tests])
+    rows = [("V", start, start + 13) for start in starts]
+    import_labels(store, [labels_file(*rows)], "clinic", "admin")
+    scores = evaluate(store, against="lh").preferred.everyone
+    assert scores.measures["clinic"]["error_days"].value == 0
+    assert scores.rankings["error_days"].best != "clinic"
+
+
+def test_reviewers_are_scored_only_against_labels_that_they_could_not_see(store, labels_file):
+    act(store, "U", Action.SET_OVULATION, on(1), new_date=on(14))
+    path = labels_file(("U", 1, 14))
+    assert "reviewers" in evaluate(store, path).preferred.everyone.measures
+    import_labels(store, [path], "clinic", "admin")
+    assert "reviewers" not in evaluate(store, against="clinic").preferred.everyone.measures
+
+
 def test_any_two_scorers_compare_and_the_queues_differences_follow_decisions(store, labels_file):
     import_labels(store, [labels_file(("U", 1, 18), ("U", 29, 43))], "clinic", "admin")
     assert compare(store, "bayesian", "clinic").agreement.measures["bias_days"].value == -1.5
