@@ -1,4 +1,4 @@
-// Moving between pages. dcc.Location reports the address, and dashboard/web/routing.py draws it.
+// Moving between pages. This keeps the address, and dashboard/web/routing.py draws it.
 (() => {
   const here = () => location.pathname + location.search;
 
@@ -17,15 +17,11 @@
     dash_clientside.set_props("page-wanted", { data: { address: shown, request: ++requests } });
   }
 
-  // dcc.Location listens for this event, which the History API sends only for Back and Forward.
-  const tellLocation = () => window.dispatchEvent(new PopStateEvent("popstate"));
-
   /** @type {Shell["setAddress"]} */
   function setAddress(address, { push = false } = {}) {
     if (push) history.pushState(null, "", address);
     else history.replaceState(null, "", address);
     shown = here();
-    tellLocation();
   }
 
   /** @type {Shell["go"]} */
@@ -44,8 +40,10 @@
     redraw();
   }
 
-  function addressChanged() {
-    if (here() !== shown) leave();
+  /** Draws the first page once Dash is ready, and then those that Back and Forward lead to. */
+  function start() {
+    window.addEventListener("popstate", () => here() !== shown && leave());
+    redraw();
   }
 
   function markSection() {
@@ -76,7 +74,7 @@
     return stay.signal;
   }
 
-  // Links that are not Dash components, as in the top bar, ask for the same with data-page.
+  // A link with data-page opens its page without a reload.
   document.addEventListener("click", (event) => {
     const link = event.target instanceof Element && event.target.closest("a[data-page]");
     const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
@@ -91,6 +89,6 @@
   }
 
   window.cyclescope = { ...window.cyclescope, go, redraw, setAddress, pageSignal };
-  window.dash_clientside = { ...window.dash_clientside, pages: { addressChanged, drawn } };
+  window.dash_clientside = { ...window.dash_clientside, pages: { start, drawn } };
   window.dashAgGridComponentFunctions = { ...window.dashAgGridComponentFunctions, PageLink };
 })();

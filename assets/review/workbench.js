@@ -183,6 +183,7 @@ export class Workbench {
    * @param {boolean} isNewPage for the Back button
    */
   async #settle(isNewPage) {
+    const { view } = this;
     await nextFrame();
     if (this.signal.aborted) return;
     this.#noteAddress(isNewPage);
@@ -192,8 +193,9 @@ export class Workbench {
     this.#waiting = null;
     this.#setBusy(false);
     if (step) step();
-    else this.#lookAhead(false);
     this.why.follow();
+    await nextFrame(); // the browser has the processor until the curve is on the glass
+    if (view === this.view && !this.signal.aborted) this.#lookAhead(false);
   }
 
   /** @param {boolean} isPoll */

@@ -28,7 +28,10 @@ CHUNK_SPANS = 24  # the cost of one call to lowess grows with the square of its 
 
 
 def smooth(
-    readings: Readings, marks: np.ndarray, span_days: float = DEFAULT_SPAN_DAYS
+    readings: Readings,
+    marks: np.ndarray,
+    span_days: float = DEFAULT_SPAN_DAYS,
+    fits_per_span: int = FITS_PER_SPAN,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The curve through the good readings, as times and °C. A NaN stands in each gap."""
     good = readings.select(marks == Mark.GOOD)
@@ -39,7 +42,7 @@ def smooth(
         gap_days = LOGGER_GAP_DAYS
     curve = [np.zeros((2, 0))]
     for x, y in _pieces(days, celsius, gap_days):
-        curve += [np.array([x, _fit(x, y, span_days)]), np.array([[x[-1]], [np.nan]])]
+        curve += [np.array([x, _fit(x, y, span_days, fits_per_span)]), np.array([[x[-1]], [np.nan]])]
     x, y = np.concatenate(curve, axis=1)
     return (x * DAY_SECONDS).round().astype("M8[s]"), y
 
@@ -76,7 +79,7 @@ def _pieces(
             yield x, y
 
 
-def _fit(days: np.ndarray, celsius: np.ndarray, span_days: float) -> np.ndarray:
+def _fit(days: np.ndarray, celsius: np.ndarray, span_days: float, fits_per_span: int) -> np.ndarray:
     from statsmodels.nonparametric.smoothers_lowess import lowess
 
     points_per_day = (len(days) - 1) / (days[-1] - days[0])
@@ -87,7 +90,7 @@ def _fit(days: np.ndarray, celsius: np.ndarray, span_days: float) -> np.ndarray:
         part = slice(max(first - overlap, 0), first + size + overlap)
         x, y = days[part] - days[0], celsius[part]
         share = min(points / len(x), 1)
-        delta_days = span_days / FITS_PER_SPAN
+        delta_days = span_days / fits_per_span
         fit = lowess(y, x, share, ROBUST_PASSES, delta_days, is_sorted=True, return_sorted=False)
         fitted.append(fit[first - part.start :][:size])
     return _among_neighbours(np.concatenate(fitted), celsius, int(points / 2))

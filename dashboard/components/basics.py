@@ -23,9 +23,9 @@ def attributes(**values: object) -> dict[str, Any]:
     return {name.replace("_", "-"): value for name, value in values.items()}
 
 
-def link(children: Any, href: str, **props: Any) -> dcc.Link:
-    """Returns a link to one of our pages, which opens without a reload. A download is an html.A."""
-    return dcc.Link(children, href=href, **props)
+def link(children: Any, href: str, **props: Any) -> html.A:
+    """Returns a link to one of our pages, which opens without a reload. It is not for a download."""
+    return html.A(children, href=href, **attributes(data_page=""), **props)
 
 
 def page(*children: Any) -> html.Div:
@@ -46,7 +46,7 @@ def tabs(label: str, links: Mapping[str, str], current: str) -> html.Nav:
     items = []
     for href, name in links.items():
         marked = attributes(aria_current="page") if href == current else {}
-        items.append(dmc.NavLink(label=name, href=href, active=href == current, w="auto", **marked))
+        items.append(link(name, href, **marked))
     return html.Nav(items, className="tabs", **attributes(aria_label=label))
 
 
@@ -59,7 +59,7 @@ def card(title: str, *children: Any, note: Any = None, actions: Sequence[Any] = 
     )
 
 
-def stat(label: str, value: str, note: str = "", href: str | None = None) -> dcc.Link | html.Div:
+def stat(label: str, value: str, note: str = "", href: str | None = None) -> html.A | html.Div:
     """Returns a tile with one figure. Several go in a Div of the class `stats`."""
     lines = [
         html.Span(label, className="muted small"),

@@ -15,6 +15,7 @@ from dashboard.figures.curves import drawn_points
 WIDTH, HEIGHT = 440, 200
 NEIGHBOUR_DAYS = 4
 MAX_POINTS = 600
+FITS_PER_SPAN = 6  # of the smoothed curve: about one in three pixels of a tile
 HEIGHT_CELSIUS = 1.6  # about the cycle's own median, so that a shift stands out at this size
 
 
@@ -57,7 +58,7 @@ def thumbnail(reviewed: ReviewedCycle, readings: Readings) -> Thumbnail:
     day = cycle.day_of(reviewed.ovulation_date or cycle.start)
     return Thumbnail(
         path(*drawn_points(good, MAX_POINTS)),
-        path(*smooth(shown, mark)),
+        path(*smooth(shown, mark, fits_per_span=FITS_PER_SPAN)),
         (x(1), x(cycle.days + 1)),
         (x(day - FERTILE_DAYS_BEFORE), x(day + FERTILE_DAYS_AFTER + 1)),
         x(day + 0.5),

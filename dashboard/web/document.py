@@ -61,7 +61,6 @@ def frame(action_names: Iterable[str]) -> dmc.MantineProvider:
         closeButtonProps={"aria-label": "Close"},
     )
     children = [
-        dcc.Location(id="address", refresh=False),
         dcc.Store(id="page-wanted"),
         dcc.Store(id="page-title"),
         dcc.Store(id="refusal"),

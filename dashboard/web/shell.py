@@ -43,7 +43,7 @@ def register(site: Site) -> None:
     def route(wanted: dict[str, Any]) -> tuple[html.Div, str]:
         return draw_page(site.pages, str(wanted["address"]))
 
-    site.clientside("pages.addressChanged", Input("address", "href"), prevent_initial_call=False)
+    site.clientside("pages.start", Input("page-wanted", "id"), prevent_initial_call=False)
     site.clientside("pages.drawn", Input("page-title", "data"))
     site.clientside("alarm.refused", Input("refusal", "data"))
     answered = {"answered": MATCH}

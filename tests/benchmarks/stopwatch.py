@@ -4,24 +4,24 @@ import time
 
 import numpy as np
 
-# Resolves window.elapsed once `signature`, checked at each change to the document, is new.
+# Resolves window.elapsed a frame after `signature` is new. It looks every 5 ms, and so measures as
+# the peer's script does.
 WATCH = """source => {
   const signature = new Function(`return ${source}`), before = signature();
   window.elapsed = new Promise((resolve, reject) => {
     let began;
-    const note = (event) => (began ??= event.timeStamp);
-    for (const type of ["keydown", "input", "click"]) addEventListener(type, note, true);
-    const observer = new MutationObserver(() => {
-      if (signature() === before) return;
-      observer.disconnect();
-      requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - began)));
-    });
-    const changes = { subtree: true, childList: true, attributes: true, characterData: true };
-    observer.observe(document.body, changes);
+    const note = (event) => (began ??= event.timeStamp), first = { capture: true, once: true };
+    for (const type of ["keydown", "input", "click"]) addEventListener(type, note, first);
+    const finish = () => setTimeout(() => resolve(performance.now() - began));
+    const look = () => signature() === before ? setTimeout(look, 5) : requestAnimationFrame(finish);
+    look();
     setTimeout(() => reject(new Error(`${source} did not change`)), 20000);
   });
   window.elapsed.catch(() => {});
 }"""
+CURVE = """[...document.querySelectorAll('#cycle-chart path')]
+    .map((path) => path.getAttribute('d') ?? '')
+    .reduce((longest, each) => (each.length > longest.length ? each : longest))"""
 CHART = """[...document.querySelectorAll('#cycle-chart path')]
     .map((path) => path.getAttribute('d')?.length).join()"""
 LANES = """document.getElementById('review-lanes').textContent
@@ -29,15 +29,32 @@ LANES = """document.getElementById('review-lanes').textContent
 WHY = "document.getElementById('review-why-body').textContent"
 QUEUE = "document.getElementById('review-progress').textContent"
 
-# Resolves window.opened once the screen and its charts are drawn, from the navigation's start.
-OPENED = """window.opened = new Promise((resolve) => {
-  const drawn = () => document.querySelector("main h1")
-    && [...document.querySelectorAll(".graph, #cycle-chart")]
-      .every((chart) => chart.querySelector(".main-svg .trace"));
-  const finish = () => setTimeout(() => resolve(performance.now()));
-  const check = () => (drawn() ? finish() : requestAnimationFrame(check));
-  requestAnimationFrame(check);
-});"""
+# Resolves when a new page is drawn with its charts and grids, and when all that it loads later is.
+ARRIVAL = """() => new Promise((resolve) => {
+  const left = document.querySelector(".screen");
+  const allHave = (holders, part) =>
+    [...document.querySelectorAll(holders)].every((each) => each.querySelector(part));
+  const isDrawn = () => document.querySelector(".screen") !== left
+    && document.querySelector(".screen h1")
+    && allHave(".graph, #cycle-chart", ".main-svg .trace") && allHave(".data-grid", ".ag-row");
+  const isWhole = () => isDrawn() && !document.querySelector("#user-details:empty");
+  const painted = async (holds) => {
+    do await new Promise(requestAnimationFrame); while (!holds());
+    await new Promise((afterPaint) => setTimeout(afterPaint));
+    return performance.now();
+  };
+  resolve(Promise.all([painted(isDrawn), painted(isWhole)]));
+})"""
+FOLLOW_LINK = f"""async (href) => {{
+  const link = Object.assign(document.createElement("a"), {{ href }});
+  link.dataset.page = "";
+  document.body.append(link);
+  const [arrival, began] = [({ARRIVAL})(), performance.now()];
+  link.click();
+  link.remove();
+  return (await arrival).map((time) => time - began);
+}}"""
+ROUNDS = 7  # of opening a page, after the first
 
 
 def timed(page, signature, act):
@@ -63,7 +80,7 @@ def approvals(page, rounds, every_seconds):
     times = []
     for _ in range(rounds):
         due = time.monotonic() + every_seconds
-        times.append(timed(page, CHART, lambda: page.keyboard.press("Enter")))
+        times.append(timed(page, CURVE, lambda: page.keyboard.press("Enter")))
         assert page.text_content("#review-message").startswith("Saved. Approved")
         time.sleep(max(due - time.monotonic(), 0))
     return spread(times)
@@ -73,11 +90,23 @@ def corrections(page, rounds):
     """Accepting a moved start, which makes estimates, suggestions and all forecasts anew."""
     open_queue(page, "suggestion=move_start")
     times = []
-    for _ in range(rounds):
-        times.append(timed(page, CHART, lambda: page.keyboard.press("a")))
-        page.wait_for_timeout(300)
+    while len(times) < rounds:
+        if page.text_content(".review-suggestion h3").startswith("Move"):
+            times.append(timed(page, CHART, lambda: page.keyboard.press("a")))
+            assert page.text_content("#review-message").startswith("Saved. Moved")
+            page.wait_for_timeout(300)
         page.keyboard.press("j")
         page.wait_for_timeout(500)
+    return spread(times)
+
+
+def jumps(page, rounds):
+    """A click on the last cycle that the queue lists, which was not drawn ahead."""
+    open_queue(page)
+    times = []
+    for _ in range(rounds):
+        times.append(timed(page, CURVE, page.locator("#review-queue a").last.click))
+        page.wait_for_timeout(700)
     return spread(times)
 
 
@@ -108,15 +137,32 @@ def explaining(page):
     }
 
 
-def screens(page, paths):
-    """The browser has the scripts cached, as it does after a person's first page."""
-    page.add_init_script(OPENED)
-    result = {}
-    for name, path in paths.items():
-        times = []
-        for _ in range(8):
-            page.goto(path)
-            times.append(page.evaluate("window.opened"))
-            page.wait_for_timeout(1500)  # for the page to finish what it loads later
-        result[name] = {"first": round(times[0]), "median": spread(times[1:])["median"]}
-    return result
+def moves(page, paths):
+    """Following a link to each page from another. `paths` are by name."""
+
+    def move(path):
+        page.evaluate(FOLLOW_LINK, "/account")
+        page.wait_for_timeout(300)
+        return page.evaluate(FOLLOW_LINK, path)
+
+    page.goto("/account")
+    page.wait_for_selector(".screen")
+    return {name: _openings(move, path) for name, path in paths.items()}
+
+
+def loads(page, paths):
+    """From the start of a navigation. The scripts are cached, as after a person's first page."""
+
+    def load(path):
+        page.wait_for_timeout(300)
+        page.goto(path)
+        return page.evaluate("window.arrival")
+
+    page.add_init_script(f"window.arrival = ({ARRIVAL})()")
+    return {name: _openings(load, path) for name, path in paths.items()}
+
+
+def _openings(open_page, path):
+    (first, _), *later = (open_page(path) for _ in range(1 + ROUNDS))
+    drawn, whole = np.median(later, axis=0).round().tolist()
+    return {"first": round(first), "median": drawn} | ({"whole": whole} if whole > drawn else {})
