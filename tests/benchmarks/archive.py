@@ -8,42 +8,42 @@ import argparse
 import datetime as dt
 import json
 import os
-import random
 import shutil
 import subprocess
-import threading
-import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import psutil
 
-from core.services.access.accounts import hash_password
 from core.services.analysis.refresh import refresh
 from core.services.imports.importing import import_files
 from core.services.upkeep.demo import prepare_demo
 from core.simulate import Settings, Timing, simulate_user
 from core.simulate.files import write_files
-from core.store.accounts import Account, save_account
 from core.store.database import Store
-from core.types import DAY, Role, User, no_progress
-from tests.benchmarks import researching, stopwatch
-from tests.benchmarks.clinic import Ledger, Reviewer
+from core.types import DAY, User, no_progress
+from tests.benchmarks import crowd, researching, stopwatch, today
 from tests.benchmarks.measuring import browsing, measure_process, measured, wait_for_jobs
-from tests.harness import COMMAND, PASSWORD, Server
+from tests.harness import COMMAND, Server
 
-USERS, ACTIVE_USERS, NIGHTS, REVIEWERS = 9400, 6000, 90, 20
+USERS, ACTIVE_USERS, NIGHTS = 9400, 6000, 90
 SEED = 7
 # The last night is today's, so that its users are current patients.
 PAST = Settings(partly_worn_rate=0.45, last_date=dt.date.today() - NIGHTS * DAY)
 ACTIVE = replace(PAST, ended_within_days=0)
 FIVE_YEARS = [Timing(28, 15)] * 66
 SCREENS = {
+    "today": "/today",
+    "review": "/review?status=todo",
+    "contact sheet": "/review/sheet",
     "users": "/users",
+    "5-year timeline": f"/users/S{SEED}-00001",
     "cohort": "/cohort",
     "models": "/models",
-    "5-year timeline": f"/users/S{SEED}-00001",
+    "rounds": "/rounds",
+    "data": "/data",
+    "admin": "/admin",
 }
 
 
@@ -145,7 +145,8 @@ class Steps:
         with browsing(self._store) as page:
             result = {"server start": start["seconds"], **review_loop(page)}
             return result | {
-                "correction": stopwatch.corrections(page, 20),
+                "correction": stopwatch.corrections(page, 40),
+                "jump": stopwatch.jumps(page, 20),
                 **stopwatch.looking(page),
                 **stopwatch.explaining(page),
             }
@@ -154,36 +155,17 @@ class Steps:
         with browsing(self._store) as page:
             with measured(scoring := {}, psutil.Process(page.server.process.pid)):
                 score(page)
-            return {"scoring": scoring, **stopwatch.screens(page, SCREENS)}
+            moves, loads = stopwatch.moves(page, SCREENS), stopwatch.loads(page, SCREENS)
+            return {"scoring": scoring, "moves": moves, "loads": loads}
+
+    def today(self):
+        with browsing(today.build(self._folder)) as page:
+            paths = {"6,000 patients": "/today"}
+            return {"moves": stopwatch.moves(page, paths), "loads": stopwatch.loads(page, paths)}
 
     def crowd(self):
-        """One reviewer in the browser, alone and then beside 19 who send what a browser sends."""
-        with Store(self._store) as store:
-            for number in range(REVIEWERS - 1):
-                save_account(
-                    store,
-                    Account(
-                        f"reviewer-{number}", Role.REVIEWER, password_hash=hash_password(PASSWORD)
-                    ),
-                )
-        with browsing(self._store) as page:
-            stopwatch.open_queue(page)
-            result, done = {"alone": stopwatch.approvals(page, 40, 2)}, threading.Event()
-
-            def work(reviewer):
-                while not done.wait(random.uniform(1, 3)):
-                    reviewer.work()
-
-            ledger = Ledger(self._folder)
-            for number in range(REVIEWERS - 1):
-                threading.Thread(
-                    target=work, args=[Reviewer(page.server, number, ledger)], daemon=True
-                ).start()
-            with measured(result, psutil.Process(page.server.process.pid)):
-                result["among 20"] = stopwatch.approvals(page, 60, 2)
-            done.set()
-            time.sleep(1)
-            return result | {"others' decisions": len(ledger.saved)}
+        with researching.copy_of(self._store) as path:
+            return crowd.run(path)
 
     def exports(self):
         return researching.exports(self._store)

@@ -4,7 +4,8 @@ import random
 import time
 from collections import Counter
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import count
 
 import requests
@@ -17,7 +18,7 @@ from core.simulate import simulate_users
 from core.simulate.files import write_files
 from core.store.accounts import Account, save_account
 from core.store.database import Store
-from core.types import Role
+from core.types import Role, User
 from tests.harness import PASSWORD, add_accounts
 
 ROWS_BY_USER = """
@@ -35,6 +36,11 @@ class Refused(Exception):
     pass
 
 
+@cache
+def _bodies(users):
+    return list(simulate_users(users, seed=0))
+
+
 @dataclass
 class Ledger:
     """What was sent, and what the server said that it saved. A decision is known by its reason."""
@@ -49,19 +55,29 @@ class Ledger:
 
     def open_clinic(self, users, reviewers):
         with Store(self.folder / "store.duckdb") as store:
-            add_accounts(store)
-            password_hash = hash_password(PASSWORD)
-            for number in range(reviewers):
-                save_account(
-                    store, Account(f"reviewer-{number}", Role.REVIEWER, password_hash=password_hash)
-                )
-            self.token = add_token(store, "sync", "admin", Role.ADMIN, "test")
+            self.enrol(store, reviewers)
             import_files(store, self.new_files(users, store.temp_dir / "first"))
             refresh(store, forecasts=False)
         return store.path
 
+    def enrol(self, store, reviewers):
+        add_accounts(store)
+        password_hash = hash_password(PASSWORD)
+        for number in range(reviewers):
+            save_account(
+                store, Account(f"reviewer-{number}", Role.REVIEWER, password_hash=password_hash)
+            )
+        self.token = add_token(store, "sync", "admin", Role.ADMIN, "test")
+
+    def new_people(self, users):
+        """The same bodies each time, under ids that no import has had."""
+        batch = len(self.sent_imports)
+        return [
+            replace(one, user=User(f"import-{batch}-{one.user.user_id}")) for one in _bodies(users)
+        ]
+
     def new_files(self, users, folder):
-        people = list(simulate_users(users, seed=len(self.sent_imports)))
+        people = self.new_people(users)
         self.sent_imports.append(
             {one.user.user_id: (len(one.readings), len(one.entries)) for one in people}
         )

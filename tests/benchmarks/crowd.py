@@ -1,20 +1,21 @@
-"""Twenty reviewers at once while imports run: python -m tests.benchmarks.crowd [SECONDS]"""
+"""Twenty reviewers at once: one in a browser, and 19 scripts that send what a browser sends."""
 
-import sys
-import tempfile
-import time
+import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from contextlib import contextmanager
 
-import numpy as np
 import psutil
 
+from core.store.database import Store
+from tests.benchmarks import stopwatch
 from tests.benchmarks.clinic import Ledger, Reviewer
-from tests.harness import Server
+from tests.benchmarks.measuring import browsing, measured
 
-REVIEWERS = 20
+SCRIPTS = 19
 THINKING_SECONDS = (1, 3)
-FIRST_USERS, IMPORT_USERS = 400, 50
+IMPORT_USERS = 50
+ROUNDS = 40  # of the reviewer in the browser, in each half of the trial
 
 
 def edit_one_cycle(first, second):
@@ -28,48 +29,55 @@ def edit_one_cycle(first, second):
     first.look("next", first.view["query"])
 
 
-def review(reviewer, until):
-    while time.monotonic() < until:
-        time.sleep(reviewer.random.uniform(*THINKING_SECONDS))
-        reviewer.work()
+@contextmanager
+def repeating(*jobs):
+    """Runs each job over and over in a thread. A job is a pause in seconds, and a step."""
+    done = threading.Event()
+
+    def repeat(pause, step):
+        while not done.wait(pause()):
+            step()
+
+    with ThreadPoolExecutor(len(jobs)) as pool:
+        running = [pool.submit(repeat, *job) for job in jobs]
+        try:
+            yield
+        finally:
+            done.set()
+        for each in running:
+            each.result()
 
 
-def keep_importing(server, ledger, until):
-    peak_bytes = 0
-    while time.monotonic() < until:
-        ledger.sync(server, IMPORT_USERS, ledger.folder / "sync")
-        peak_bytes = max(peak_bytes, psutil.Process(server.process.pid).memory_info().rss)
-    return peak_bytes
+def review_together(page, reviewers, *other_jobs):
+    """Times the scripts' decisions until their answers, and the browser's until the paint."""
+    for who in reviewers:
+        who.seconds.clear()
+    jobs = [(lambda who=who: who.random.uniform(*THINKING_SECONDS), who.work) for who in reviewers]
+    with repeating(*jobs, *other_jobs):
+        painted = stopwatch.approvals(page, ROUNDS, every_seconds=2)
+    answered = [seconds * 1000 for who in reviewers for seconds in who.seconds]
+    return {"answered": stopwatch.spread(answered), "painted": painted}
 
 
-def run(folder, seconds):
-    ledger = Ledger(folder)
-    with (
-        Server(ledger.open_clinic(FIRST_USERS, REVIEWERS)) as server,
-        ThreadPoolExecutor(REVIEWERS + 1) as pool,
-    ):
-        reviewers = [Reviewer(server, number, ledger) for number in range(REVIEWERS)]
-        for _ in range(20):
+def run(path):
+    """Reviews without imports and then with them, and checks that nothing was lost or doubled."""
+    ledger, result = Ledger(path.parent), {}
+    with Store(path) as store:
+        ledger.enrol(store, SCRIPTS)
+    ledger.new_people(IMPORT_USERS)  # simulated now, and not while the clock runs
+    os.sync()  # or decisions would wait for a fresh copy of the store to reach the disk
+    with browsing(path) as page:
+        server = page.server
+        reviewers = [Reviewer(server, number, ledger) for number in range(SCRIPTS)]
+        for _ in range(10):
             edit_one_cycle(*reviewers[:2])
-        until = time.monotonic() + seconds
-        importing = pool.submit(keep_importing, server, ledger, until)
-        list(pool.map(review, reviewers, [until] * REVIEWERS))
-        peak_bytes = importing.result()
+        stopwatch.open_queue(page)
+        importing = (lambda: 0, lambda: ledger.sync(server, IMPORT_USERS, ledger.folder / "sync"))
+        with measured(result, psutil.Process(server.process.pid)):
+            result["among 20"] = review_together(page, reviewers)
+            result["while imports run"] = review_together(page, reviewers, importing)
     assert "failed" not in server.log.read_text(), server.log.read_text()
-    ledger.check(server.path)
-    median, slow, slowest = (
-        np.percentile([each for who in reviewers for each in who.seconds], [50, 95, 100]) * 1000
-    )
+    ledger.check(path)
     readings = sum(rows for sent in ledger.saved_imports for rows, _ in sent.values())
-    return (
-        f"{len(ledger.saved):,} decisions beside {len(ledger.saved_imports)} imports "
-        f"({readings:,} readings).\n"
-        "No error, and none lost or doubled.\n"
-        f"Answered in {median:.0f} ms (median), {slow:.0f} ms (95%), {slowest:.0f} ms (slowest).\n"
-        f"The server held at most {peak_bytes / 1e6:.0f} MB after an import."
-    )
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        print(run(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 300))
+    imports = len(ledger.saved_imports)
+    return result | {"decisions": len(ledger.saved), "imports": imports, "readings": readings}

@@ -24,6 +24,7 @@ CURVE = """[...document.querySelectorAll('#cycle-chart path')]
     .reduce((longest, each) => (each.length > longest.length ? each : longest))"""
 CHART = """[...document.querySelectorAll('#cycle-chart path')]
     .map((path) => path.getAttribute('d')?.length).join()"""
+ALARM = "document.getElementById('alarm').matches(':popover-open')"
 LANES = """document.getElementById('review-lanes').textContent
     + document.getElementById('review-as-of').textContent"""
 WHY = "document.getElementById('review-why-body').textContent"
@@ -78,10 +79,16 @@ def open_queue(page, query=""):
 def approvals(page, rounds, every_seconds):
     """The next cycle is painted only once the server has said that the approval is committed."""
     times = []
-    for _ in range(rounds):
+    while len(times) < rounds:
         due = time.monotonic() + every_seconds
-        times.append(timed(page, CURVE, lambda: page.keyboard.press("Enter")))
-        assert page.text_content("#review-message").startswith("Saved. Approved")
+        elapsed = timed(page, f"{ALARM} || {CURVE}", lambda: page.keyboard.press("Enter"))
+        if page.evaluate(ALARM):  # a colleague got there first
+            assert "changed after you opened it" in page.text_content("#alarm")
+            page.click("#alarm-close")
+            page.evaluate("document.activeElement.blur()")
+        else:
+            assert page.text_content("#review-message").startswith("Saved. Approved")
+            times.append(elapsed)
         time.sleep(max(due - time.monotonic(), 0))
     return spread(times)
 
