@@ -1,6 +1,7 @@
 """The reviewed record in a form that others can use: corrected entries, and labelled days."""
 
 import datetime as dt
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -42,11 +43,12 @@ def menses(record: Record) -> list[DateRange]:
     result = []
     for cycle in record.cycles:
         last, next_start = cycle.start, cycle.last_day + DAY
-        for date in logged:
-            runs_on = 0 < (date - last).days <= PERIOD_GAP_DAYS + 1
+        for date in logged[bisect_right(logged, cycle.start) :]:
+            runs_on = (date - last).days <= PERIOD_GAP_DAYS + 1
             is_clear_of_next = cycle.open or (date < next_start and not too_close(date, next_start))
-            if runs_on and is_clear_of_next:
-                last = date
+            if not (runs_on and is_clear_of_next):
+                break
+            last = date
         result.append((cycle.start, last))
     return result
 

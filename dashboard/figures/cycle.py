@@ -28,12 +28,15 @@ DATE_FORMATS = [
     {"dtickrange": [None, DAY_MS - 1], "value": "%-d %b %H:%M"},
     {"dtickrange": [DAY_MS, None], "value": "%-d %b"},
 ]
+# The margins have room for them, and Plotly would lay the page out anew to measure each.
+UNMEASURED_LABELS = {"ticklabeloverflow": "allow"}
 TIME_AXIS: dict = {
     "type": "date",
     "anchor": "y",
     "showline": True,
     "tickformatstops": DATE_FORMATS,
     "tickangle": 0,
+    **UNMEASURED_LABELS,
 }
 
 
@@ -94,7 +97,7 @@ def laid_out(chart: Layer, shown: Cycle, scale: Scale) -> CycleChart:
     """A chart's layers, with the axes that they are drawn on."""
     layout = style.layout(
         xaxis=style.axis(range=[ms(shown.start), ms(shown.last_day, 1)], **TIME_AXIS),
-        yaxis=scale.axis(),
+        yaxis=scale.axis(**UNMEASURED_LABELS),
         yaxis2={"range": [len(chart.lanes) - 0.5, -0.5], "fixedrange": True, "visible": False},
         shapes=chart.shapes,
         hovermode="closest",

@@ -36,8 +36,14 @@ MAX_HEADER_BYTES = 2**18
 SMALL_BODY_BYTES = 2**16
 WRITE_BYTES = 2**18
 
-M_ARENA_MAX = -8  # from malloc.h
-MALLOC_ARENAS = 2
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from malloc.h
+MALLOC_SETTINGS = {
+    M_ARENA_MAX: 2,  # glibc would give every thread a heap that stays at its largest
+    # It would also hand each freed array back, and fetching its pages again takes longer than the
+    # arithmetic on them.
+    M_MMAP_THRESHOLD: 16 * 2**20,
+    M_TRIM_THRESHOLD: 32 * 2**20,
+}
 # A request gives up the interpreter at every query. By default it then waits 5 ms for a busy job
 # to hand it back.
 SWITCH_SECONDS = 0.0005
@@ -156,6 +162,6 @@ def _warm_up() -> None:
 def _tune_process() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     sys.setswitchinterval(SWITCH_SECONDS)
-    # glibc would give every thread a heap that stays at its largest.
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, MALLOC_ARENAS)
+        for setting, value in MALLOC_SETTINGS.items():
+            ctypes.CDLL(None).mallopt(setting, value)

@@ -107,9 +107,9 @@ def _decide(
     if left_as:
         view = workbench.step_to(place, request.following)
     elif draft.action is Action.MOVE_START and draft.date == place.start:
-        view = workbench.show(place.on(user_id, draft.new_date))
+        view = workbench.show(place.on(user_id, draft.new_date), with_queue=False)
     else:
-        view = workbench.show(place)
+        view = workbench.show(place, with_queue=False)
     saved = ". ".join(map(deed, reversed(logged))) or "Already approved"
     view.outcome = Outcome(saved=saved, stays=not left_as, took_reason=True, left_as=left_as)
     return with_undo(workbench, view, {user_id: logged} if logged else None)

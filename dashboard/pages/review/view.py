@@ -39,8 +39,11 @@ class Workbench:
         """Whether the account may do more than look."""
         return self.account.may(Role.REVIEWER)
 
-    def show(self, place: Place) -> View:
-        """The cycle that the place names, or else the first in its queue."""
+    def show(self, place: Place, with_queue: bool = True) -> View:
+        """The cycle that the place names, or else the first in its queue.
+
+        A browser that stays where it is needs no queue, since it asks for it once it has painted.
+        """
         if place.user is None:
             return self.step(place.placed(None))
         try:
@@ -52,7 +55,8 @@ class Workbench:
             place = place.placed(Position(0, analysis.record.user.key, place.start))
         if not analysis.cycles:
             return self._vacant(place)
-        return self._with_queue(self._cycle(place, analysis))
+        view = self._cycle(place, analysis)
+        return self._with_queue(view) if with_queue else view
 
     def resume(self, place: Place) -> View:
         """Where she left off, unless someone else has that cycle now or it cannot be shown."""
