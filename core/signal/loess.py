@@ -31,7 +31,7 @@ def smooth(
     readings: Readings,
     marks: np.ndarray,
     span_days: float = DEFAULT_SPAN_DAYS,
-    fits_per_span: int = FITS_PER_SPAN,
+    fits_per_span: float = FITS_PER_SPAN,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The curve through the good readings, as times and °C. A NaN stands in each gap."""
     good = readings.select(marks == Mark.GOOD)
@@ -42,7 +42,10 @@ def smooth(
         gap_days = LOGGER_GAP_DAYS
     curve = [np.zeros((2, 0))]
     for x, y in _pieces(days, celsius, gap_days):
-        curve += [np.array([x, _fit(x, y, span_days, fits_per_span)]), np.array([[x[-1]], [np.nan]])]
+        curve += [
+            np.array([x, _fit(x, y, span_days, fits_per_span)]),
+            np.array([[x[-1]], [np.nan]]),
+        ]
     x, y = np.concatenate(curve, axis=1)
     return (x * DAY_SECONDS).round().astype("M8[s]"), y
 
@@ -79,7 +82,9 @@ def _pieces(
             yield x, y
 
 
-def _fit(days: np.ndarray, celsius: np.ndarray, span_days: float, fits_per_span: int) -> np.ndarray:
+def _fit(
+    days: np.ndarray, celsius: np.ndarray, span_days: float, fits_per_span: float
+) -> np.ndarray:
     from statsmodels.nonparametric.smoothers_lowess import lowess
 
     points_per_day = (len(days) - 1) / (days[-1] - days[0])

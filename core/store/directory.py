@@ -63,15 +63,22 @@ def listed_users(store: Store) -> list[ListedUser]:
         if key in pending:
             result.append(ListedUser(user_id, age, UserStatus.PENDING))
             continue
-        cycles, *_, unapproved, suggested = figures
-        applies = {
-            UserStatus.FAILED: failure,
-            UserStatus.NO_CYCLE: not cycles,
-            UserStatus.SECOND_LOOK: questions,
-            UserStatus.SUGGESTED: suggested,
-            UserStatus.TO_REVIEW: unapproved,
-        }
-        status = next((each for each in applies if applies[each]), UserStatus.APPROVED)
+        cycles, _, _, _, unapproved, suggested = figures
+        status = _status(failure, cycles, questions, suggested, unapproved)
         known = [] if failure and not cycles else figures
         result.append(ListedUser(user_id, age, status, failure, *known))
     return result
+
+
+def _status(
+    failure: str | None, cycles: int, questions: int, suggested: int, unapproved: int
+) -> UserStatus:
+    if failure:
+        return UserStatus.FAILED
+    if not cycles:
+        return UserStatus.NO_CYCLE
+    if questions:
+        return UserStatus.SECOND_LOOK
+    if suggested:
+        return UserStatus.SUGGESTED
+    return UserStatus.TO_REVIEW if unapproved else UserStatus.APPROVED

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import orjson
 from dash import html
 from dash_ag_grid import AgGrid
 
@@ -45,7 +46,8 @@ def grid(
         **(options or {}),
     }
     if rows is not None:
-        props["rowData"] = list(rows)
+        # Written out here, or Dash would look through every cell for components.
+        props["rowData"] = orjson.Fragment(orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY))
     whole = AgGrid(
         id=element_id,
         columnDefs=list(columns),

@@ -31,6 +31,7 @@ TIME_TICKS = {
         {"dtickrange": [DAY_MS, 15 * DAY_MS], "value": "%-d %b\n%Y"},
     ],
 }
+FITS_PER_SPAN = 1.5  # of the curve over years: one for every second day
 CHARACTERS_ACROSS = 170  # of the strip, on a small screen
 
 
@@ -60,7 +61,7 @@ def overview_traces(nights: Nights, scale: Scale) -> list[dict]:
     kept = np.isfinite(nights.level)
     centi = ((nights.level[kept] + offset) * 100).round()
     daily = Readings(nights.source, times[kept], centi, disturbed=np.zeros(len(centi), bool))
-    curve_times, curve = smooth(daily, np.full(len(daily), Mark.GOOD))
+    curve_times, curve = smooth(daily, np.full(len(daily), Mark.GOOD), fits_per_span=FITS_PER_SPAN)
     return [
         _line("Readings", np.repeat(times, 2), scale(ranges), color=style.RAW, width=1),
         _line("Smoothed", curve_times, scale(curve), color=style.LOESS, width=1.4),
