@@ -24,7 +24,7 @@ def attributes(**values: object) -> dict[str, Any]:
 
 
 def link(children: Any, href: str, **props: Any) -> html.A:
-    """Returns a link to one of our pages, which opens without a reload. It is not for a download."""
+    """Returns a link to one of our pages, which opens without a reload. Not for a download."""
     return html.A(children, href=href, **attributes(data_page=""), **props)
 
 
