@@ -4,7 +4,7 @@
 
 const CAPTION_ROWS = 2;
 const CAPTION_GAP_PX = 9;
-const GLYPH_GAP_PX = 1;
+const GLYPH_GAP_PX = 3;
 
 const pen = /** @type {CanvasRenderingContext2D} */ (
   document.createElement("canvas").getContext("2d")

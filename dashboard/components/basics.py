@@ -8,7 +8,7 @@ from dash import dcc, html
 
 from core.services.background.jobs import Job, JobKind
 
-Tone = Literal["plain", "info", "good", "warn", "danger"]
+Tone = Literal["plain", "info", "good", "warn", "danger", "suggested"]
 
 GRAPH_CONFIG = {
     "displaylogo": False,
