@@ -1,7 +1,9 @@
 """Batches of rows as the bytes of a file. The first, which is always there, gives the columns."""
 
 import io
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 
 import pyarrow as pa
@@ -11,15 +13,18 @@ from pyarrow import csv, parquet
 from core.importers.cells import FORMULA
 from core.importers.report import ImportReport
 
+CSV_THREADS = 2  # turning values into text takes longer than finding them
+
 
 def as_csv(batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
     """The pieces of a CSV file in which no text can be taken for a formula."""
-    for number, batch in enumerate(batches):
-        safe = pa.record_batch(list(map(_as_text_only, batch.columns)), names=batch.schema.names)
-        try:
-            yield _csv(safe, number == 0, "none")
-        except pa.ArrowInvalid:  # Arrow quotes all text or none, and some of this needs it
-            yield _csv(safe, number == 0, "needed")
+    writing: deque[Future[bytes]] = deque()
+    with ThreadPoolExecutor(CSV_THREADS) as pool:
+        for number, batch in enumerate(batches):
+            writing.append(pool.submit(_safe_csv, batch, header=number == 0))
+            if len(writing) > CSV_THREADS:
+                yield writing.popleft().result()
+    yield from (piece.result() for piece in writing)
 
 
 def as_parquet(batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
@@ -38,6 +43,14 @@ def problems_as_csv(report: ImportReport) -> Iterator[bytes]:
         {"file": pa.string(), "line": pa.int64(), "outcome": pa.string(), "cause": pa.string()}
     )
     return as_csv(iter([pa.RecordBatch.from_pylist(list(map(vars, report.problems)), schema)]))
+
+
+def _safe_csv(batch: pa.RecordBatch, header: bool) -> bytes:
+    safe = pa.record_batch(list(map(_as_text_only, batch.columns)), names=batch.schema.names)
+    try:
+        return _csv(safe, header, "none")
+    except pa.ArrowInvalid:  # Arrow quotes all text or none, and some of this needs it
+        return _csv(safe, header, "needed")
 
 
 def _csv(batch: pa.RecordBatch, header: bool, quoting: str) -> bytes:

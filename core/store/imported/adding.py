@@ -15,6 +15,8 @@ from core.store.imported.repeats import note_repeats
 from core.store.imported.tables import ENTRIES, READINGS, RowTable, hold_keys
 from core.store.imported.versions import add_pending, open_versions, settle
 
+# From its place in SOURCES, which is far quicker than from its name.
+SOURCE = f"({list(map(str, SOURCES))}::reading_source[])[source + 1]"
 OFFSET = f'nullif("offset", {NO_OFFSET})'
 # A time that was written in UTC says nothing of her clock.
 WRITTEN_OFFSET = f"if(written_offset IN (0, {NO_OFFSET}), {OFFSET}, written_offset)"
@@ -28,7 +30,7 @@ def add_readings(
     """Stores the readings of some users, by their numbers in rising order."""
     new = joined([each.new for each in merged.values()], READING)
     if len(new):
-        columns = f"user_key, taken_at, centi, source, disturbed, {OFFSET}, {import_id}"
+        columns = f"user_key, taken_at, centi, {SOURCE}, disturbed, {OFFSET}, {import_id}"
         cursor.from_arrow(_readings(new, keys)).project(columns).insert_into("readings")
         edges = user_edges(new)
         firsts, lasts = as_arrow(new[edges[:-1]], keys), as_arrow(new[edges[1:] - 1], keys)
@@ -43,7 +45,7 @@ def add_readings(
         rows = _readings(versions, keys, "can_mark", "written_offset").append_column(
             "twin", [twins]
         )
-        columns = f"""user_key, taken_at, nullif(centi, {NO_VALUE}), source,
+        columns = f"""user_key, taken_at, nullif(centi, {NO_VALUE}), {SOURCE},
             if(can_mark OR disturbed, disturbed, NULL), {OFFSET}, {import_id},
             {WRITTEN_OFFSET}, twin"""
         cursor.from_arrow(rows).project(columns).insert_into("reading_versions")
@@ -79,9 +81,7 @@ def _note_repeats(
 
 
 def _readings(rows: np.ndarray, keys: np.ndarray, *more: str) -> pa.Table:
-    sources = pa.DictionaryArray.from_arrays(rows["source"].copy(), list(map(str, SOURCES)))
-    table = as_arrow(rows, keys, "centi", "disturbed", "offset", *more)
-    return table.append_column("source", sources)
+    return as_arrow(rows, keys, "centi", "source", "disturbed", "offset", *more)
 
 
 def _entries(rows: np.ndarray, keys: np.ndarray) -> pa.Table:
