@@ -35,6 +35,7 @@ class Doubt(IntEnum):
     # What the clinic measured, which only today's answer heeds.
     LOW_PROGESTERONE_AFTER_THE_RISE = 20
     A_RIPE_FOLLICLE_AFTER_THE_RISE = 21
+    BLEEDING_AFTER_A_POSITIVE_TEST = 22
 
     @property
     def reason(self) -> str:

@@ -12,7 +12,7 @@ from functools import cached_property
 from core.cycles import Cycle, DateRange, in_force
 from core.entries import Entry, EntryKind
 from core.models.estimates import REFERENCES, CycleEstimates, digest, estimate_cycles
-from core.models.treatment import UNNAMED_DRUG, WARMING_DRUGS, bears_on
+from core.models.treatment import UNNAMED_DRUG, WARMING_DRUGS, bears_on, follows_trigger
 from core.record import Record, Tally
 from core.review.funnel import CASTING_DOUBT, DEFAULT_LIMITS, FunnelLimits, Unusable
 from core.review.funnel import FUNNEL_LABELS as FUNNEL_LABELS
@@ -94,6 +94,19 @@ class ReviewedCycle:
     dismissed: frozenset[SuggestionKind]
     limits: FunnelLimits  # the store's
     clinical: tuple[Entry, ...]  # its CLINICAL_KINDS, with courses that began before it
+    follows_a_positive_test: bool  # with no outcome on record, so its bleeding may be no period
+
+    @property
+    def has_outcome(self) -> bool:
+        """Whether a birth or a loss is on record for it."""
+        return any(entry.kind in OUTCOMES for entry in self.clinical)
+
+    @property
+    def has_positive_test(self) -> bool:
+        """Whether it has a pregnancy test that no trigger explains and no reviewer dismissed."""
+        tests = (entry for entry in self.clinical if entry.kind is EntryKind.PREGNANCY_POSITIVE)
+        is_unexplained = any(not follows_trigger(test.date, self.clinical) for test in tests)
+        return is_unexplained and SuggestionKind.PREGNANT not in self.dismissed
 
     @property
     def references(self) -> list[Entry]:
@@ -290,7 +303,7 @@ def analyse(
     dismissals = [each for each in in_force(record.decisions) if each.action is Action.DISMISS]
     given = verdicts(record, [found.basis for found in results])
     clinical = [entry for entry in record.entries if entry.kind in CLINICAL_KINDS]
-    cycles = []
+    cycles: list[ReviewedCycle] = []
     for cycle, found, verdict in zip(record.cycles, results, given, strict=True):
         dismissed = [
             suggestion
@@ -308,9 +321,10 @@ def analyse(
         )
         kinds = frozenset(suggestion.kind for suggestion in dismissed)
         own = tuple(entry for entry in clinical if _is_of(entry, cycle))
+        follows = bool(cycles) and cycles[-1].has_positive_test and not cycles[-1].has_outcome
         cycles.append(
             ReviewedCycle(
-                cycle, found, verdict, fevers, disturbances, still_open, kinds, limits, own
+                cycle, found, verdict, fevers, disturbances, still_open, kinds, limits, own, follows
             )
         )
     return Analysis(record, tuple(cycles), limits)

@@ -47,6 +47,9 @@ def heed_reviewers(forecasts: Forecasts, reviewed: ReviewedCycle, today: dt.date
             is_marked = np.array([_is_rise_marked(reviewed, each, day) for each in forecast_days])
             # The recommended model's rise is hers, so its doubt is every model's.
             _cast_doubt(answers, is_marked | is_marked[0], Doubt.RISE_MARKED_AS_FEVER_OR_DISTURBED)
+        if reviewed.follows_a_positive_test:
+            is_free = answers["fertile_avoid"] == 0
+            _cast_doubt(answers, is_free, Doubt.BLEEDING_AFTER_A_POSITIVE_TEST)
         if reviewed.references:
             _heed_references(answers, reviewed, day)
         if ruling and ruling.action is Action.SET_OVULATION and ruling.new_date:

@@ -5,11 +5,9 @@ from statistics import median
 
 import numpy as np
 
-from core.entries import EntryKind
-from core.models.treatment import CONTRACEPTION, follows_trigger
+from core.models.treatment import CONTRACEPTION
 from core.review.analysis import DISTURBANCES, Analysis, ReviewedCycle
 from core.review.funnel import DEFAULT_LIMITS
-from core.review.suggestions.pregnancy import OUTCOMES
 from core.signal.nights import Nights
 from core.types import DAY, Flag, Source, SuggestionKind
 
@@ -37,14 +35,8 @@ def is_pregnancy(reviewed: ReviewedCycle) -> bool:
 
 def is_outside_her_cycles(reviewed: ReviewedCycle) -> bool:
     """Whether it is a pregnancy, flagged or on record, or time on hormonal contraception."""
-    entries = reviewed.clinical
-    has_outcome = any(entry.kind in OUTCOMES for entry in entries)
-    has_tested_positive = SuggestionKind.PREGNANT not in reviewed.dismissed and any(
-        entry.kind is EntryKind.PREGNANCY_POSITIVE and not follows_trigger(entry.date, entries)
-        for entry in entries
-    )
-    is_on_the_pill = CONTRACEPTION in reviewed.hormonal_drugs
-    return is_pregnancy(reviewed) or has_outcome or has_tested_positive or is_on_the_pill
+    is_on_record = reviewed.has_outcome or reviewed.has_positive_test
+    return is_pregnancy(reviewed) or is_on_record or CONTRACEPTION in reviewed.hormonal_drugs
 
 
 def has_counted_length(reviewed: ReviewedCycle) -> bool:

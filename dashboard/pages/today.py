@@ -49,6 +49,7 @@ NO_GOAL = "none"
 SNOOZES = {"1": "1 day", "7": "1 week"}  # by days
 TABS = {Standing.NEW: "To see", Standing.SNOOZED: "Snoozed", Standing.SEEN: "Seen"}
 TONES: dict[Reason, Tone] = {
+    Reason.BLEEDING_AFTER_TEST: "danger",
     Reason.PREGNANCY_POSITIVE: "danger",
     Reason.LH_POSITIVE: "good",
     Reason.TEST_DUE: "warn",

@@ -23,7 +23,7 @@ __all__ = [
     "patient_state",
 ]
 
-RULES_VERSION = "3"  # raise it with any change to an alert, as stores cache them
+RULES_VERSION = "4"  # raise it with any change to an alert, as stores cache them
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ CURRENT_DAYS = 30
 class Reason(StrEnum):
     """Why a patient needs attention, most urgent first. The values are stored and exported."""
 
+    BLEEDING_AFTER_TEST = "bleeding_after_test"
     PREGNANCY_POSITIVE = "pregnancy_positive"
     LH_POSITIVE = "lh_positive"
     TEST_DUE = "test_due"
@@ -30,6 +31,7 @@ class Reason(StrEnum):
 
 
 LABELS = {
+    Reason.BLEEDING_AFTER_TEST: "Bleeding after a positive test",
     Reason.PREGNANCY_POSITIVE: "Positive pregnancy test",
     Reason.LH_POSITIVE: "Positive LH test",
     Reason.TEST_DUE: "Pregnancy test due",

@@ -12,6 +12,7 @@ from core.review.suggestions.wording import on
 from core.review.today.alerts import CURRENT_DAYS, Alert, Reason
 from core.review.today.fertile import fertile_now
 from core.review.today.ovulation import lh_surges, surge_began
+from core.review.today.pregnancy import PregnancyState
 from core.review.today.situation import Situation
 from core.review.today.spells import Spell, SpellCause, stretch
 from core.types import DAY
@@ -22,6 +23,7 @@ NO_PERIOD_DAYS = 90  # secondary amenorrhoea
 # The rest is set by rule.
 CONCLUSIVE_TEST_DAY = 14  # after ovulation; a negative test before it came too soon
 RETEST_DAYS = 7
+BLEEDING_DAYS = 7  # for which bleeding after a positive test is listed
 LOW_DAYS = 10  # before ovulation, which give her low level
 RISING_DAYS = 2
 LAST_NIGHTS = 3
@@ -38,7 +40,7 @@ def alerts_of(her: Situation) -> Iterator[Alert]:
     elif her.is_on_contraception:
         rules = [_no_data]
     else:
-        rules = [_lh_positive, _test_due, _progesterone_due, fertile_now]
+        rules = [_bleeding_after_test, _lh_positive, _test_due, _progesterone_due, fertile_now]
         rules += [_no_period, _no_data, _rise_confirmed]
     dates = [entry.date for entry in her.analysis.record.entries[-1:]] + her.measured_dates[-1:]
     if not dates:
@@ -59,6 +61,15 @@ def _pregnancy_positive(her: Situation) -> Iterator[Alert]:
         text += f" Due on {on(due_date)} {due_date.year}."
     last_day = first_test + CURRENT_DAYS * DAY
     yield Alert(Reason.PREGNANCY_POSITIVE, first_test, first_test, last_day, text)
+
+
+def _bleeding_after_test(her: Situation) -> Iterator[Alert]:
+    pregnancy = her.pregnancy
+    if not pregnancy or pregnancy.state is not PregnancyState.NEW_CYCLE:
+        return
+    if (test := pregnancy.first_test) and (began := pregnancy.ended_on):
+        text = f"It began on {on(began)}, after a test on {on(test)}. No outcome is on record."
+        yield Alert(Reason.BLEEDING_AFTER_TEST, began, began, began + BLEEDING_DAYS * DAY, text)
 
 
 def _lh_positive(her: Situation) -> Iterator[Alert]:

@@ -172,6 +172,8 @@ def test_a_finished_pregnancy_asks_for_nothing(ending, expected):
     ended = state(55, PREGNANT, *ending)
     assert (ended.pregnancy.state, ended.pregnancy.gestational_days(day(55))) == (expected, 49)
     assert not {Reason.TEST_DUE, Reason.PREGNANCY_POSITIVE} & {a.reason for a in ended.alerts}
+    is_listed = Reason.BLEEDING_AFTER_TEST in {a.reason for a in ended.alerts}
+    assert is_listed == (expected is PregnancyState.NEW_CYCLE)
 
 
 def test_bleeding_before_a_positive_test_does_not_end_or_redate_a_pregnancy():
@@ -213,7 +215,7 @@ def test_a_schedule_says_what_each_later_day_would(case, goal):
 def test_the_stored_codes_stay():
     assert " ".join(Goal) == "conceive avoid observe"
     assert " ".join(sorted(Reason)) == (
-        "fertile_now lh_positive no_data no_period pregnancy_positive progesterone_due "
-        "rise_confirmed test_due"
+        "bleeding_after_test fertile_now lh_positive no_data no_period pregnancy_positive "
+        "progesterone_due rise_confirmed test_due"
     )
     assert state(15, LH).alerts[0].key == f"lh_positive {day(14)}"

@@ -90,6 +90,15 @@ def test_today_is_not_free_against_a_scan_or_a_blood_test(store, measured, why):
     assert ("rise_confirmed" in reasons) != isinstance(why, Doubt)
 
 
+def test_bleeding_after_a_positive_test_frees_no_day_until_the_test_is_dismissed(store):
+    add_current_user(store, "U")
+    load(store, f"user_id,date,kind\nU,{ago(23)},pregnancy_positive")
+    assert answer(store).why_fertile == Doubt.BLEEDING_AFTER_A_POSITIVE_TEST.reason
+    assert all(row.split()[1].lower() == "true" for row in exported(store)[1])
+    act(store, "U", Action.APPROVE, ago(50))
+    assert not answer(store).fertile_avoid
+
+
 def test_a_free_day_is_never_carried_to_a_day_without_data(store):
     add_current_user(store, "U", last_day=LAST_DAY - 3)
     add_current_user(store, "U", first_day=LAST_DAY)
