@@ -19,7 +19,7 @@ from core.types import DAY, DisturbanceKind, Source
 RECOMMENDED = BAYESIAN.name
 RECOMMENDED_VERSION = f"{BAYESIAN.name} {BAYESIAN.version}"
 # Raise it with any change to the signal or to a suggestion. Models have versions of their own.
-SIGNAL_VERSION = "3"
+SIGNAL_VERSION = "4"
 
 # Models are scored against these, so no model reads them.
 REFERENCES = (EntryKind.PROGESTERONE, EntryKind.FOLLICLE, EntryKind.OVULATION_SEEN)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from core.cycles import Cycle, DateRange
 from core.entries import EntryKind
 from core.models.estimates import CycleEstimates
+from core.models.treatment import warmed_dates
 from core.record import Record
 from core.review.suggestions.disturbances import clear_disturbances, disturbances
 from core.review.suggestions.faults import fault_suggestions, faults
@@ -53,7 +54,9 @@ def examine(record: Record, estimates: Sequence[CycleEstimates]) -> Examination:
     withdrawn = withdrawn_starts(record)
     settled = {fix.date for fix in withdrawn}
     fixes = withdrawn + [
-        fix for fix in _shown(start_suggestions(starts)) if fix.date not in settled
+        fix
+        for fix in _shown(start_suggestions(starts))
+        if fix.date not in settled and not _is_under_a_drug(record, fix)
     ]
 
     # With a wrong start, or in a pregnancy, the curve has an odd shape for a known reason.
@@ -87,6 +90,14 @@ def _apart(found: Sequence[Suggestion]) -> list[Suggestion]:
         if not kept or fever.date > (kept[-1].end_date or kept[-1].date):
             kept.append(fever)
     return kept
+
+
+def _is_under_a_drug(record: Record, fix: Suggestion) -> bool:
+    """A progestogen holds up both the temperature and the period, so neither tells of a start."""
+    first, last = min(fix.date, fix.new_date or fix.date), max(fix.date, fix.new_date or fix.date)
+    cycles = [cycle for cycle in record.cycles if cycle.overlaps((first, last))]
+    warmed = [dates for cycle in cycles for dates in warmed_dates(record.entries, cycle)]
+    return any(map(Cycle(first, last).overlaps, warmed))
 
 
 def _reshapes(fix: Suggestion, cycle: Cycle) -> bool:

@@ -259,3 +259,9 @@ def test_one_batch_removes_most_bad_starts_and_a_second_finds_nothing():
         before += bad_starts(one, analysis)
         after += bad_starts(one, cleaned)
     assert after <= 0.25 * before > 0
+
+
+def test_no_period_is_suggested_while_a_progestogen_holds_it_back():
+    supported = warmed(RING.select(during(RING, 1, 124)), 113, 124, 0.35)
+    course = Entry(on(103), EntryKind.MEDICATION, "progestogen", end_date=on(150))
+    assert not examined(supported, STARTS[:4], [course]).suggestions
