@@ -10,6 +10,7 @@ from core.models.fever import feverish
 from core.models.interface import CycleView, PastCycle
 from core.models.priors import DAYS, plausible, usual_length
 from core.models.reasons import Doubt, Sign
+from core.models.rules import bracketed
 from core.models.treatment import awaiting_a_period, tested_pregnant, under_treatment
 from core.settings import ANOVULATORY_CHANCE
 from core.signal.series import days_since, held_for
@@ -50,7 +51,8 @@ def doubts(cycle: CycleView, mornings: np.ndarray) -> np.ndarray:
     due = np.where(over, ovulation + LONGEST_LUTEAL_DAYS, usual_length(cycle.history))
     nights_by = np.r_[0, np.cumsum(measured & ~fever)]
     nights_before = nights_by[np.minimum(ovulation, today)]
-    nights_after = nights_by[today] - nights_before
+    clear_nights_by = np.r_[0, np.cumsum(measured & ~fever & ~bracketed(cycle))]
+    nights_after = clear_nights_by[today] - clear_nights_by[np.minimum(ovulation, today)]
     reasons = {
         Doubt.UNDER_TREATMENT: under_treatment(cycle),
         Doubt.NO_PERIOD_SINCE_A_PREGNANCY_OR_THE_PILL: awaiting_a_period(cycle),

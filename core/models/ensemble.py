@@ -33,7 +33,7 @@ POOLED = (BAYESIAN.name, *NETWORKS)
 BATCH_CYCLES = 32
 MAX_PADDING_DAYS = 120  # over a batch: about what one more batch costs
 # Raise it with any change to the networks' inputs, the pooling or `derive`.
-FORECAST_VERSION = "5"
+FORECAST_VERSION = "6"
 
 
 @dataclass(frozen=True)

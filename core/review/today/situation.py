@@ -12,6 +12,7 @@ from core.models.doubts import NIGHTS_EACH_SIDE, SURELY_OVER
 from core.models.estimates import REFERENCES
 from core.models.forecast import Forecasts
 from core.models.reasons import Doubt
+from core.models.rules import bracketed
 from core.models.treatment import CONTRACEPTION, follows_trigger
 from core.review.analysis import Analysis
 from core.review.heeding import heed_reviewers, ruling_on_ovulation
@@ -175,7 +176,9 @@ class Situation:
         found = self.ruling or found
         if found.date >= self.today or self.is_warmed(found.date):
             return None
-        nights_after = stretch(record, found.date + DAY, self.today).nights.count
+        since = stretch(record, found.date, self.today)
+        is_clear = np.isfinite(since.nights.level) & ~bracketed(since)
+        nights_after = int(is_clear[1:].sum())
         if nights_after < NIGHTS_EACH_SIDE:
             return None
         return found if self.ruling or not self._is_in_doubt(found, nights_after) else None

@@ -25,12 +25,12 @@ MODELS = Ensemble.load().by_name()
 
 # For each model: its version, and two numbers that sum up what that version answers.
 PINNED = {
-    "combined": ("b237de35962e92f6", (320.47, 0)),
+    "combined": ("02ec4301c35884a1", (320.47, 0)),
     "bayesian": ("2", (323.32, 48.08)),
-    "lstm": ("shipped.16008112.5", (317.7, 0)),
-    "transformer": ("shipped.16008112.5", (317.63, 0)),
-    "conv-lstm": ("shipped.16008112.5", (318.34, 0)),
-    "conv-transformer": ("shipped.16008112.5", (320.09, 0)),
+    "lstm": ("shipped.16008112.6", (317.7, 0)),
+    "transformer": ("shipped.16008112.6", (317.63, 0)),
+    "conv-lstm": ("shipped.16008112.6", (318.34, 0)),
+    "conv-transformer": ("shipped.16008112.6", (320.09, 0)),
     "three-over-six": ("2", (289.11, 36)),
     "symptothermal": ("1", (64.23, 15)),
     "last-cycle": ("1", (215.03, 31)),

@@ -219,3 +219,12 @@ def test_the_stored_codes_stay():
         "progesterone_due rise_confirmed test_due"
     )
     assert state(15, LH).alerts[0].key == f"lh_positive {day(14)}"
+
+
+@pytest.mark.parametrize("kind", ["alcohol", "poor_sleep"])
+def test_a_rise_needs_three_nights_that_nothing_logged_explains(kind):
+    logged = [entry(kind, number) for number in range(16, 22)]
+    assert "rise_confirmed" not in reasons(23, *logged)
+    assert "fertile_now" in reasons(23, *logged, goal=Goal.AVOID)
+    assert "rise_confirmed" in reasons(25, *logged)
+    assert "fertile_now" not in reasons(25, *logged, goal=Goal.AVOID)
