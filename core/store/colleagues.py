@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from core.store.caches import QUESTIONS
 from core.store.database import Store
 from core.store.decisions import NOT_UNDONE
 from core.store.rows import among
@@ -25,6 +26,10 @@ class Answer(NamedTuple):
 
 def unread_answers(store: Store, account: str) -> list[Answer]:
     """The answers to the account's questions that she has not been shown, oldest first."""
+    askers = "SELECT DISTINCT account FROM decisions WHERE action = 'second_look'"
+    who_asked = store.kept(QUESTIONS, askers, lambda: store.read().execute(askers).fetchall())
+    if (account,) not in who_asked:
+        return []
     query = f"""
         WITH standing AS NOT MATERIALIZED (FROM decisions WHERE {NOT_UNDONE})
         SELECT asked.user_key, user_id,

@@ -70,6 +70,8 @@ class Store:
         self.temp_dir = self.files.temp_dir  # private, and emptied when the store opens or closes
         # Rises when users' data changes other than by a decision. Caches in memory are keyed by it.
         self.generation = 0
+        self._everyones_generation = 0  # the last in which anyone's data may have changed
+        self._generations: dict[str, int] = {}  # by user id, those since in which only some did
         self._memory_mb = memory_mb
         self._connection: Cursor | None = None
         self._threads = threading.local()
@@ -187,13 +189,16 @@ class Store:
         self._write.afterwards.append(act)
 
     @contextmanager
-    def long_write(self) -> Iterator[Cursor]:
-        """A transaction on imported data, which holds up decisions only while it commits."""
+    def long_write(self, only_users: Collection[str] | None = None) -> Iterator[Cursor]:
+        """A transaction on imported data, which holds up decisions only while it commits.
+
+        If it changes `only_users`, that must hold their ids by the time that it ends.
+        """
         with self._long_write_lock, self.cursor() as cursor, self._transaction(cursor):
             yield cursor
             with self._write_lock:
                 self._commit(cursor, Touched(everything=True))
-                self.generation += 1
+                self._begin_generation(only_users)
         self._checkpoint_if_due()
 
     def withdraw(self, kind: WithdrawalKind, subject: str, value: str, by: str) -> None:
@@ -207,7 +212,11 @@ class Store:
         self.read().execute("CHECKPOINT")
         self._disconnect()
         publish(draft, self.path)
-        self.generation += 1
+        self._begin_generation(None)
+
+    def generation_of(self, user_id: str) -> int:
+        """The last generation in which this user's data may have changed."""
+        return max(self._generations.get(user_id, 0), self._everyones_generation)
 
     def setting(self, name: str) -> str | None:
         """Returns a setting's value, or None if it has none."""
@@ -226,6 +235,13 @@ class Store:
     def is_demo(self) -> bool:
         """Whether this store holds simulated users."""
         return self.setting("demo") == "true"
+
+    def _begin_generation(self, only_users: Collection[str] | None) -> None:
+        self.generation += 1
+        if only_users is None:
+            self._everyones_generation, self._generations = self.generation, {}
+        else:
+            self._generations |= dict.fromkeys(only_users, self.generation)
 
     def _connect(self) -> Cursor:
         limits: dict = {

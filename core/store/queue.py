@@ -11,6 +11,7 @@ from core.review.analysis import Unusable
 from core.review.verdicts import Status
 from core.store.caches import QUESTIONS, pending_users
 from core.store.database import Store
+from core.store.kept import ELSEWHERE
 from core.types import Flag, Refusal, SuggestionKind
 
 MAX_QUESTIONS = 1000  # that are counted and handed out of turn
@@ -146,7 +147,7 @@ def questions(store: Store, account: str) -> list[Item]:
     """The cycles on which others have asked for a second look, in the queue's order."""
     where = "status = 'second_look' AND asked_by != ?"
     ask = partial(_items, store, "-priority", where, [account], None, MAX_QUESTIONS, False)
-    return list(store.kept(QUESTIONS, account, ask))
+    return list(store.kept(QUESTIONS, (where, account), ask))
 
 
 def unremarkable(
@@ -192,14 +193,17 @@ class Counts(NamedTuple):
 def counts(store: Store, chosen: CycleFilter, account: str) -> Counts:
     """Counts the cycles that the filter chooses for this account."""
     where, parameters = chosen.where(account)
-    query = f"""SELECT count(*) FILTER ({where}), count(*) FILTER (status = 'approved'), count(*),
-        EXISTS (FROM pending) FROM cycles"""
-    [(matching, approved, total, any_pending)] = store.read().execute(query, parameters).fetchall()
-    return Counts(matching, approved, total, len(pending_users(store)) if any_pending else 0)
+    query = f"""SELECT count(*) FILTER ({where}), count(*) FILTER (status = 'approved'), count(*)
+        FROM cycles"""
+    [(matching, approved, total)] = store.read().execute(query, parameters).fetchall()
+    waiting = store.kept(ELSEWHERE, "pending users", lambda: len(pending_users(store)))
+    return Counts(matching, approved, total, waiting)
 
 
 def remember_place(store: Store, account: str, user_id: str, query: str) -> None:
     """Keeps the address at which the account's queue reopens."""
+    if query == last_place(store, account):
+        return
     with store.write(touches=()) as cursor:
         cursor.execute("DELETE FROM places WHERE account = ?", [account])
         cursor.execute(

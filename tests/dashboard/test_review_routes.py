@@ -10,6 +10,7 @@ from core.services.analysis import users
 from core.services.analysis.failures import AnalysisFailed, Stage
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analysis_of
+from core.store.access import Event, search_access
 from core.types import Action, Decision, DisturbanceKind, Source
 from dashboard.figures.curves import Unit, scale_for
 from dashboard.figures.cycle import ChartData, ChartOptions, cycle_chart
@@ -74,6 +75,30 @@ def test_what_was_drawn_ahead_gives_way_to_a_colleagues_work(
     ahead = client.post("/review/ahead", json={"query": first["query"]}).json
     act(store, user, action, on(day), account="other", reason="Why?")
     assert shown(approve(client, first, ahead)) == (expected[0], str(on(expected[1])))
+
+
+@pytest.mark.parametrize(("imported", "is_drawn_anew"), [("A", True), ("B", False)])
+def test_what_was_drawn_ahead_outlasts_only_others_imports(client, store, imported, is_drawn_anew):
+    first = look(client, **BY_USER)
+    ahead = client.post("/review/ahead", json={"query": first["query"]}).json
+    load(store, f"date,kind\n{on(60)},alcohol\n", user=imported)  # in the chart's margin
+    second = approve(client, first, ahead)
+    assert shown(second) == ("A", str(on(29)))
+    assert bool(second["cycle"]["chart"]["drawing"]) is is_drawn_anew
+
+
+def test_the_user_who_comes_next_is_logged_only_if_she_is_shown(client, store):
+    def opened():
+        return {each.user_id for each in search_access(store, event=Event.OPEN_USER)}
+
+    last_of_a = look(client, user="A", start=str(on(57)), **BY_USER)
+    ahead = client.post("/review/ahead", json={"query": last_of_a["query"]}).json
+    act(store, "A", Action.SET_OVULATION, on(57), account="other", new_date=on(58))
+    refused = approve(client, last_of_a, ahead)
+    assert refused["conflict"]
+    assert opened() == {"A"}
+    assert shown(approve(client, refused, ahead)) == ("B", str(on(1)))
+    assert opened() == {"A", "B"}
 
 
 def test_the_queue_passes_over_a_user_whose_analysis_fails(client, monkeypatch):

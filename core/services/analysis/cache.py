@@ -1,6 +1,6 @@
 """Recent results, kept in memory beside each open store.
 
-An import or an erasure makes all of them unreachable.
+An import or an erasure makes those unreachable that it may have changed.
 """
 
 import threading
@@ -20,9 +20,12 @@ _caches: WeakKeyDictionary[Store, LRUCache] = WeakKeyDictionary()
 _lock = threading.Lock()
 
 
-def cached(store: Store, key: Hashable, make: Callable[[], T]) -> T:
-    """The result kept under this key, or else a new one from `make`."""
-    key = (store.generation, key)
+def cached(store: Store, key: Hashable, make: Callable[[], T], user_id: str | None = None) -> T:
+    """The result kept under this key, or else a new one from `make`.
+
+    One that rests on a single user's data names her, and outlasts imports of other users.
+    """
+    key = (store.generation if user_id is None else store.generation_of(user_id), key)
     with _lock:
         cache = _caches.setdefault(store, LRUCache(KEPT_RESULTS))
         result = cache.get(key)

@@ -66,7 +66,7 @@ def latest(store: Store, user_id: str) -> Latest:
             raise AnalysisFailed(Stage.ANALYSIS, result.cause)
         return Latest(result)
 
-    return cached(store, ("analysis", user_id), load)
+    return cached(store, ("analysis", user_id), load, user_id)
 
 
 def analysis_of(store: Store, user_id: str) -> Analysis:

@@ -41,9 +41,10 @@ def import_files(
     options = checked(options)
     if options.saved_mappings is None:
         options = replace(options, saved_mappings=saved_mappings(store))
+    met: list[str] = []  # the ids of the users in the files
     with (
         tempfile.TemporaryDirectory(dir=store.temp_dir) as scratch,
-        store.cursor() if options.dry_run else store.long_write() as cursor,
+        store.cursor() if options.dry_run else store.long_write(only_users=met) as cursor,
     ):
         users = ImportedUsers(*known_users(cursor), erasures(store).among, options.timezone)
         files, others = gather(paths, Path(scratch))
@@ -54,13 +55,13 @@ def import_files(
         intake = Intake(report, users, Path(scratch))
         intake.read_all(options, progress)
         merge(cursor, report, users, (intake.readings, intake.entries), options, account, progress)
+        met += [users.users[number].user_id for number in users.met]
     report.user_count = len(users.met)
     report.problems = sorted(set(report.problems))  # a bad date is one for reading and entry alike
     if not options.dry_run:
         if mapping:
             save_mapping(store, mapping)
         detail = "; ".join([f"import {report.import_id}", *report.summary()])
-        met = [users.users[number].user_id for number in users.met]
         log_access(store, account, Event.IMPORT, detail, user_ids=met)
     return report
 

@@ -76,6 +76,10 @@ class FrozenStore(Store):
             cursor.execute(definition.replace("CREATE VIEW", "CREATE TEMP VIEW", 1))
         return cursor
 
+    def generation_of(self, user_id: str) -> int:
+        """The first, since a set's data never change."""
+        return 0
+
     def kept(self, topic: Topic, question: Hashable, ask: Callable[[], T]) -> T:
         """Keeps no answer, since each cursor has scratch tables of its own."""
         return ask()
@@ -88,7 +92,7 @@ class FrozenStore(Store):
         with self.live.write(through or self.read(), touches) as cursor:
             yield cursor
 
-    def long_write(self) -> NoReturn:
+    def long_write(self, only_users: Collection[str] | None = None) -> NoReturn:
         """Refuses, since imported data cannot change."""
         raise Refusal(f"{self.frozen.name} is frozen, and cannot be changed.")
 

@@ -45,6 +45,8 @@ def chart_of(
     record, reviewed = analysis.record, analysis.cycles[index]
     scale = scale_for(record.nights[source_shown(analysis, index, place)], place.unit)
     options = ChartOptions(scale, place.span, fold=place.lanes == "folded")
+    user_id = record.user.user_id
+    generation = store.generation_of(user_id)
     hers = (record.user.key, record.cycles, record.fevers, record.disturbances)
     amended = (record.typed, record.struck)
     verdict = (
@@ -56,7 +58,7 @@ def chart_of(
     # Today's forecast heeds reviewers, so it changes with any decision and at midnight.
     today = (reviewed.state, today_of(record.user, store.now())) if reviewed.cycle.open else None
     models = (reviewed.results.estimates.key, place.forecasts, active_ensemble(store).version)
-    key = digest(store.generation, hers, amended, reviewed.cycle, verdict, today, models, options)
+    key = digest(generation, hers, amended, reviewed.cycle, verdict, today, models, options)
     if key in in_hand:
         return Chart(key=key, drawing=None)
 
@@ -64,7 +66,7 @@ def chart_of(
         data = chart_data(store, analysis, index, scale.source, place.forecasts)
         return cycle_chart(record, reviewed, data, options)
 
-    return Chart(key=key, drawing=cached(store, ("chart", key), draw))
+    return Chart(key=key, drawing=cached(store, ("chart", key), draw, user_id))
 
 
 def figure_to_save(site: Site, place: Place, goal: Goal) -> Figure:
