@@ -17,10 +17,11 @@ from core.services.analysis.users import analyses
 from core.services.models.reference import Reference, set_aside
 from core.services.models.scorers import Scorer, Scorers
 from core.services.models.versions import scoring_inputs
-from core.services.rounds.labels import reading_of
+from core.services.rounds.labels import Reading, reading_of
 from core.store import records
 from core.store import rounds as sql
 from core.store.database import Store
+from core.store.failures import Inputs, inputs_of
 
 ByNumber = dict[int, Label]  # one scorer's labels for one user's sampled cycles
 
@@ -33,6 +34,16 @@ class RoundResults:
     between_readers: Mapping[tuple[str, str], Agreement]
     readers: Mapping[str, Agreement]  # each against the reference
     models: Mapping[str, Agreement]  # likewise
+
+
+@dataclass(frozen=True)
+class _UserLabels:
+    """What everyone says of one user's sampled cycles."""
+
+    outcomes: Sequence[CycleOutcome]
+    known: ByNumber  # the reference's
+    by_reader: Mapping[str, ByNumber]
+    by_model: Mapping[str, ByNumber]
 
 
 def answered_counts(store: Store, read: Round) -> Counter[str]:
@@ -55,44 +66,67 @@ def results_of(store: Store, read: Round, against: Scorer | None = None) -> Roun
 
 
 def _results(store: Store, read: Round, against: Scorer | None) -> RoundResults:
-    scorers, reading = Scorers.of(store), reading_of(store, read.name)
-    reference = Reference.of(scorers, against) if against else None
-    outcomes = {}
+    answers, outcomes = reading_of(store, read.name).answers, {}
     for sampled in sql.sample_of(store, read.id):
-        said = reading.answers.get(sampled.number, {})
+        said = answers.get(sampled.number, {})
         outcomes[sampled.number] = CycleOutcome(sampled, said, Standing.LEFT_OUT)
     pairs = {pair: Pairing() for pair in combinations(read.readers, 2)}
     readers = {reader: Pairing() for reader in read.readers}
     models = {model.name: Pairing() for model in estimators()}
-    for analysis in analyses(store, records.users(store, list(reading.by_user))):
-        hers = [
-            outcome
-            for index, outcome in reading.outcomes(analysis)
-            if not set_aside(analysis.cycles[index])
-        ]
-        outcomes |= {each.sampled.number: each for each in hers}
-        by_reader = {
-            reader: _labels({each.sampled.number: each.answers.get(reader) for each in hers})
-            for reader in readers
-        }
-        if reference:
-            known = _scorer_labels(scorers, analysis, reference.scorer.name, hers)
-        else:
-            known = _labels({each.sampled.number: each.settled for each in hers})
+    for hers in _by_user(store, read, against):
+        outcomes |= {each.sampled.number: each for each in hers.outcomes}
         for (first, second), pairing in pairs.items():
-            _add(pairing, by_reader[first], by_reader[second])
+            _add(pairing, hers.by_reader[first], hers.by_reader[second])
         for reader, pairing in readers.items():
-            _add(pairing, by_reader[reader], known)
-        if known:
-            seen = reference.blinded(analysis) if reference else analysis
-            for model, pairing in models.items():
-                _add(pairing, _scorer_labels(scorers, seen, model, hers), known)
+            _add(pairing, hers.by_reader[reader], hers.known)
+        for model, labels in hers.by_model.items():
+            _add(models[model], labels, hers.known)
     return RoundResults(
         list(outcomes.values()),
         {pair: pairing.result() for pair, pairing in pairs.items()},
         {reader: pairing.result() for reader, pairing in readers.items()},
         {model: pairing.result() for model, pairing in models.items()},
     )
+
+
+def _by_user(store: Store, read: Round, against: Scorer | None) -> list[_UserLabels]:
+    """They are kept, so that a decision costs only its own user's."""
+    scorers, reading = Scorers.of(store), reading_of(store, read.name)
+    reference = Reference.of(scorers, against) if against else None
+    kept: dict[int, tuple[Inputs, _UserLabels]]
+    kept = cached(store, ("round's users", read.name, reference), dict)
+    people = records.users(store, list(reading.by_user))
+    inputs = inputs_of(store.read(), [user.key for user in people])
+    current = {key: hers for key, (seen, hers) in kept.copy().items() if seen == inputs.get(key)}
+    for analysis in analyses(store, [user for user in people if user.key not in current]):
+        key = analysis.record.user.key
+        current[key] = _user_labels(scorers, reading, reference, analysis)
+        kept[key] = inputs[key], current[key]
+    return [current[user.key] for user in people if user.key in current]
+
+
+def _user_labels(
+    scorers: Scorers, reading: Reading, reference: Reference | None, analysis: Analysis
+) -> _UserLabels:
+    hers = [
+        outcome
+        for index, outcome in reading.outcomes(analysis)
+        if not set_aside(analysis.cycles[index])
+    ]
+    by_reader = {
+        reader: _labels({each.sampled.number: each.answers.get(reader) for each in hers})
+        for reader in reading.round.readers
+    }
+    if reference:
+        known = _scorer_labels(scorers, analysis, reference.scorer.name, hers)
+    else:
+        known = _labels({each.sampled.number: each.settled for each in hers})
+    by_model = {}
+    if known:
+        seen = reference.blinded(analysis) if reference else analysis
+        for model in estimators():
+            by_model[model.name] = _scorer_labels(scorers, seen, model.name, hers)
+    return _UserLabels(hers, known, by_reader, by_model)
 
 
 def _labels(answers: Mapping[int, ReaderAnswer | None]) -> ByNumber:
