@@ -10,16 +10,24 @@ from core.store import caches, records
 from core.store.access import Event, log_access
 from core.store.database import Store
 from core.store.frozen.changes import SetCounts, counts_of
-from core.store.frozen.sets import FrozenSet, add_set, delete_set, stored_sets
+from core.store.frozen.sets import FrozenSet, add_set, adopt_forecasts, delete_set, stored_sets
 from core.store.frozen.view import FrozenStore
 from core.store.limits import funnel_limits
 from core.store.models import user_count
 from core.types import Progress, Refusal, no_progress
 
-__all__ = ["FrozenSet", "SetSummary", "as_frozen", "delete_frozen", "freeze", "frozen_sets"]
+__all__ = [
+    "FrozenSet",
+    "SetSummary",
+    "as_frozen",
+    "complete_forecasts",
+    "delete_frozen",
+    "freeze",
+    "frozen_sets",
+]
 
 NAME_PATTERN = re.compile(r"\w[\w .-]{0,59}")
-# Up to this many missing forecasts are made before freezing. More wait until they are first used.
+# Up to this many missing forecasts are made before freezing. More wait for a server, or a use.
 FORECAST_AT_ONCE_CYCLES = 1000
 
 
@@ -72,6 +80,18 @@ def freeze(store: Store, name: str, account: str, progress: Progress = no_progre
     frozen = _find(store, name)
     log_access(store, account, Event.FREEZE, f"Froze {frozen.citation}")
     return frozen
+
+
+def complete_forecasts(store: Store, progress: Progress = no_progress) -> None:
+    """Makes the forecasts that any set lacks, while the models are still those that it names."""
+    for frozen in frozen_sets(store):
+        view = _view(store, frozen)
+        is_upgraded = active_ensemble(view).version != frozen.models_version
+        if is_upgraded or not caches.unforecast_cycles(view, frozen.models_version):
+            continue
+        with store.write() as cursor:
+            adopt_forecasts(cursor, frozen)
+        refresh_forecasts(view, records.users(view), progress)
 
 
 def delete_frozen(store: Store, name: str, account: str) -> None:

@@ -31,8 +31,8 @@ def warnings(summary: SetSummary) -> list[str]:
         sentences.append(f"The forecasts of {count(unforecast, 'cycle')} were never made.")
     elif unforecast:
         sentences.append(
-            f"The forecasts of {count(unforecast, 'cycle')} are made when first used. Export its "
-            "forecasts or score it once before you upgrade Cyclescope."
+            f"The forecasts of {count(unforecast, 'cycle')} are made when first used, or when "
+            "the store is next served. Do either before you upgrade Cyclescope."
         )
     return sentences
 

@@ -70,7 +70,7 @@ def as_latex(table: StudyTable, caption: str) -> str:
         rf"\caption{{{latex_text(caption)}}}",
         rf"\label{{tab:{table.name}}}",
         r"\smallskip",
-        r"\begin{adjustbox}{max width=\linewidth}",
+        r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.8\textheight}",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
         headings,

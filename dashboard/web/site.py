@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any, TypeVar
 
 from dash import ClientsideFunction, Input, Output
@@ -11,7 +10,8 @@ from core.services import Store
 from core.services.access import Event, log_access
 from core.services.analysis.refresh import refresh
 from core.services.background.jobs import Job, JobKind, Jobs, State
-from core.types import Role, User
+from core.services.frozen import complete_forecasts
+from core.types import Progress, Role, User
 from dashboard.components.forms import Form
 from dashboard.web.actions import ActionResult, Handler, carry_out
 from dashboard.web.dash_app import GuardedDash
@@ -120,4 +120,8 @@ class Site:
         latest = self.jobs.latest(JobKind.ANALYSIS)
         if latest and latest.state is State.WAITING:
             return latest
-        return self.jobs.start(JobKind.ANALYSIS, partial(refresh, self.store))
+        return self.jobs.start(JobKind.ANALYSIS, self._bring_up_to_date)
+
+    def _bring_up_to_date(self, progress: Progress) -> None:
+        refresh(self.store, progress)
+        complete_forecasts(self.store, progress)

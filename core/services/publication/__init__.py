@@ -72,9 +72,8 @@ def gather(store: Store, progress: Progress = no_progress) -> StudyData:
     agreements = {pair: pairing.result() for pair, pairing in pairings.items()}
     study.agreements = {pair: each for pair, each in agreements.items() if each.cycles}
     for read in all_rounds(store):
-        if read.has_labels:
-            standings = Counter(each.standing for each in results_of(store, read).outcomes)
-            study.rounds.append((read, standings))
+        if read.has_labels and (outcomes := results_of(store, read).outcomes):
+            study.rounds.append((read, Counter(each.standing for each in outcomes)))
     try:
         study.scores = _scores(store, progress)
     except Refusal as refusal:

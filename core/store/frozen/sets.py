@@ -100,6 +100,15 @@ def add_set(cursor: Cursor, name: str, account: str, active: str, models_version
     )
 
 
+def adopt_forecasts(cursor: Cursor, frozen: FrozenSet) -> None:
+    """Copies the forecasts that a set lacks, if the store has made them from the same inputs."""
+    query = """INSERT INTO frozen_forecasts
+        SELECT $id, * FROM (FROM forecasts WHERE version = $version)
+        SEMI JOIN (FROM frozen_cycles WHERE frozen_id = $id) USING (user_key, forecast_key)
+        ANTI JOIN (FROM frozen_forecasts WHERE frozen_id = $id) USING (user_key, forecast_key)"""
+    cursor.execute(query, {"id": frozen.id, "version": frozen.models_version})
+
+
 def delete_set(cursor: Cursor, frozen: FrozenSet) -> None:
     """Deletes a set, and all that was kept for it."""
     for table in (*COPIED_TABLES, "readings", "months", "sets"):

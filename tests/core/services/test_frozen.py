@@ -26,6 +26,7 @@ from core.store.frozen.sets import COPIED_TABLES
 from core.store.limits import set_funnel_limits
 from core.types import Action, Flag, Refusal
 from dashboard.components.frozen_words import differences, warnings
+from dashboard.web.app import create_site
 from tests.factories import act, diary, on
 from tests.importing import exported, load, rows, written
 
@@ -166,6 +167,11 @@ def test_erasure_reaches_a_set_and_marks_it(store):
 def test_tables_survive_an_upgrade_once_their_forecasts_are_made(store, monkeypatch, request):
     monkeypatch.setattr(freezing, "FORECAST_AT_ONCE_CYCLES", 0)
     load(store, diary(), user="A")
+    freeze(store, "served", "ada")
+    served = exported(store, "forecasts")
+    act(store, "A", Action.MOVE_START, on(57), new_date=on(59))
+    create_site(store).refresh().wait(60)
+    load(store, diary(), user="B")
     used, unused = freeze(store, "used", "ada"), freeze(store, "unused", "ada")
     assert "3 cycles are made when first used" in warnings(summary_of(store, used))[0]
     before = tables(as_frozen(store, "used"))
@@ -178,6 +184,7 @@ def test_tables_survive_an_upgrade_once_their_forecasts_are_made(store, monkeypa
     monkeypatch.setattr(ensemble.Combined, "pool", lambda _, made: made["lstm"])
     assert exported(store, "forecasts") != before["forecasts"]
     assert tables(as_frozen(store, "used")) == before
+    assert exported(as_frozen(store, "served"), "forecasts") == served
     assert summary_of(store, unused).models_upgraded
     with pytest.raises(Refusal, match="never made"):
         exported(as_frozen(store, "unused"), "forecasts")
