@@ -97,10 +97,10 @@ def labelled_days(reviewed: ReviewedCycle, last_bleeding_day: dt.date) -> Iterat
         yield LabelledDay(date, phase, fertile)
 
 
-def labelled_by(reviewed: ReviewedCycle) -> str:
+def labelled_by(reviewed: ReviewedCycle, model: str = RECOMMENDED_VERSION) -> str:
     """The account that set or confirmed the label, or else the model and its version."""
     decision = reviewed.verdict.ovulation or reviewed.verdict.approval
-    return decision.account if decision and not decision.automatic else RECOMMENDED_VERSION
+    return decision.account if decision and not decision.automatic else model
 
 
 def _by_ovulation(reviewed: ReviewedCycle, date: dt.date) -> tuple[Phase | None, bool | None]:

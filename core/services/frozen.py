@@ -24,6 +24,7 @@ __all__ = [
     "delete_frozen",
     "freeze",
     "frozen_sets",
+    "is_upgraded",
 ]
 
 NAME_PATTERN = re.compile(r"\w[\w .-]{0,59}")
@@ -50,6 +51,11 @@ def frozen_sets(store: Store) -> list[FrozenSet]:
 def as_frozen(store: Store, name: str | None) -> Store:
     """The store as it was when this set was frozen, or with no name the store itself."""
     return _view(store.live, _find(store, name)) if name else store
+
+
+def is_upgraded(store: Store) -> bool:
+    """Whether this is a frozen set whose models have been upgraded since."""
+    return bool(store.frozen and active_ensemble(store).version != store.frozen.models_version)
 
 
 def checked_name(store: Store, typed: str) -> str:
@@ -86,8 +92,7 @@ def complete_forecasts(store: Store, progress: Progress = no_progress) -> None:
     """Makes the forecasts that any set lacks, while the models are still those that it names."""
     for frozen in frozen_sets(store):
         view = _view(store, frozen)
-        is_upgraded = active_ensemble(view).version != frozen.models_version
-        if is_upgraded or not caches.unforecast_cycles(view, frozen.models_version):
+        if is_upgraded(view) or not caches.unforecast_cycles(view, frozen.models_version):
             continue
         with store.write() as cursor:
             adopt_forecasts(cursor, frozen)
@@ -111,7 +116,7 @@ def summary_of(store: Store, frozen: FrozenSet) -> SetSummary:
         counts=counts_of(store.read(), frozen),
         other_limits=funnel_limits(view.read()) != funnel_limits(store.read()),
         other_active_version=None if active == frozen.active_version else active,
-        models_upgraded=active_ensemble(view).version != frozen.models_version,
+        models_upgraded=is_upgraded(view),
     )
 
 

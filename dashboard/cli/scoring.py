@@ -44,9 +44,10 @@ def evaluate(
     store: StoreOption = None,
 ) -> None:
     """Score every model against a truth file, one scorer, or each reference in the store."""
-    from core.services.frozen import as_frozen
+    from core.services.frozen import as_frozen, is_upgraded
     from core.services.models import scoring
     from dashboard.cli.score_tables import print_report
+    from dashboard.components.frozen_words import UPGRADED
     from dashboard.components.score_rows import SCORE_HEADINGS, score_rows
 
     if out:
@@ -58,6 +59,8 @@ def evaluate(
         report = scoring.evaluate(data, truth, against, withhold or (), all_users, progress)
     if data.frozen:
         say(f"From the frozen set {data.frozen.citation}.")
+    if is_upgraded(data):
+        say(UPGRADED)
     print_report(report)
     if out:
         result = report.preferred

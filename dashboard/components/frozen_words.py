@@ -3,6 +3,11 @@
 from core.services.frozen import SetSummary
 from dashboard.components.wording import count
 
+UPGRADED = (
+    "The models have been upgraded since the set was frozen. It keeps its estimates and forecasts, "
+    "but training, and scores with entries withheld, run the new models."
+)
+
 
 def contents(summary: SetSummary) -> str:
     """What a set holds."""
@@ -23,10 +28,7 @@ def warnings(summary: SetSummary) -> list[str]:
             "longer those that its hash names."
         )
     if summary.models_upgraded:
-        sentences.append(
-            "The models have been upgraded. The set keeps its estimates and forecasts, but "
-            "training, and scores with entries withheld, run the new models."
-        )
+        sentences.append(UPGRADED)
     if unforecast and summary.models_upgraded:
         sentences.append(f"The forecasts of {count(unforecast, 'cycle')} were never made.")
     elif unforecast:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from core.models.estimates import RECOMMENDED_VERSION
 from core.review.funnel import Unusable
 from core.review.standings import Standing
 from core.review.verdicts import MARKS
@@ -91,7 +90,7 @@ def _ovulation(study: StudyData) -> Iterator[str]:
     cohort = study.cohort
     yield (
         "Ovulation was estimated from each whole cycle’s nightly temperatures and any logged "
-        f"signs (model: {RECOMMENDED_VERSION}), and a cycle was called anovulatory from a chance "
+        f"signs (model: {study.estimated_by}), and a cycle was called anovulatory from a chance "
         f"of {ANOVULATORY_CHANCE:.0%}, unless a reviewer decided otherwise."
     )
     yield (
@@ -124,5 +123,7 @@ def _blind_reading(study: StudyData) -> Iterator[str]:
 def _scoring(study: StudyData) -> Iterator[str]:
     if study.scores:
         yield scored_against(study.scores)
+        if study.is_upgraded and study.scores.preferred.reference.withheld:
+            yield "Without those entries, the models were run again in a later version."
         yield f"The networks were trained on {study.scores.trained_on}."
         yield "Intervals of scores and agreement are 95% intervals, from resampling users."

@@ -2,7 +2,6 @@
 
 import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +20,7 @@ from core.services.analysis.forecasts import forecasts_of
 from core.services.analysis.users import analyses
 from core.services.models.scorers import Scorers
 from core.store.database import Store
+from core.store.frozen.sets import estimated_by
 from core.types import Refusal, User
 
 # The starts of the chosen cycles by user key, or None for all cycles.
@@ -118,10 +118,17 @@ def _her_batches(
             starts = [analysis.cycles[index].cycle.start for index in chosen]
             yield _forecasts(user, starts, forecasts_of(store, analysis, chosen), schema)
         return
-    rows_of = partial(_labels, Scorers.of(store)) if table == "labels" else _ROWS[table]
-    if found := [(user.user_id, *row) for row in rows_of(analysis, chosen)]:
+    if found := [(user.user_id, *row) for row in _rows_of(store, table, analysis, chosen)]:
         columns = list(zip(*found, strict=True))
         yield pa.record_batch(columns, schema=schema)
+
+
+def _rows_of(store: Store, table: str, analysis: Analysis, chosen: list[int]) -> Iterator[tuple]:
+    if table == "labels":
+        return _labels(Scorers.of(store), analysis, chosen)
+    if table == "training":
+        return _training(estimated_by(store), analysis, chosen)
+    return _ROWS[table](analysis, chosen)
 
 
 def _entries(analysis: Analysis, chosen: list[int]) -> Iterator[tuple]:
@@ -159,14 +166,14 @@ def _suggestions(analysis: Analysis, chosen: list[int]) -> Iterator[tuple]:
         yield each.kind, each.date, each.new_date, each.end_date, confidence, each.reason
 
 
-def _training(analysis: Analysis, chosen: list[int]) -> Iterator[tuple]:
+def _training(model: str, analysis: Analysis, chosen: list[int]) -> Iterator[tuple]:
     periods = menses(analysis.record)
     for index in chosen:
         reviewed = analysis.cycles[index]
         cycle, source = reviewed.cycle, reviewed.results.estimates.source
         nights = analysis.record.nights[source].between(cycle.start, cycle.last_day)
         ovulation_date = None if reviewed.rival_date else reviewed.ovulation_date
-        label = (ovulation_date, reviewed.provenance, labelled_by(reviewed))
+        label = (ovulation_date, reviewed.provenance, labelled_by(reviewed, model))
         usable = not reviewed.unusable
         days = labelled_days(reviewed, periods[index][1])
         for day, celsius in zip(days, nights.night.tolist(), strict=True):
@@ -186,7 +193,6 @@ _ROWS = {
     "entries": _entries,
     "estimates": _estimates,
     "suggestions": _suggestions,
-    "training": _training,
 }
 _DOUBT_REASONS = pa.array([Doubt(code).reason for code in range(len(Doubt))])
 

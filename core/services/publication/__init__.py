@@ -13,6 +13,7 @@ from core.review.rounds import Round
 from core.review.standings import Standing
 from core.services.analysis.refresh import refresh
 from core.services.analysis.users import analyses
+from core.services.frozen import is_upgraded
 from core.services.models import scoring
 from core.services.models.reference import Reference, set_aside
 from core.services.models.scorers import ALGORITHM, Scorer, ScorerKind, Scorers
@@ -24,6 +25,7 @@ from core.services.rounds.results import results_of
 from core.store import records
 from core.store.batches import Batch, batches
 from core.store.database import Store
+from core.store.frozen.sets import estimated_by
 from core.store.limits import funnel_limits
 from core.store.rounds import all_rounds
 from core.types import Action, Progress, Refusal, no_progress
@@ -39,6 +41,8 @@ class StudyData:
     limits: FunnelLimits
     batches: list[Batch]  # with a decision in force
     users: int
+    estimated_by: str  # the model and its version
+    is_upgraded: bool  # a frozen set, since which the models have changed
     failed_users: int = 0  # whose analysis failed
     cohort: CohortSummary = field(default_factory=CohortSummary)
     examples: Examples = field(default_factory=Examples)
@@ -57,7 +61,14 @@ def gather(store: Store, progress: Progress = no_progress) -> StudyData:
     if not people:
         raise Refusal("The store has no users, so there is nothing to report.")
     standing = [batch for batch in batches(store) if batch.in_force]
-    study = StudyData(store.is_demo, funnel_limits(store.read()), standing, len(people))
+    study = StudyData(
+        store.is_demo,
+        funnel_limits(store.read()),
+        standing,
+        len(people),
+        estimated_by(store),
+        is_upgraded(store),
+    )
     scorers = Scorers.of(store)
     pairings = {pair: Pairing() for pair in _pairs(scorers)}
     done = 0

@@ -4,7 +4,8 @@ import datetime as dt
 import hashlib
 from dataclasses import dataclass
 
-from core.store.database import Cursor, utc_now
+from core.models.estimates import RECOMMENDED_VERSION
+from core.store.database import Cursor, Store, utc_now
 from core.store.frozen.aside import FROZEN_PREFIX
 from core.store.limits import funnel_limits
 
@@ -38,6 +39,7 @@ COPIED_TABLES = (
 # `days` stands for the readings, of which it holds a fingerprint for each day.
 HASHED_TABLES = ("users", "entries", "labels", "decisions", "days", "cycles")
 HASH_DIGITS = 16
+ESTIMATED_BY = "estimated_by"  # a setting that only a set has
 KNOWN_IDS = """
     SELECT frozen_id, user_key FROM frozen_users
     UNION ALL SELECT frozen_id, user_key FROM frozen_former_users"""
@@ -74,6 +76,11 @@ def stored_sets(cursor: Cursor) -> list[FrozenSet]:
     return [FrozenSet(*row) for row in cursor.execute(query).fetchall()]
 
 
+def estimated_by(store: Store) -> str:
+    """The model and version behind a store's estimates. A set's may be older than this release."""
+    return (store.frozen and store.setting(ESTIMATED_BY)) or RECOMMENDED_VERSION
+
+
 def sets_holding(cursor: Cursor, user_key: int) -> list[str]:
     """The names of the sets that hold anything of one user."""
     query = f"""SELECT name FROM frozen_sets JOIN ({KNOWN_IDS}) USING (frozen_id)
@@ -90,6 +97,8 @@ def add_set(cursor: Cursor, name: str, account: str, active: str, models_version
             f"INSERT INTO {FROZEN_PREFIX}{table} SELECT {frozen_id:d}, * FROM {table} {current}",
             {"version": models_version} if current else {},
         )
+    setting = [frozen_id, ESTIMATED_BY, RECOMMENDED_VERSION]
+    cursor.execute("INSERT INTO frozen_meta VALUES (?, ?, ?)", setting)
     query = "SELECT version FROM models ORDER BY made_at"
     trained = [version for (version,) in cursor.execute(query).fetchall()]
     content_hash = _content_hash(cursor, models_version, trained)

@@ -178,6 +178,7 @@ def test_tables_survive_an_upgrade_once_their_forecasts_are_made(store, monkeypa
     assert warnings(summary_of(store, used)) == []
 
     monkeypatch.setattr(estimates, "SIGNAL_VERSION", "next")
+    monkeypatch.setattr("core.store.frozen.sets.RECOMMENDED_VERSION", "bayesian next")
     estimates.analysis_version.cache_clear()
     request.addfinalizer(estimates.analysis_version.cache_clear)
     monkeypatch.setattr(ensemble.Ensemble, "version", property(lambda _: "next"))
@@ -185,6 +186,7 @@ def test_tables_survive_an_upgrade_once_their_forecasts_are_made(store, monkeypa
     assert exported(store, "forecasts") != before["forecasts"]
     assert tables(as_frozen(store, "used")) == before
     assert exported(as_frozen(store, "served"), "forecasts") == served
+    assert "bayesian next" in rows(store, "training", "labelled_by")
     assert summary_of(store, unused).models_upgraded
     with pytest.raises(Refusal, match="never made"):
         exported(as_frozen(store, "unused"), "forecasts")
