@@ -32,7 +32,7 @@ COLUMNS = pa.schema(
 )
 
 
-class Standing(StrEnum):
+class RowStanding(StrEnum):
     """What has been done about a row. The values are exported."""
 
     NEW = "new"
@@ -54,11 +54,11 @@ class TodayRow:
     marks: list[AlertMark | None]  # in force, one for each alert
 
     @property
-    def standing(self) -> Standing:
+    def standing(self) -> RowStanding:
         """New while any of her alerts has no mark."""
         if not all(self.marks):
-            return Standing.NEW
-        return Standing.SNOOZED if self.snoozed_until else Standing.SEEN
+            return RowStanding.NEW
+        return RowStanding.SNOOZED if self.snoozed_until else RowStanding.SEEN
 
     @property
     def snoozed_until(self) -> dt.date | None:

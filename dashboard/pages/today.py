@@ -14,7 +14,7 @@ from core.services.access import Event, log_access
 from core.services.background.jobs import JobKind, State
 from core.services.today import (
     Curve,
-    Standing,
+    RowStanding,
     TodayList,
     TodayRow,
     curves_of,
@@ -47,7 +47,7 @@ MARK, FILTERS = Form("today-mark"), Filters("today")
 FILTER_NAMES = ("reason", "goal", "tag")
 NO_GOAL = "none"
 SNOOZES = {"1": "1 day", "7": "1 week"}  # by days
-TABS = {Standing.NEW: "To see", Standing.SNOOZED: "Snoozed", Standing.SEEN: "Seen"}
+TABS = {RowStanding.NEW: "To see", RowStanding.SNOOZED: "Snoozed", RowStanding.SEEN: "Seen"}
 TONES: dict[Reason, Tone] = {
     Reason.BLEEDING_AFTER_TEST: "danger",
     Reason.PREGNANCY_POSITIVE: "danger",
@@ -72,9 +72,11 @@ def register(site: Site) -> None:
             return page(page_header("Today", subtitle), _no_current_data())
         subtitle += f" · {wording.count(listed.current, 'current patient')}"
         chosen = {name: query.get(name, "") for name in FILTER_NAMES}
-        standing = next((each for each in Standing if each == query.get("show")), Standing.NEW)
+        standing = next(
+            (each for each in RowStanding if each == query.get("show")), RowStanding.NEW
+        )
         matching = [row for row in listed.rows if _matches(row, chosen)]
-        by_standing: dict[Standing, list[TodayRow]] = {each: [] for each in TABS}
+        by_standing: dict[RowStanding, list[TodayRow]] = {each: [] for each in TABS}
         for row in matching:
             by_standing[row.standing].append(row)
         links = {
@@ -91,10 +93,10 @@ def register(site: Site) -> None:
     @site.action(MARK, Role.REVIEWER)
     def mark(values: Values) -> Done:
         user_id, keys, choice = values["user"], values.getlist("alerts"), values["choice"]
-        if choice == Standing.NEW:
+        if choice == RowStanding.NEW:
             unmark_alerts(site.store, user_id, keys)
             return Done(f"{user_id} is back on the list.")
-        if choice == Standing.SEEN:
+        if choice == RowStanding.SEEN:
             mark_alerts(site.store, current_account().name, user_id, keys)
             return Done(f"{user_id} is marked as seen.")
         if choice not in SNOOZES:
@@ -112,12 +114,12 @@ def _matches(row: TodayRow, chosen: Query) -> bool:
     )
 
 
-def _address(chosen: Query, standing: Standing, number: int = 1) -> str:
-    show = None if standing is Standing.NEW else standing
+def _address(chosen: Query, standing: RowStanding, number: int = 1) -> str:
+    show = None if standing is RowStanding.NEW else standing
     return wording.link("/today", **chosen, show=show, page=number if number > 1 else None)
 
 
-def _filters(rows: Sequence[TodayRow], chosen: Query, standing: Standing) -> html.Form:
+def _filters(rows: Sequence[TodayRow], chosen: Query, standing: RowStanding) -> html.Form:
     counts = Counter(alert.reason for row in rows for alert in row.alerts)
     reasons = {each.value: f"{each.label} ({counts[each]:,})" for each in Reason}
     goals = {each.value: each.label for each in Goal} | {NO_GOAL: "Not given"}
@@ -128,7 +130,7 @@ def _filters(rows: Sequence[TodayRow], chosen: Query, standing: Standing) -> htm
         FILTERS.select("reason", "Reason", {"": "Any", **reasons}, chosen["reason"]),
         FILTERS.select("goal", "Goal", {"": "Any", **goals}, chosen["goal"]),
         FILTERS.select("tag", "Tag", {"": "Any", **tags}, chosen["tag"].casefold()),
-        show="" if standing is Standing.NEW else standing,
+        show="" if standing is RowStanding.NEW else standing,
     )
 
 
@@ -152,13 +154,13 @@ def _left_out(site: Site, listed: TodayList) -> list[Any]:
 
 
 def _rows(
-    site: Site, rows: Sequence[TodayRow], chosen: Query, standing: Standing, asked: str
+    site: Site, rows: Sequence[TodayRow], chosen: Query, standing: RowStanding, asked: str
 ) -> list[Any]:
     if not rows:
         if any(chosen.values()):
             clear = link("Clear the filters", _address({}, standing), className="button")
             return [empty_state("No patient matches", action=clear)]
-        is_new = standing is Standing.NEW
+        is_new = standing is RowStanding.NEW
         return [empty_state("Nobody needs attention" if is_new else f"No row is {standing}")]
     last_number = (len(rows) - 1) // PAGE_ROWS + 1
     number = min(max(int(asked[:MAX_PAGE_DIGITS]), 1), last_number) if asked.isdecimal() else 1
@@ -191,7 +193,7 @@ def _row(row: TodayRow, curve: Curve | None, may_mark: bool) -> html.Li:
         html.Span(", ".join(row.tags), className="muted small") if row.tags else None,
     ]
     picture = html.Img(src=sparkline(curve, row.today), alt="Her nights") if curve else None
-    is_new = row.standing is Standing.NEW
+    is_new = row.standing is RowStanding.NEW
     reasons = [
         _reason(alert, is_new and mark is not None)
         for alert, mark in zip(row.alerts, row.marks, strict=True)
@@ -218,14 +220,14 @@ def _marking(row: TodayRow, may_mark: bool) -> list[Any]:
     def button(label: str, choice: str, look: Look = "quiet") -> Any:
         return MARK.button(label, look, small=True, props=None, choice=choice, **sent)
 
-    if row.standing is Standing.NEW:
+    if row.standing is RowStanding.NEW:
         snoozes = [button(label, days) for days, label in SNOOZES.items()]
         label = html.Span("Snooze", className="muted small")
-        return [button("Seen", Standing.SEEN, "plain"), label, *snoozes] if may_mark else []
+        return [button("Seen", RowStanding.SEEN, "plain"), label, *snoozes] if may_mark else []
     by = ", ".join(sorted({mark.account for mark in row.marks if mark}))
     until = f"Until {wording.day(row.snoozed_until, year=False)}" if row.snoozed_until else "Seen"
     note = html.Span(f"{until}, by {by}", className="muted small")
-    return [note, button("Bring back", Standing.NEW, "plain") if may_mark else None]
+    return [note, button("Bring back", RowStanding.NEW, "plain") if may_mark else None]
 
 
 def _no_current_data() -> html.Div:

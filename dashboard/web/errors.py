@@ -21,7 +21,7 @@ TITLES: dict[int, str] = {
 
 
 @dataclass(frozen=True)
-class Problem:
+class ShownError:
     """An error, in words that are safe to show."""
 
     status: int
@@ -29,17 +29,17 @@ class Problem:
 
     @property
     def title(self) -> str:
-        """The heading of a page that shows this problem."""
+        """The heading of a page that shows this error."""
         return TITLES.get(self.status, "That cannot be done")
 
 
-def describe(error: Exception) -> Problem:
+def describe(error: Exception) -> ShownError:
     """Says what went wrong with the current request, and logs an error that nobody expected."""
     if isinstance(error, Refusal):
-        return Problem(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
+        return ShownError(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
     if not isinstance(error, HTTPException) or error.code is None:
         message = explain_fault(request.endpoint or "A request", error)
-        return Problem(HTTPStatus.INTERNAL_SERVER_ERROR, message)
+        return ShownError(HTTPStatus.INTERNAL_SERVER_ERROR, message)
     limit_mb = (request.max_content_length or 0) / BYTES_PER_MB
     messages: dict[int, str] = {
         HTTPStatus.UNAUTHORIZED: "You are signed out.",
@@ -48,7 +48,7 @@ def describe(error: Exception) -> Problem:
             f"That is more than the {limit_mb:,.0f} MB that can be sent here."
         ),
     }
-    return Problem(error.code, messages.get(error.code, error.description or ""))
+    return ShownError(error.code, messages.get(error.code, error.description or ""))
 
 
 def handle_errors(server: Flask) -> None:
@@ -66,11 +66,11 @@ def _wants_page() -> bool:
 
 
 def _answer(error: Exception) -> ResponseReturnValue:
-    problem = describe(error)
+    shown = describe(error)
     if _wants_page():
-        page = render_template("error.html", title=problem.title, message=problem.message)
-        return page, problem.status
-    return jsonify(error=problem.message), problem.status
+        page = render_template("error.html", title=shown.title, message=shown.message)
+        return page, shown.status
+    return jsonify(error=shown.message), shown.status
 
 
 def _unknown_host(_error: Exception) -> Response:

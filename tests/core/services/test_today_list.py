@@ -11,7 +11,7 @@ from core.services.analysis.users import analysis_of
 from core.services.goals import edit_goal_and_tags
 from core.services.imports.taking_back import take_back
 from core.services.review.decisions import undo
-from core.services.today import Standing, mark_alerts, today_list, today_table, unmark_alerts
+from core.services.today import RowStanding, mark_alerts, today_list, today_table, unmark_alerts
 from core.store.database import Store
 from core.types import DAY, Action, Flag
 from tests.current import LAST_DAY, add_current_user, ago
@@ -68,17 +68,17 @@ def test_a_marked_row_returns_with_anything_new(clinic, monkeypatch):
 
     shown = [alert.key for alert in today_list(clinic).rows[0].alerts]
     mark_alerts(clinic, "ada", "U", shown, snooze_days=1)
-    assert standing() is Standing.SNOOZED
+    assert standing() is RowStanding.SNOOZED
     let_days_pass(monkeypatch, 1)
-    assert standing() is Standing.NEW
+    assert standing() is RowStanding.NEW
     mark_alerts(clinic, "ada", "U", shown)
     act(clinic, "U", Action.NOTE, ago(22), reason="Nothing new")
-    assert standing() is Standing.SEEN
+    assert standing() is RowStanding.SEEN
     unmark_alerts(clinic, "U", shown)
-    assert standing() is Standing.NEW
+    assert standing() is RowStanding.NEW
     mark_alerts(clinic, "ada", "U", shown)
     let_days_pass(monkeypatch, 3)
-    assert (standing(), reasons(clinic)) == (Standing.NEW, ["no_data;rise_confirmed"])
+    assert (standing(), reasons(clinic)) == (RowStanding.NEW, ["no_data;rise_confirmed"])
 
 
 def test_a_pregnancy_that_has_ended_is_no_longer_todays_answer(clinic):
