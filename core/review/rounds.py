@@ -9,7 +9,7 @@ from statistics import median_low
 from core.cycles import Cycle
 from core.labels import ANOVULATORY, Label
 
-LABEL_PREFIX = "round/"
+LABEL_PREFIX, READER_SEPARATOR = "round/", ":"  # in scorers' names
 
 
 class AnswerKind(StrEnum):
@@ -82,7 +82,7 @@ class Round:
 
     def scorer_name(self, reader: str) -> str:
         """The name of a reader's labels. No imported set can take it, because of the colon."""
-        return f"{reader}:{self.name}"
+        return f"{reader}{READER_SEPARATOR}{self.name}"
 
 
 def disagree(answers: Collection[ReaderAnswer], tolerance_days: int) -> bool:

@@ -131,9 +131,10 @@ def _scores(report: ScoreReport) -> Figure:
     group = report.preferred.everyone
     shown = {
         scores.BRIER: ("Forecasts of fertile days", scores.forecasters(group)),
-        scores.ERROR: ("Estimates of the day of ovulation", scores.estimators(group)),
+        scores.ERROR: ("Estimates of ovulation", scores.estimators(group)),
     }
-    figure = Figure((WIDTH_INCHES, 2.8))
+    rows = max(len(models) for _, models in shown.values())
+    figure = Figure((WIDTH_INCHES, 0.8 + 0.2 * rows))
     axes: Axes
     for axes, (column, (title, models)) in zip(figure.subplots(1, 2), shown.items(), strict=True):
         for row, model in enumerate(models):
@@ -143,7 +144,7 @@ def _scores(report: ScoreReport) -> Figure:
         names = list(map(scorer_title, models))
         if column is scores.ERROR:  # which is small for a model that dates only the plain cycles
             dated = (percent(group.measures[model]["dated"].value) for model in models)
-            names = [f"{name}\n{share} dated" for name, share in zip(names, dated, strict=True)]
+            names = [f"{name} ({share} dated)" for name, share in zip(names, dated, strict=True)]
         axes.set_yticks(range(len(models)), names)
         axes.set(title=title, xlabel=f"{column.title} (lower is better)")
         axes.set_xlim(left=0)

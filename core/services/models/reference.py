@@ -51,7 +51,7 @@ class Reference:
         """Withholds what the scorer is known to rest on, and any further kinds."""
         on_record = frozenset(kinds_on_record(scorers.store))
         withheld = on_record & {*withhold, *_rests_on(scorers, scorer)}
-        unknown = scorer.kind is ScorerKind.IMPORTED and not scorers.store.is_demo
+        unknown = _is_from_outside(scorer) and not scorers.store.is_demo
         return cls(scorer, withheld, (SIGNS & on_record) - withheld if unknown else frozenset())
 
     @property
@@ -124,7 +124,7 @@ def is_part_of(scorer: Scorer, whole: Scorer) -> bool:
     """Whether a scorer's labels go into a round's own: its readers' do, and reviewers' rulings."""
     if whole.kind is not ScorerKind.ROUND:
         return False
-    is_reader = scorer.name.endswith(f":{whole.name.removeprefix(LABEL_PREFIX)}")
+    is_reader = whole.name == f"{LABEL_PREFIX}{scorer.blind_round}"
     return is_reader or scorer.kind is ScorerKind.REVIEWERS
 
 
@@ -139,10 +139,15 @@ def preferred(extents: Mapping[str, tuple[int, int]]) -> str:
     return next(enough, max(extents, key=lambda name: extents[name]))
 
 
+def _is_from_outside(scorer: Scorer) -> bool:
+    """Whether nobody knows what its labels rest on. A blind reader saw no test and no sign."""
+    return scorer.kind is ScorerKind.IMPORTED and not scorer.blind_round
+
+
 def _rests_on(scorers: Scorers, scorer: Scorer) -> frozenset[EntryKind]:
     if rule := RULES.get(scorer.name.casefold()):
         return rule.rests_on
-    if scorer.kind is ScorerKind.IMPORTED:
+    if _is_from_outside(scorer):
         positive = entry_dates(scorers.store, EntryKind.LH_POSITIVE)
         if positive and _follows_tests(scorers.dated_labels(scorer), positive):
             return LH.rests_on

@@ -12,7 +12,7 @@ from core.models.forecast import Forecasts
 from core.models.interface import Estimate
 from core.models.registry import model_label, model_names
 from core.review.analysis import Analysis, Provenance, ReviewedCycle
-from core.review.rounds import LABEL_PREFIX, Round
+from core.review.rounds import LABEL_PREFIX, READER_SEPARATOR, Round
 from core.services.analysis.cache import cached
 from core.services.analysis.failures import AnalysisFailed
 from core.services.analysis.forecasts import forecasts_as_made
@@ -48,6 +48,11 @@ class Scorer:
     title: str  # on screens
     kind: ScorerKind
     meaning: str  # completes "Scored against …"
+
+    @property
+    def blind_round(self) -> str:
+        """For a blind reader's answers the name of her round, and otherwise nothing."""
+        return self.name.partition(READER_SEPARATOR)[2] if self.kind is ScorerKind.IMPORTED else ""
 
 
 REVIEWERS = Scorer(
@@ -201,7 +206,8 @@ def _scorers_of(store: Store) -> list[Scorer]:
         for name in model_names()
     ]
     rounds = [_of_round(each) for each in all_rounds(store) if each.has_labels]
-    return [*first, *rules, *rounds, REVIEWERS, *imported.values(), ALGORITHM, *models]
+    readers_last = sorted(imported.values(), key=lambda each: bool(each.blind_round))
+    return [*first, *rules, *rounds, REVIEWERS, *readers_last, ALGORITHM, *models]
 
 
 def _of_round(read: Round) -> Scorer:

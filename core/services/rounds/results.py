@@ -54,9 +54,7 @@ def answered_counts(store: Store, read: Round) -> Counter[str]:
 
 def references_for(store: Store) -> list[Scorer]:
     """The clinical rules and imported sets, without any round's readers."""
-    rounds = sql.all_rounds(store)
-    readers = {each.scorer_name(reader) for each in rounds for reader in each.readers}
-    return [each for each in Scorers.of(store).others if each.name not in readers]
+    return [each for each in Scorers.of(store).others if not each.blind_round]
 
 
 def results_of(store: Store, read: Round, against: Scorer | None = None) -> RoundResults:

@@ -10,6 +10,7 @@ from core.services.analysis.users import analysis_of
 from core.services.frozen import as_frozen, freeze, summary_of
 from core.services.imports.taking_back import take_back
 from core.services.models.comparison import compare
+from core.services.models.label_sets import import_labels
 from core.services.models.reference import Reference
 from core.services.models.scorers import Scorers
 from core.services.publication import gather
@@ -32,7 +33,7 @@ from core.types import DAY, Action, Refusal
 from dashboard.components.frozen_words import differences
 from dashboard.publication.methods import methods
 from tests.factories import act, on
-from tests.importing import exported, load
+from tests.importing import exported, load, written
 from tests.rounds import USERS, answer, begin, fill
 
 
@@ -133,6 +134,18 @@ def test_the_rounds_label_is_a_scorer_that_a_frozen_set_keeps_as_it_was(filled):
     reference = Reference.of(scorers, scorers.find("round/pilot"))
     scored = {each.name for each in scorers.all if reference.can_score(each)}
     assert "bayesian" in scored and scored.isdisjoint({"admin:pilot", "reviewers"})
+
+
+def test_a_reader_ranks_below_an_imported_set_and_is_known_to_have_read_no_test(filled):
+    store, read = filled, begin(filled)
+    answer(store, "admin", 15)
+    hand_in(store, read, "admin")
+    labels = f"user_id,cycle_start,ovulation_date\n{USERS[0]},{on(1)},{on(15)}\n"
+    import_labels(store, [written(store, labels)], "clinic", "admin")
+    scorers = Scorers.of(store)
+    *_, clinic, reader = scorers.others
+    assert (clinic.name, reader.name) == ("clinic", "admin:pilot")
+    assert Reference.of(scorers, clinic).signs_read and not Reference.of(scorers, reader).signs_read
 
 
 def test_a_round_outlasts_a_moved_start_an_erasure_and_a_disabled_reader(filled):
