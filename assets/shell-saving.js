@@ -5,6 +5,8 @@
   const NUMBER = /^[+−-]?\d{1,3}(,?\d{3})*(\.\d+)?%?$/;
   const BYTE_ORDER_MARK = "\ufeff"; // without it, Excel misreads UTF-8
   const BARS_SIZE = { width: 720, height: 360 };
+  const WHOLE_WIDTH_PX = 1100;
+  const DATES = new Set(["from", "to"]);
 
   /**
    * Names a file after the heading above what is saved.
@@ -58,22 +60,43 @@
     return dash_ag_grid.getApi(id).getDataAsCsv({ processCellCallback });
   }
 
+  /** @type {Shell["saveFigure"]} */
+  async function saveFigure(path, request, filename, times) {
+    const figure = await cyclescope.post(path, request);
+    if (!figure) return;
+    if (times) figure.layout.xaxis.range = [...times];
+    const size = { width: WHOLE_WIDTH_PX, height: figure.layout.height };
+    await Plotly.downloadImage(figure, { format: "svg", filename, ...size });
+  }
+
+  /**
+   * Saves a chart over time as the server draws it whole, for the dates in the page's address.
+   * @param {string} address
+   * @param {string} filename
+   */
+  function saveWhole(address, filename) {
+    const dates = [...new URLSearchParams(location.search)].filter(([name]) => DATES.has(name));
+    return saveFigure(`${address}&${new URLSearchParams(dates)}`, {}, filename);
+  }
+
   /** @param {HTMLElement} button */
   function save(button) {
-    const { saves, target = "", figure } = button.dataset;
+    const { saves, target = "", figure, whole } = button.dataset;
     const holder = document.getElementById(target) ?? button.parentElement;
     const filename = fileName(button);
     const table = holder?.querySelector("table");
     if (saves === "grid") return saveCsv(gridCsv(target), filename);
     if (saves === "table" && table) return saveCsv(tableCsv(table), filename);
+    if (whole) return saveWhole(whole, filename);
     const options = { format: "svg", filename };
     if (figure) return Plotly.downloadImage(JSON.parse(figure), { ...options, ...BARS_SIZE });
-    const chart = holder?.closest(".js-plotly-plot") ?? holder?.querySelector(".js-plotly-plot");
-    return Plotly.downloadImage(chart, options);
+    return Plotly.downloadImage(holder?.querySelector(".js-plotly-plot"), options);
   }
 
   document.addEventListener("click", ({ target }) => {
     const button = target instanceof Element ? target.closest("button[data-saves]") : null;
     if (button instanceof HTMLElement) save(button);
   });
+
+  window.cyclescope = { ...window.cyclescope, saveFigure };
 })();

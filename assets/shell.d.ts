@@ -44,6 +44,8 @@ interface Shell {
   pageSignal(): AbortSignal;
   /** Posts JSON and returns the answer. On a failure it raises the alarm, and returns undefined. */
   post(path: string, body: unknown, how?: { quiet?: boolean }): Promise<any>;
+  /** Posts for a whole figure and saves it as SVG, between two `times` if they are given. */
+  saveFigure(path: string, request: object, name: string, times?: number[] | null): Promise<void>;
   /** Raises the red banner. */
   alarm(message: string): void;
   /** Takes the red banner down. */

@@ -8,7 +8,6 @@ import { say } from "./panes.js";
 
 const YEAR_SECONDS = 31_536_000;
 const WEEK_DAYS = 7;
-const SAVED_WIDTH_PX = 1100;
 
 /**
  * Returns the commands that decide something, by the name in a button's `data-do`.
@@ -105,14 +104,9 @@ export function lookingCommands(workbench) {
     });
   }
 
-  async function saveChart() {
-    const { query } = workbench.view;
-    const { zoom, goal } = chart;
-    const figure = await cyclescope.post("/review/figure", { query, goal });
-    if (!figure) return;
-    if (zoom) figure.layout.xaxis.range = [...zoom];
-    const size = { width: SAVED_WIDTH_PX, height: figure.layout.height };
-    Plotly.downloadImage(figure, { format: "svg", filename: `cycle-${query.start}`, ...size });
+  function saveChart() {
+    const request = { query: shown(), goal: chart.goal };
+    cyclescope.saveFigure("/review/figure", request, `cycle-${shown().start}`, chart.zoom);
   }
 
   /** @type {Commands} */

@@ -140,13 +140,18 @@ def redraw_after(*kinds: JobKind) -> html.Div:
     return html.Div(hidden=True, **attributes(data_redraw_after=" ".join(kinds)))
 
 
-def graph(figure: dict, description: str, config: dict | None = None, **props: Any) -> html.Div:
+def graph(
+    figure: dict, description: str, config: dict | None = None, whole: str = "", **props: Any
+) -> html.Div:
     """Returns a chart, as tall as its figure unless `style` says otherwise.
 
-    `description` is what a screen reader says.
+    `description` is what a screen reader says. If the chart's legend is not in its figure, `whole`
+    is the address of the figure to save in its place.
     """
     props.setdefault("style", {"height": figure.get("layout", {}).get("height", 300)})
     settings: Any = GRAPH_CONFIG | (config or {})
     chart = dcc.Graph(figure=figure, config=settings, responsive=True, **props)
     named = attributes(aria_label=description)
-    return savable(html.Div(chart, role="figure", className="graph", **named), "chart")
+    return savable(
+        html.Div(chart, role="figure", className="graph", **named), "chart", data_whole=whole
+    )

@@ -77,7 +77,10 @@ def test_limits_are_set_and_charts_and_tables_saved(server, visit):
     assert {row[0] for row in rows} == {"late", f"'{HOSTILE}"}
     page.goto("/users/late")
     expect(page.locator("#timeline .scatterlayer path").first).to_be_attached()
-    assert saved(page, page.locator(".savable:has(#timeline)")).startswith("<svg")
+    timeline = saved(page, page.locator(".savable:has(#timeline)"))
+    assert timeline.startswith("<svg")
+    assert "late: temperature and cycles" in timeline
+    assert "Smoothed" in timeline
 
 
 def test_the_report_is_written_and_downloaded(server, visit):

@@ -1,17 +1,19 @@
 """/users: the list, each user's page and her printed report."""
 
 from dash import Input, Output, State, html
-from flask import abort, request
+from flask import Response, abort, request
+from plotly.io.json import to_json_plotly
 from werkzeug.routing import BaseConverter
 
 from core.services.analysis.failures import AnalysisFailed
 from core.services.analysis.users import analysis_of, find_user
 from core.types import Refusal, Role
 from dashboard.components.basics import notice, page, page_header
+from dashboard.figures.standalone import timeline_figure
 from dashboard.figures.user_view import UserView, timeline_of, view_of
 from dashboard.pages.users import adding_start, assessment, entering, goal
 from dashboard.pages.users.listing import listing
-from dashboard.pages.users.person import details, model_scores, person
+from dashboard.pages.users.person import FIGURE_PATH, details, model_scores, person
 from dashboard.pages.users.report import DOCUMENTS, report
 from dashboard.pages.users.today import today_section
 from dashboard.web.site import Query, Site, current_account
@@ -55,6 +57,12 @@ def register(site: Site) -> None:
         if query.get("view") in DOCUMENTS:
             return report(site.store, view, query["view"], may_review)
         return person(site.store, view, may_review)
+
+    @site.route(FIGURE_PATH, Role.VIEWER, "POST")
+    def figure_to_save() -> Response:
+        view = opened(request.args["user"], request.args)
+        figure = timeline_figure(view.analysis.record.user, timeline_of(site.store, view))
+        return Response(to_json_plotly(figure), mimetype="application/json")
 
     @site.callback(Role.VIEWER, Output("timeline", "figure"), Input("timeline-query", "data"))
     def redraw(query: dict[str, str]) -> dict:

@@ -11,6 +11,7 @@ from core.services.analysis.failures import AnalysisFailed
 from core.services.goals import goal_and_tags
 from core.services.models.user_scores import model_records
 from core.types import DAY
+from dashboard.components import wording
 from dashboard.components.basics import (
     attributes,
     card,
@@ -33,6 +34,7 @@ from dashboard.pages.users.entry_list import notes_card, tests_card
 from dashboard.pages.users.goal import goal_row
 from dashboard.pages.users.today import today_section
 
+FIGURE_PATH = "/timeline-figure"
 RANGE_DAYS = {"3 months": 91, "1 year": 365}
 PATTERN_HEIGHT_PX = 220
 NO_CYCLE = (
@@ -111,7 +113,8 @@ def _timeline_card(store: Store, view: UserView, whole: DateRange) -> html.Secti
         _choice("unit", {unit.value: f"°{unit}" for unit in Unit}, view.scale.unit),
     ]
     figure = timeline_of(store, view)
-    chart = graph(figure, TIMELINE_DESCRIPTION, {"doubleClick": False}, id="timeline")
+    to_save = wording.link(FIGURE_PATH, **view.choices)
+    chart = graph(figure, TIMELINE_DESCRIPTION, {"doubleClick": False}, to_save, id="timeline")
     links = {str(cycle.start): cycle_link(view.user_id, cycle.start) for cycle in record.cycles}
     stores = [
         dcc.Store(id="timeline-query", data=view.choices),
