@@ -39,6 +39,8 @@ CHECKS = [
     "deno fmt --check --line-width=100 assets --ignore=assets/icon.svg",
     "deno check --config .ci/deno.json assets",
 ]
+# A file's tests share its servers, so they stay in one process.
+PYTEST = "python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile"
 
 
 def requirements(for_tests: bool) -> "list[str]":
@@ -151,7 +153,7 @@ def step(command: "list[str]", failure: str) -> None:
 
 def test(pytest_arguments: "list[str]") -> int:
     """Runs every check and test, and returns 1 if any of them fails."""
-    commands = [*map(str.split, CHECKS), ["python", "-m", "pytest", *pytest_arguments]]
+    commands = [*map(str.split, CHECKS), [*PYTEST.split(), *pytest_arguments]]
     environment = {**os.environ, "DENO_NO_UPDATE_CHECK": "1"}
     statuses = [
         subprocess.call([str(PROGRAMS / program), *arguments], cwd=ROOT, env=environment)
