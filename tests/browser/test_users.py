@@ -199,7 +199,7 @@ def test_the_workbench_opens_the_same_dialog_and_can_undo_it(server, visit):
     expect(page.locator("#cycle-chart")).to_be_visible()
     page.keyboard.press("e")
     dialog = page.get_by_role("dialog")
-    dialog.get_by_role("textbox", name="Entry").fill("Follicle")
+    dialog.get_by_role("textbox", name="Entry").press_sequentially("Follicle", delay=50)
     page.keyboard.press("Enter")
     dialog.get_by_label("Amount").fill("19")
     dialog.get_by_label("Date").fill(str(on(12)))
