@@ -65,7 +65,7 @@ PALETTE = {
 
 DARK_SCREEN = "@media screen and (prefers-color-scheme: dark)"
 # What a figure's colours are set on: Plotly's SVG, and the words and swatches laid over it.
-REPAINTED = {"fill": "svg", "stroke": "svg", "color": "#cycle-chart"}
+REPAINTED = {"fill": "svg", "stroke": "svg", "color": ".review-figure"}
 
 
 def light(name: str) -> str:

@@ -1,10 +1,10 @@
 // The cycle chart: drawing, zoom, the chosen day and the replayed morning. Days count from 1.
 //
-// The next cycle is drawn off screen while the reviewer looks at this one, so that stepping only
-// swaps two finished plots.
+// The next cycle is drawn off screen while the reviewer looks at this one, and laid out while the
+// server commits her decision. Stepping then only swaps two finished figures.
 import { clamp, part } from "./dom.js";
-import { paintOverlay } from "./overlay.js";
-import { Plot } from "./plot.js";
+import { Figure } from "./figure.js";
+import { paintOverlay, replayed } from "./overlay.js";
 
 /** @import { Drawing, Frame, Goal, ShownCycle, Span } from "./types.d.ts" */
 /** @typedef {{key: string, drawing: Drawing, frame: Frame}} Drawn */
@@ -17,6 +17,16 @@ const PX = { left: 108, right: 138, captions: 28, dates: 18, bottom: 2 };
 const LANE_PX = { least: 13, most: 17 };
 // Of the window's height. Lanes that do not fit beneath it are scrolled to.
 const MIN_CURVE_SHARE = { folded: 0.555, unfolded: 0.35 };
+
+/**
+ * Returns where a time lies in a frame. One that is out of view lies just beyond the edge.
+ * @param {number} ms
+ * @param {Span} range
+ * @param {Pick<Frame, "left" | "right">} frame
+ */
+function pixelIn(ms, [first, last], { left, right }) {
+  return clamp(left + ((ms - first) / (last - first)) * (right - left), left - 1, right + 1);
+}
 
 export class CycleChart {
   /** @type {Pick<ShownCycle, "start" | "days" | "open">} */
@@ -36,7 +46,7 @@ export class CycleChart {
   /** @type {Drawn | null} */
   #ahead = null;
   #isUnfolded = false;
-  #plots;
+  #figures;
   #changed;
 
   /**
@@ -46,14 +56,16 @@ export class CycleChart {
    */
   constructor(config, changed, signal) {
     const zoomed = (/** @type {Span} */ range) => this.#noteZoom(range);
-    this.#plots = { shown: new Plot(config, zoomed), spare: new Plot(config, zoomed) };
+    const element = /** @type {HTMLElement} */ (part("lanes").parentElement);
+    const spare = new Figure(/** @type {HTMLElement} */ (element.cloneNode(true)), config, zoomed);
+    spare.retire();
+    this.#figures = { shown: new Figure(element, config, zoomed), spare };
     this.#changed = changed;
-    part("lanes").before(this.#plots.shown.element);
     const observer = new ResizeObserver(() => this.#fit());
     observer.observe(part("stage"));
     signal.addEventListener("abort", () => {
       observer.disconnect();
-      Object.values(this.#plots).forEach((plot) => plot.dispose());
+      Object.values(this.#figures).forEach(({ plot }) => plot.dispose());
     });
   }
 
@@ -89,15 +101,8 @@ export class CycleChart {
   /** @param {number} day */
   pixelOf = (day) => this.pixelAt(this.msOf(day));
 
-  /**
-   * Returns where a time lies. One that is out of view lies just beyond the edge.
-   * @param {number} ms
-   */
-  pixelAt = (ms) => {
-    const { left, right } = this.shown?.frame ?? { left: 0, right: 0 };
-    const [first, last] = this.range;
-    return clamp(left + ((ms - first) / (last - first)) * (right - left), left - 1, right + 1);
-  };
+  /** @param {number} ms */
+  pixelAt = (ms) => pixelIn(ms, this.range, this.shown?.frame ?? { left: 0, right: 0 });
 
   /**
    * Returns the day under the pointer, with its fraction, or null beside the plot.
@@ -119,11 +124,25 @@ export class CycleChart {
    */
   prepare(key, drawing) {
     if (this.inHand.has(key)) return;
-    const { spare } = this.#plots;
-    this.#ahead = { key, drawing, frame: this.#frameFor(drawing) };
-    part("offscreen").append(spare.element);
-    spare.draw(drawing, this.#ahead.frame, this.goal, null);
-    spare.element.remove();
+    const { shown, spare } = this.#figures;
+    const [frame, { goal }, { range }] = [this.#frameFor(drawing), this, drawing.layout.xaxis];
+    const pixelAt = (/** @type {number} */ ms) => pixelIn(ms, range, frame);
+    this.#ahead = { key, drawing, frame };
+    spare.standBehind(shown);
+    spare.plot.draw(drawing, frame, goal, null);
+    spare.retire();
+    paintOverlay(spare, { range, zoom: null, morning: null, goal, pixelAt }, drawing, frame);
+  }
+
+  /**
+   * Says whether the chart that was drawn ahead may be shown in a moment. If so it is laid out.
+   * @param {boolean} isExpected
+   */
+  expectNext(isExpected) {
+    const { shown, spare } = this.#figures;
+    if (!isExpected || !this.#ahead) return spare.retire();
+    spare.standBehind(shown);
+    spare.element.getBoundingClientRect(); // now, since the next frame may come with the answer
   }
 
   /**
@@ -144,11 +163,11 @@ export class CycleChart {
     const { key } = cycle.chart;
     if (key === this.shown?.key && isAsDrawn) return this.#paint();
     if (key === this.#ahead?.key && !this.zoom) {
-      const { shown, spare } = this.#plots;
-      shown.element.replaceWith(spare.element);
-      this.#plots = { shown: spare, spare: shown };
+      const { shown, spare } = this.#figures;
+      spare.takeOver(shown);
+      this.#figures = { shown: spare, spare: shown };
       [this.shown, this.#ahead] = [this.#ahead, null];
-      return this.#paint();
+      return this.morning ? this.#paint() : this.#announce(this.shown.frame);
     }
     this.shown = { key, drawing, frame: this.#frameFor(drawing) };
     this.#redraw();
@@ -236,14 +255,24 @@ export class CycleChart {
 
   #redraw() {
     if (!this.shown) return;
-    this.#plots.shown.draw(this.shown.drawing, this.shown.frame, this.goal, this.zoom);
+    this.#figures.shown.plot.draw(this.shown.drawing, this.shown.frame, this.goal, this.zoom);
     this.#paint();
   }
 
   #paint() {
     if (!this.shown) return;
-    part("canvas").style.height = `${this.shown.frame.height}px`;
-    paintOverlay(this, this.shown.drawing, this.shown.frame);
+    const [{ drawing, frame }, figure] = [this.shown, this.#figures.shown];
+    paintOverlay(figure, this, drawing, frame);
+    figure.lanes.prepend(...replayed(this, drawing, frame));
+    this.#announce(frame);
+  }
+
+  /**
+   * Makes room for the figure, and has the controls follow it.
+   * @param {Frame} frame
+   */
+  #announce({ height }) {
+    part("canvas").style.height = `${height}px`;
     this.#changed();
   }
 }

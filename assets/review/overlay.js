@@ -1,10 +1,12 @@
 // What lies over the plot: captions, lanes' words, the legend, and the replay of one morning. It is
 // plain HTML, so it moves without a redraw, and replay asks the server nothing.
-import { make, part } from "./dom.js";
+import { make } from "./dom.js";
 import { placeCaptions, placeGlyphs } from "./spacing.js";
 
 /** @import { Drawing, Frame, Lane } from "./types.d.ts" */
 /** @import { CycleChart } from "./chart.js" */
+/** @import { Figure } from "./figure.js" */
+/** @typedef {Pick<CycleChart, "range" | "zoom" | "morning" | "goal" | "pixelAt">} Sight */
 
 const CAPTION_ROW_PX = 13;
 const NOON = 0.5;
@@ -29,15 +31,15 @@ function box(className, place, ...children) {
 const middleOf = (frame, row) => frame.lanesTop + (row + 0.5) * frame.laneHeight;
 
 /**
- * @param {CycleChart} chart
+ * @param {Sight} sight
  * @param {Drawing} drawing
  * @param {Frame} frame
  */
-function captions(chart, drawing, frame) {
-  const [first, last] = chart.range;
+function captions(sight, drawing, frame) {
+  const [first, last] = sight.range;
   const inView = drawing.captions.filter(({ at_ms }) => at_ms < last);
-  const shown = chart.zoom ? inView.filter(({ at_ms }) => at_ms >= first) : inView;
-  return placeCaptions(shown, chart.pixelAt, frame.width).map(({ caption, row, left }) => {
+  const shown = sight.zoom ? inView.filter(({ at_ms }) => at_ms >= first) : inView;
+  return placeCaptions(shown, sight.pixelAt, frame.width).map(({ caption, row, left }) => {
     const top = frame.curveTop - (row + 1) * CAPTION_ROW_PX;
     const element = box("lane-caption", { left, top }, caption.text);
     element.style.color = caption.colour;
@@ -46,14 +48,14 @@ function captions(chart, drawing, frame) {
 }
 
 /**
- * @param {CycleChart} chart
+ * @param {Sight} sight
  * @param {Lane} lane
  * @param {number} top
  */
-function glyphs(chart, lane, top) {
-  const [first, last] = chart.range;
+function glyphs(sight, lane, top) {
+  const [first, last] = sight.range;
   const shown = lane.glyphs.filter(({ at_ms }) => at_ms >= first && at_ms <= last);
-  const { pixelAt } = chart;
+  const { pixelAt } = sight;
   const placed = placeGlyphs(shown, pixelAt, [pixelAt(first), pixelAt(last)]);
   return placed.map(({ glyph, middle, text }) => {
     const element = box("lane-glyph", { left: middle, top }, text);
@@ -64,7 +66,7 @@ function glyphs(chart, lane, top) {
 }
 
 /**
- * @param {CycleChart} chart
+ * @param {Sight} sight
  * @param {Lane} lane
  * @param {number} middle
  * @param {number} height
@@ -86,12 +88,43 @@ function words({ morning, goal }, lane, middle, height) {
 }
 
 /**
+ * @param {Sight} sight
+ * @param {Drawing} drawing
+ */
+function legend({ goal }, drawing) {
+  const shown = drawing.legend.filter((item) => !item.goal || item.goal === goal);
+  return shown.map(({ swatch, colour, text }) => {
+    const sample = make("i", { className: swatch });
+    // The dark theme repaints whole colours only, so a tint's opacity is set apart.
+    const [, channels, opacity = ""] = colour.match(/^rgba\((.*),(.*)\)$/) ?? [];
+    Object.assign(sample.style, { color: channels ? `rgb(${channels})` : colour, opacity });
+    return make("li", {}, sample, text);
+  });
+}
+
+/**
+ * Paints a figure's words anew.
+ * @param {Figure} figure
+ * @param {Sight} sight
+ * @param {Drawing} drawing
+ * @param {Frame} frame
+ */
+export function paintOverlay(figure, sight, drawing, frame) {
+  const lanes = drawing.lanes.flatMap((lane, row) => {
+    const top = middleOf(frame, row);
+    return [words(sight, lane, top, frame.laneHeight), ...glyphs(sight, lane, top)];
+  });
+  figure.lanes.replaceChildren(...captions(sight, drawing, frame), ...lanes);
+  figure.legend.replaceChildren(...legend(sight, drawing));
+}
+
+/**
  * Veils what was not yet known on the morning, and draws where each model then put ovulation.
  * @param {CycleChart} chart
  * @param {Drawing} drawing
  * @param {Frame} frame
  */
-function replay({ morning, pixelOf }, { lanes }, frame) {
+export function replayed({ morning, pixelOf }, { lanes }, frame) {
   const firstRow = lanes.findIndex((lane) => lane.mornings.length);
   if (!morning || firstRow < 0) return [];
   /** @type {(day: number, top: number, bottom: number) => HTMLElement} */
@@ -111,35 +144,4 @@ function replay({ morning, pixelOf }, { lanes }, frame) {
     parts.push(box("lane-ovulation", { top, left: pixelOf(said.day + NOON) }));
   });
   return parts;
-}
-
-/**
- * @param {CycleChart} chart
- * @param {Drawing} drawing
- */
-function legend({ goal }, drawing) {
-  const shown = drawing.legend.filter((item) => !item.goal || item.goal === goal);
-  return shown.map(({ swatch, colour, text }) => {
-    const sample = make("i", { className: swatch });
-    // The dark theme repaints whole colours only, so a tint's opacity is set apart.
-    const [, channels, opacity = ""] = colour.match(/^rgba\((.*),(.*)\)$/) ?? [];
-    Object.assign(sample.style, { color: channels ? `rgb(${channels})` : colour, opacity });
-    return make("li", {}, sample, text);
-  });
-}
-
-/**
- * Paints all of it anew.
- * @param {CycleChart} chart
- * @param {Drawing} drawing
- * @param {Frame} frame
- */
-export function paintOverlay(chart, drawing, frame) {
-  const lanes = drawing.lanes.flatMap((lane, row) => {
-    const top = middleOf(frame, row);
-    return [words(chart, lane, top, frame.laneHeight), ...glyphs(chart, lane, top)];
-  });
-  const above = captions(chart, drawing, frame);
-  part("lanes").replaceChildren(...replay(chart, drawing, frame), ...above, ...lanes);
-  part("legend").replaceChildren(...legend(chart, drawing));
 }

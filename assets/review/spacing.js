@@ -9,7 +9,7 @@ const GLYPH_GAP_PX = 3;
 const pen = /** @type {CanvasRenderingContext2D} */ (
   document.createElement("canvas").getContext("2d")
 );
-pen.font = `11px ${getComputedStyle(document.body).fontFamily}`; // as #review-lanes in review-chart.css
+pen.font = `11px ${getComputedStyle(document.body).fontFamily}`; // as .review-lanes in review-chart.css
 
 /** @param {string} text */
 const widthOf = (text) => pen.measureText(text).width;

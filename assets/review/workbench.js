@@ -9,10 +9,11 @@ import { Explanation } from "./why.js";
 
 /** @import { Ahead, Drawing, Following, Opening, Query, View } from "./types.d.ts" */
 /** @import { Visit } from "./panes.js" */
-/** @typedef {{stays?: boolean, leavesNoTrail?: boolean}} How */
+/** @typedef {{stays?: boolean, leavesNoTrail?: boolean, movesOn?: boolean}} How */
 
 const POLL_MS = 5000; // for colleagues' questions and answers
 const REPLAY_NOTE_MS = 300; // browsers limit how often the address may change
+const OVERDUE_MS = 400; // after which the chart fades, until the answer comes
 const MISSED = "Your next key came before this was shown, and did nothing.";
 
 const nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
@@ -32,6 +33,7 @@ export class Workbench {
   #painted = {};
   #polling = 0;
   #noting = 0;
+  #fading = 0;
 
   /**
    * @param {HTMLElement} root
@@ -49,7 +51,9 @@ export class Workbench {
     window.addEventListener("cyclescope:failed", ({ detail }) => {
       this.#lostSave = detail.kind !== "refused";
     }, { signal });
-    signal.addEventListener("abort", () => [this.#polling, this.#noting].forEach(clearTimeout));
+    signal.addEventListener("abort", () => {
+      [this.#polling, this.#noting, this.#fading].forEach(clearTimeout);
+    });
     this.#setBusy(true);
     this.#paint(new Map(), false);
     this.#settle(false);
@@ -84,7 +88,8 @@ export class Workbench {
    * @param {How} how
    */
   look(go, query = () => this.view.query, how = {}) {
-    this.whenFree(() => this.#send("/review/look", { go, query: query() }, how));
+    const movesOn = go === "next";
+    this.whenFree(() => this.#send("/review/look", { go, query: query() }, { ...how, movesOn }));
   }
 
   /**
@@ -98,7 +103,7 @@ export class Workbench {
     if (isAboutThisCycle && !cycle) return;
     const reason = isAboutThisCycle ? this.draft?.text : "";
     const request = { query, command, reason, seen: cycle?.seen, following: this.#following };
-    this.#send("/review/decide", request, {});
+    this.#send("/review/decide", request, { movesOn: command.action === "approve" });
     say("Saving…", "saving");
   }
 
@@ -109,9 +114,11 @@ export class Workbench {
    */
   async #send(path, request, how) {
     const { inHand } = this.chart;
+    const answer = cyclescope.post(path, { ...request, in_hand: [...inHand.keys()] });
     this.#setBusy(true);
+    this.chart.expectNext(Boolean(how.movesOn));
     /** @type {View | undefined} */
-    const view = await cyclescope.post(path, { ...request, in_hand: [...inHand.keys()] });
+    const view = await answer;
     if (this.signal.aborted) return;
     if (!view) {
       say("");
@@ -245,5 +252,12 @@ export class Workbench {
   #setBusy(isBusy) {
     this.#isBusy = isBusy;
     this.root.ariaBusy = isBusy ? "true" : null;
+    const stage = part("stage").classList;
+    clearTimeout(this.#fading);
+    if (isBusy) this.#fading = window.setTimeout(() => stage.add("overdue"), OVERDUE_MS);
+    else {
+      stage.remove("overdue");
+      this.chart.expectNext(false);
+    }
   }
 }
