@@ -142,9 +142,9 @@
     return `${day} ${MONTHS[month - 1]} ${year}`;
   }
 
-  /** @param {{value: string, data: {tone: string}}} cell */
-  function UserStatus({ value, data }) {
-    return React.createElement("span", { className: `badge ${data.tone}` }, value);
+  /** @param {{value: string, tones: Record<string, string>}} cell */
+  function UserStatus({ value, tones }) {
+    return React.createElement("span", { className: `badge ${tones[value]}` }, value);
   }
 
   const users = { zoomed, openCycle, listChanged, entryChosen };

@@ -30,7 +30,7 @@ def link_column(field: str, heading: str, href_field: str, **options: Any) -> di
 def grid(
     element_id: str,
     columns: Sequence[Mapping[str, Any]],
-    rows: Sequence[Mapping[str, Any]] | None = None,
+    rows: Sequence[Mapping[str, Any] | tuple] | None = None,
     height: str | None = None,
     options: Mapping[str, Any] | None = None,
     **props: Any,

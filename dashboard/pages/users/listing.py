@@ -1,6 +1,7 @@
 """The list of users. Its search, filter, order and page are in its address."""
 
 from collections import Counter
+from operator import itemgetter
 from typing import Any
 
 from dash import html
@@ -41,9 +42,19 @@ AS_DAY: dict[str, Any] = {
     "cellDataType": False,
 }
 LARGEST_FIRST: dict[str, Any] = {"numeric": True, "sortingOrder": ["desc", "asc"]}
+# A row is a list in this order. With names, thousands of rows would take twice as long to arrive.
+CELLS = (
+    *("user_id", "href", "status", "failure", "age", "cycles", "median_length"),
+    *("first_start", "last_day", "unapproved", "suggested"),
+)
+PLACE = {name: str(place) for place, name in enumerate(CELLS)}
+AS_BADGE: dict[str, Any] = {
+    "cellRenderer": "UserStatus",
+    "cellRendererParams": {"tones": dict(STATUSES.values())},
+}
 COLUMNS = [
-    link_column("user_id", "User", "href", minWidth=110, cellDataType=False),
-    column("status", "Status", cellRenderer="UserStatus", tooltipField="failure", minWidth=130),
+    link_column("user_id", "User", PLACE["href"], minWidth=110, cellDataType=False),
+    column("status", "Status", **AS_BADGE, tooltipField=PLACE["failure"], minWidth=130),
     column("age", "Age", **LARGEST_FIRST, flex=0.5, minWidth=60),
     column("cycles", "Cycles", **LARGEST_FIRST, flex=0.5, minWidth=75),
     column("median_length", "Median length, days", **LARGEST_FIRST, minWidth=140),
@@ -89,10 +100,10 @@ def _filters(query: Query, search: str, status: str, matching: list[ListedUser])
 
 def _grid(users: list[ListedUser], query: Query) -> html.Div:
     direction = "desc" if query.get("order") == "down" else "asc"
-    columns = [
-        each | {"initialSort": direction} if each["field"] == query.get("sort") else each
-        for each in COLUMNS
-    ]
+    columns = [each | {"colId": each["field"], "field": PLACE[each["field"]]} for each in COLUMNS]
+    for each in columns:
+        if each["colId"] == query.get("sort"):
+            each["initialSort"] = direction
     asked = query.get("page", "")[:MAX_PAGE_DIGITS]
     page_index = max(int(asked) - 1, 0) if asked.isdecimal() else 0
     options = {
@@ -107,10 +118,10 @@ def _grid(users: list[ListedUser], query: Query) -> html.Div:
     return grid("user-list", columns, [_row(user) for user in users], options=options)
 
 
-def _row(user: ListedUser) -> dict[str, Any]:
-    status, tone = STATUSES[user.status]
-    shown = {"href": user_link(user.user_id), "status": status, "tone": tone}
-    return vars(user) | shown | {"age": completed_years(user.age)}
+def _row(user: ListedUser) -> tuple:
+    status, _ = STATUSES[user.status]
+    shown = {"href": user_link(user.user_id), "status": status, "age": completed_years(user.age)}
+    return itemgetter(*CELLS)(vars(user) | shown)
 
 
 def _no_match() -> html.Div:
