@@ -1,5 +1,7 @@
 """Gathers from a store what a cycle's chart shows besides her analysis."""
 
+from contextlib import suppress
+
 from core.models.interface import Estimate
 from core.review.analysis import Analysis
 from core.services import Store
@@ -20,10 +22,10 @@ def chart_data(
     user = analysis.record.user
     first, last = window(analysis.cycles[index])
     readings = readings_of(store, user, (first, last + DAY))
-    try:
-        forecasts = forecasts_of(store, analysis, [index])[0] if with_forecasts else None
-    except AnalysisFailed:
-        forecasts = None  # her curve and estimates can still be reviewed
+    forecasts = None
+    if with_forecasts:
+        with suppress(AnalysisFailed):  # her curve and estimates can still be reviewed
+            [forecasts] = forecasts_of(store, analysis, [index], readings=readings)
     return ChartData(
         next((each for each in readings if each.source is source), None),
         replaced_values(store, user, first, last),

@@ -20,7 +20,7 @@ STARTS = (1, 29, 57)
 
 @pytest.fixture(scope="module")
 def server(serve, tmp_path_factory):
-    names = ("asked", "draft", "other", "queue", "sheet", "split", "twice", "typed")
+    names = ("asked", "draft", "other", "queue", "sheet", "slow", "split", "twice", "typed")
     users = {name: (ring(noise=0.15), STARTS) for name in names}
     users["feverish"] = (warmed(warmed(ring(noise=0.15), 4, 5, 2), 11, 12, 2), STARTS)
     users["sheets"] = (ring([28] * 27, noise=0.15), range(1, 28 * 27, 28))
@@ -74,6 +74,28 @@ def test_two_clicks_soon_after_each_other_are_one_though_the_system_counts_two(v
     page.get_by_role("button", name="Pregnant").evaluate(click)
     ready(page)
     expect(history(page)).to_have_text(["Flagged: pregnant"])
+
+
+def test_the_next_cycle_is_shown_only_once_the_approval_is_saved(visit, server):
+    page = visit(server, "/review?of_user=slow&order=user", "reviewer")
+    ready(page)
+    chart, figures, held = page.locator("#cycle-chart"), page.locator(".review-figure"), []
+    page.wait_for_load_state("networkidle")  # the next cycle is drawn ahead
+    first = chart.inner_html()
+    page.route("**/review/decide", lambda route: held.append(route))
+    for number, is_saved in enumerate((False, True), 1):
+        page.keyboard.press("Enter")
+        expect(page.locator("#review-stage.overdue")).to_be_visible()
+        expect(figures).to_have_count(2)
+        expect(figures.and_(page.locator(":not(#cycle-chart)"))).to_have_css("opacity", "0")
+        assert (chart.inner_html(), len(held)) == (first, number)
+        held[-1].continue_() if is_saved else held[-1].fulfill(status=200, body="")
+        expect(figures).to_have_count(1)
+        expect(page.locator("#alarm")).to_be_visible(visible=not is_saved)
+    expect(page.locator("#review-header")).to_contain_text("cycle 2 of 3")
+    expect(chart).to_have_css("opacity", "1")
+    expect(chart.locator("#review-lanes")).to_contain_text("Bayesian")
+    assert chart.inner_html() != first
 
 
 def test_a_second_look_arrives_mid_queue_and_its_answer_reaches_the_asker(visit, server):

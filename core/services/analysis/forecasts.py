@@ -45,13 +45,15 @@ def forecasts_of(
     analysis: Analysis,
     indices: Sequence[int] | None = None,
     ensemble: Ensemble | None = None,
+    readings: Sequence[Readings] | None = None,
 ) -> list[Forecasts]:
     """The forecasts to show or export, for the cycles at these indices or for all of hers.
 
-    Today's morning heeds what reviewers decided, and none names a day under a warming drug.
+    Today's morning heeds what reviewers decided, and none names a day under a warming drug. Give
+    `readings` that cover the cycles if they are at hand.
     """
     chosen = range(len(analysis.cycles)) if indices is None else indices
-    made = forecasts_as_made(store, analysis, chosen, ensemble or active_ensemble(store))
+    made = forecasts_as_made(store, analysis, chosen, ensemble or active_ensemble(store), readings)
     today = today_of(analysis.record.user, store.now())
     cycles = [analysis.cycles[index] for index in chosen]
     return [
@@ -61,7 +63,11 @@ def forecasts_of(
 
 
 def forecasts_as_made(
-    store: Store, analysis: Analysis, indices: Sequence[int], ensemble: Ensemble
+    store: Store,
+    analysis: Analysis,
+    indices: Sequence[int],
+    ensemble: Ensemble,
+    readings: Sequence[Readings] | None = None,
 ) -> list[Forecasts]:
     """The models' own forecasts, for scoring. Raises AnalysisFailed if they cannot be made."""
     stored = stored_forecasts(store, [analysis.record.user.key], ensemble.version)
@@ -70,7 +76,7 @@ def forecasts_as_made(
         index: Forecasts.from_bytes(stored[key]) for index, key in keys.items() if key in stored
     }
     if missing := sorted(keys.keys() - result.keys()):
-        made = attempt(Stage.FORECAST, lambda: _make(store, analysis, missing, ensemble))
+        made = attempt(Stage.FORECAST, lambda: _make(store, analysis, missing, ensemble, readings))
         if isinstance(made, Failed):
             raise AnalysisFailed(Stage.FORECAST, made.cause)
         result |= zip(missing, made, strict=True)
@@ -91,8 +97,13 @@ def _undated_under_drugs(forecasts: Forecasts, reviewed: ReviewedCycle) -> Forec
 
 
 def _make(
-    store: Store, analysis: Analysis, indices: Sequence[int], ensemble: Ensemble
+    store: Store,
+    analysis: Analysis,
+    indices: Sequence[int],
+    ensemble: Ensemble,
+    readings: Sequence[Readings] | None,
 ) -> list[Forecasts]:
     first, last = analysis.cycles[indices[0]].cycle, analysis.cycles[indices[-1]].cycle
-    readings = readings_of(store, analysis.record.user, (first.start, last.last_day))
+    if readings is None:
+        readings = readings_of(store, analysis.record.user, (first.start, last.last_day))
     return ensemble.forecast([views_for_forecast(analysis, index, readings) for index in indices])
