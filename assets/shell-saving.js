@@ -23,7 +23,9 @@
 
   /** @param {HTMLTableCellElement} cell */
   function csvCell(cell) {
-    const text = cell.innerText.replace(/\s+/g, " ").trim();
+    const chosen = cell.querySelector("[aria-pressed=true]"); // of a row of choices
+    const shown = chosen instanceof HTMLElement ? chosen : cell;
+    const text = shown.innerText.replace(/\s+/g, " ").trim();
     const isNumber = cell.matches(".number") && NUMBER.test(text);
     if (isNumber) return text.replaceAll(",", "").replace("−", "-");
     return `"${asTextOnly(text).replaceAll('"', '""')}"`;

@@ -21,6 +21,9 @@ def test_an_account_is_added_signs_in_and_is_shut_out(server, visit):
     row.get_by_role("button", name="Reviewer").click()
     expect(row.get_by_role("button", pressed=True)).to_have_text("Reviewer")
     assert_accessible(admin)
+    with admin.expect_download() as download:
+        admin.locator("[data-saves=table]").press("Enter")
+    assert '"zoë.n","Reviewer",' in download.value.path().read_text("utf-8")
 
     other = visit(server, "/account", "viewer")
     other.get_by_role("button", name="Sign out").click()
