@@ -34,6 +34,7 @@ def build(folder):
                 INSERT INTO {table} SELECT {table}.* REPLACE (
                     user_key + copy * {USERS} AS user_key {replaced}
                 ) FROM {table}, range(1, {COPIES}) AS copies(copy) ORDER BY copy, user_key""")
+    with Store(path) as store:
         listed = today_list(store)
-        assert (listed.current, listed.waiting) == (USERS * COPIES, 0)
+    assert (listed.current, listed.waiting) == (USERS * COPIES, 0)
     return path
