@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import psutil
 import requests
-from playwright.sync_api import expect
 
 from core.services.access.accounts import hash_password
 from core.services.access.tokens import add_token
@@ -24,7 +23,7 @@ from tests.harness import COMMAND, PASSWORD, Server, add_accounts
 
 IN_PYTHON = "import sys, cyclescope; getattr(cyclescope.open(sys.argv[1]), sys.argv[2])()"
 REVIEWERS, THINKING_SECONDS = 5, 2
-PATIENCE_MS = 600_000
+PATIENCE_SECONDS = 600
 
 
 @contextmanager
@@ -90,15 +89,24 @@ def cleaning(path):
             box.check()
         with measured(result, psutil.Process(page.server.process.pid)):
             page.get_by_role("button", name="Preview").click()
-            page.get_by_role("button", name="Accept all").click(timeout=PATIENCE_MS)
-            expect(page.get_by_text("suggestions as batch 1")).to_be_visible(timeout=PATIENCE_MS)
-        result["said"] = page.get_by_text("suggestions as batch 1").text_content()
+            watch_for(page.get_by_role("button", name="Accept all")).click()
+            result["said"] = watch_for(page.get_by_text("suggestions as batch 1")).text_content()
         done.set()
         for thread in threads:
             thread.join()
     waits = [seconds for each in reviewers for seconds in each.seconds]
     result["decision ms"] = (1000 * np.percentile(waits, [50, 95, 100])).round().tolist()
     return result | {"afterwards": suggested_cycles(path)}
+
+
+def watch_for(element):
+    """Waits as a person does, who moves the pointer now and then."""
+    for step in range(PATIENCE_SECONDS):
+        if element.is_visible():
+            return element
+        element.page.mouse.move(step % 2, 0)
+        element.page.wait_for_timeout(1000)
+    raise TimeoutError(element)
 
 
 def suggested_cycles(path):
