@@ -9,8 +9,9 @@ import pyarrow as pa
 from core.entries import Entry, EntryKind
 from core.importers.merging.users import ImportedUsers
 from core.record import build_record
-from core.review.analysis import analyse, find
+from core.review.analysis import analyse
 from core.review.decisions import seen_in
+from core.review.results import find
 from core.services.analysis.users import analysis_of
 from core.services.review.decisions import decide
 from core.signal.days import summarise

@@ -11,12 +11,11 @@ from functools import cached_property
 
 from core.cycles import Cycle, DateRange, in_force
 from core.entries import Entry, EntryKind
-from core.models.estimates import REFERENCES, CycleEstimates, digest, estimate_cycles
-from core.models.treatment import UNNAMED_DRUG, WARMING_DRUGS, bears_on, follows_trigger
-from core.record import Record, Tally
+from core.models.estimates import REFERENCES, digest
+from core.models.treatment import UNNAMED_DRUG, WARMING_DRUGS, follows_trigger
+from core.record import Record
 from core.review.funnel import CASTING_DOUBT, DEFAULT_LIMITS, FunnelLimits, Unusable
-from core.review.funnel import FUNNEL_LABELS as FUNNEL_LABELS
-from core.review.suggestions import examine
+from core.review.results import CycleResults
 from core.review.suggestions.pregnancy import CERTAIN, OUTCOME_BLEEDING_DAYS, OUTCOMES
 from core.review.verdicts import Status, Verdict, cycle_index, verdicts
 from core.settings import MIN_USABLE_DAYS
@@ -42,23 +41,6 @@ FLAG_FOR = {
     SuggestionKind.HARDWARE_FAULT: Flag.HARDWARE_FAULT,
 }
 DISTURBANCES = tuple(SuggestionKind(kind.value) for kind in DisturbanceKind)
-NOT_ABOUT_STARTS = (SuggestionKind.FEVER, *DISTURBANCES, *FLAG_FOR)
-
-# The queue's order. A doubt about a start counts as its chance, from 0 to 1.
-QUESTION_PRIORITY = 3.0
-START_FIX_PRIORITY = 1.0  # plus the suggestion's confidence
-DISPUTED_RISE_PRIORITY = 1.25  # below any fix of a start, whose confidence is at least 0.3
-LAPSED_PRIORITY = 1.0
-SLIGHT_DOUBT = 0.05  # about a start: any more than this outranks a fever or a fault
-
-# The models' disagreement, tuned on the simulator.
-COMPARED_MODELS = ("three-over-six", "calendar")
-UNDATED_APART_DAYS = 3  # what a model that names no day counts as
-HALF_DISAGREEMENT_DAYS = 10
-
-# What a contact sheet asks of a cycle, tuned on the simulator.
-UNREMARKABLE_DENSITY = 0.7
-UNREMARKABLE_PRIORITY = 0.012  # below it the models agree to within a few days
 
 
 class Provenance(StrEnum):
@@ -68,17 +50,6 @@ class Provenance(StrEnum):
     CONFIRMED = "confirmed"
     MODEL = "model"
     AUTOMATIC = "automatic"  # flagged as anovulatory with a whole batch
-
-
-@dataclass(frozen=True)
-class CycleResults:
-    """What was computed for one cycle. The store caches it; no verdict or note changes it."""
-
-    estimates: CycleEstimates
-    suggestions: tuple[Suggestion, ...]
-    doubt: float  # the chance that a boundary is wrong, or that a start is missing inside
-    density: float
-    basis: str
 
 
 @dataclass(frozen=True)
@@ -208,53 +179,6 @@ class ReviewedCycle:
             self.results.basis, self.verdict.last_id, marks, self.ovulation_date, proposed
         )
 
-    @property
-    def priority(self) -> float:
-        """Its rank in the queue: questions, wrong starts, disputed rises, and then the rest."""
-        if self.verdict.question:
-            return QUESTION_PRIORITY
-        start_fixes = [
-            each.confidence
-            for each in self.suggestions
-            if each.kind not in NOT_ABOUT_STARTS and each.date in self.cycle
-        ]
-        if start_fixes:
-            return START_FIX_PRIORITY + max(start_fixes)
-        if self.rival_date or any(each.kind in DISTURBANCES for each in self.suggestions):
-            return DISPUTED_RISE_PRIORITY
-        if self.verdict.lapsed and not self.cycle.open:
-            return LAPSED_PRIORITY
-        # From 0 to 2: any suggestion comes before any disagreement among the models.
-        concerns = [1 + each.confidence for each in self.suggestions]
-        concern = max(concerns, default=self._disagreement())
-        return max(self.results.doubt, SLIGHT_DOUBT * concern / 2)
-
-    @property
-    def unremarkable(self) -> bool:
-        """Whether it is fit to be approved at a glance, on a contact sheet."""
-        is_untouched = self.status is Status.UNREVIEWED and self.provenance is Provenance.MODEL
-        is_unmarked = not self.flags and not self.disturbances
-        is_well_recorded = not self.unusable and self.results.density >= UNREMARKABLE_DENSITY
-        is_plain = self.priority < UNREMARKABLE_PRIORITY
-        return is_untouched and is_unmarked and is_well_recorded and is_plain
-
-    def _disagreement(self) -> float:
-        """How unsure the models are of its ovulation day, from 0 to 1."""
-        estimates = self.results.estimates
-        best = estimates.recommended
-        if self.cycle.open:
-            return 0
-        if not (best.day and best.interval):
-            return 1
-        earliest, latest = best.interval
-        apart_days = latest - earliest
-        for name in COMPARED_MODELS:
-            day = estimates.by_model[name].day
-            apart_days += abs(day - best.day) if day else UNDATED_APART_DAYS
-        about_the_day = apart_days / (apart_days + HALF_DISAGREEMENT_DAYS)
-        about_ovulating = 2 * (best.p_anovulatory or 0)  # 1 at even odds
-        return max(about_the_day, about_ovulating)
-
 
 @dataclass(frozen=True)
 class Analysis:
@@ -278,22 +202,6 @@ class Analysis:
     def results(self) -> list[CycleResults]:
         """What was computed for each of her cycles."""
         return [reviewed.results for reviewed in self.cycles]
-
-
-def find(record: Record, known: Sequence[CycleResults] = ()) -> list[CycleResults]:
-    """Computes the results of each cycle, reusing the estimates in `known` that still hold."""
-    estimates = estimate_cycles(record, [results.estimates for results in known])
-    examination = examine(record, estimates)
-    suggestions = _by_cycle(record.cycles, examination.suggestions)
-    result = []
-    for cycle, estimated, suggested, doubt in zip(
-        record.cycles, estimates, suggestions, examination.doubts, strict=True
-    ):
-        tally = record.tally(cycle)
-        basis = _basis(record, cycle, tally)
-        doubt, density = round(float(doubt), 3), round(tally.density, 4)
-        result.append(CycleResults(estimated, tuple(suggested), doubt, density, basis))
-    return result
 
 
 def analyse(
@@ -335,28 +243,6 @@ def _is_of(entry: Entry, cycle: Cycle) -> bool:
     if entry.kind in OUTCOMES and entry.date - OUTCOME_BLEEDING_DAYS * DAY in cycle:
         return True
     return cycle.overlaps((entry.date, entry.last_date))
-
-
-def _basis(record: Record, cycle: Cycle, tally: Tally) -> str:
-    """Stored verdicts carry this, so it must stay the same from release to release."""
-    end = cycle.length_days or cycle.last_day
-    logged = " ".join(str(entry) for entry in record.entries if bears_on(entry, cycle))
-    # Format 1 hashed a checksum that misses some revisions. It serves until there is one.
-    in_format_1 = digest(f"{cycle.start} {end} {tally.checksum} {logged}")
-    is_revised = any(date in cycle for date in record.revised_dates)
-    if not is_revised and any(decision.basis == in_format_1 for decision in record.decisions):
-        return in_format_1
-    return digest(f"{cycle.start} {end} fingerprint {tally.fingerprint} {logged}")
-
-
-def _by_cycle(cycles: Sequence[Cycle], suggestions: Sequence[Suggestion]) -> list[list[Suggestion]]:
-    result: list[list[Suggestion]] = [[] for _ in cycles]
-    for suggestion in suggestions:
-        index = cycle_index(cycles, suggestion.date)
-        result[index].append(suggestion)
-        if index and suggestion.kind in (SuggestionKind.MOVE_START, SuggestionKind.REMOVE_START):
-            result[index - 1].append(suggestion)  # it is that cycle's end
-    return result
 
 
 def _is_settled(suggestion: Suggestion, verdict: Verdict, record: Record) -> bool:

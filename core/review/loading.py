@@ -9,8 +9,9 @@ from pydantic import TypeAdapter
 
 from core.entries import Entry
 from core.record import build_record
-from core.review.analysis import Analysis, CycleResults, analyse, find
+from core.review.analysis import Analysis, analyse
 from core.review.funnel import DEFAULT_LIMITS, FunnelLimits
+from core.review.results import CycleResults, find
 from core.signal.days import SUMMARY, summarise
 from core.types import Action, Decision, Readings, Source, User
 

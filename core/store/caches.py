@@ -11,6 +11,7 @@ from core.models.estimates import RECOMMENDED_VERSION, analysis_version
 from core.review.analysis import Analysis, Provenance, ReviewedCycle
 from core.review.corrected import labelled_by
 from core.review.loading import CYCLE_RESULTS, Change
+from core.review.priority import is_unremarkable, priority
 from core.review.summary import has_counted_length, shift_celsius
 from core.signal.days import SUMMARY
 from core.store.database import Cursor, Store
@@ -65,8 +66,8 @@ def cycle_row(user_key: int, reviewed: ReviewedCycle) -> dict:
         "p_anovulatory": reviewed.results.estimates.recommended.p_anovulatory,
         "shift_celsius": shift_celsius(reviewed),
         "unusable": reviewed.unusable,
-        "priority": float(reviewed.priority),
-        "unremarkable": reviewed.unremarkable,
+        "priority": float(priority(reviewed)),
+        "unremarkable": is_unremarkable(reviewed),
         "suggested": ";".join(suggestion.kind for suggestion in reviewed.suggestions),
         "asked_by": question.account if question else None,
         "forecast_key": reviewed.results.estimates.forecast_key,

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ValidationError
 
-from core.review.analysis import Unusable
+from core.review.funnel import Unusable
 from core.review.verdicts import Status
 from core.store.caches import QUESTIONS, pending_users
 from core.store.database import Store

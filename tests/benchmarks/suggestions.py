@@ -17,9 +17,11 @@ import numpy as np
 from core.entries import Entry, EntryKind
 from core.models.estimates import estimate_cycles
 from core.record import build_record
-from core.review.analysis import DISTURBANCES, analyse, find
+from core.review.analysis import DISTURBANCES, analyse
 from core.review.batches import BatchRule, accept_all
 from core.review.funnel import START_FIXES as FIXES
+from core.review.priority import priority
+from core.review.results import find
 from core.review.suggestions import examine
 from core.review.suggestions.faults import OFF_BODY
 from core.signal.days import summarise
@@ -186,7 +188,7 @@ def queued(one, analysis):
     for reviewed in analysis.cycles:
         cycle = reviewed.cycle
         holds = any(error.date in cycle for error in one.truth.errors)
-        yield reviewed.priority, holds, (cycle.start, cycle.last_day) not in true
+        yield priority(reviewed), holds, (cycle.start, cycle.last_day) not in true
 
 
 def in_doubt(analysis):

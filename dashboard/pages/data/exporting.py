@@ -7,7 +7,7 @@ from typing import Any
 from dash import html
 from flask import Response, request
 
-from core.review.analysis import FUNNEL_LABELS
+from core.review.funnel import FUNNEL_LABELS
 from core.services import Store
 from core.services.analysis.failures import failures
 from core.services.analysis.overview import pending_users

@@ -13,8 +13,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from core.models.ensemble import Ensemble
 from core.models.forecast import NOT_A_CONTRACEPTIVE
 from core.models.registry import estimators, model_label
-from core.review.analysis import FUNNEL_LABELS, Analysis
+from core.review.analysis import Analysis
 from core.review.decisions import MAX_REASON_CHARACTERS, touched
+from core.review.funnel import FUNNEL_LABELS
 from core.review.verdicts import ABOUT_A_CYCLE
 from core.services.models.scorers import Scorer
 from core.services.review.colleagues import Answer

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from core.review.analysis import ReviewedCycle
 from core.review.decisions import Conflict, Seen
+from core.review.priority import is_unremarkable
 from core.services.analysis.users import analysis_of, readings_of
 from core.services.review.colleagues import set_ticked, unticked
 from core.services.review.decisions import decide_together, undo, undoable
@@ -163,7 +164,7 @@ class Sheets:
             return  # she is gone, or her analysis failed
         # The queue's rows may lag behind an import, so the analysis has the last word.
         cycles = [each for each in analysis.cycles if each.cycle.start in starts]
-        cycles = [each for each in cycles if each.unremarkable]
+        cycles = [each for each in cycles if is_unremarkable(each)]
         if not cycles:
             return
         user, margin = analysis.record.user, (NEIGHBOUR_DAYS + 1) * DAY

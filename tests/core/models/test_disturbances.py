@@ -7,7 +7,9 @@ import pytest
 
 from core.entries import Entry, EntryKind
 from core.models.ensemble import Ensemble
-from core.review.analysis import analyse, find
+from core.review.analysis import analyse
+from core.review.priority import is_unremarkable, priority
+from core.review.results import find
 from core.services.analysis.forecasts import views_for_forecast
 from core.types import Action, Decision, DisturbanceKind, SuggestionKind
 from tests.factories import during, menstruation, on, record_of, ring, warmed
@@ -53,7 +55,7 @@ def test_it_is_not_dated_as_ovulation_and_becomes_a_suggestion(readings, kind, f
     assert reviewed.results.estimates.recommended.day == 22
     assert suggestion.kind is kind
     assert abs((suggestion.date - on(day(first_day))).days) <= 1
-    assert not reviewed.unremarkable
+    assert not is_unremarkable(reviewed)
 
 
 @pytest.mark.parametrize(
@@ -130,7 +132,7 @@ def test_two_plausible_rises_are_both_shown():
     reviewed = cycle(replace(flat, centi=centi.astype("i2")), lengths)
     estimate = reviewed.results.estimates.recommended
     assert sorted([estimate.day, estimate.rival_day]) == pytest.approx([12, 20], abs=1)
-    assert reviewed.priority > 1
+    assert priority(reviewed) > 1
 
 
 def test_night_shifts_are_suggested_and_do_not_move_the_day():

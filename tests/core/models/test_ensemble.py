@@ -12,7 +12,8 @@ from core.models.registry import NETWORKS
 from core.models.scoring import EVERYONE, Case, Evaluation
 from core.models.training.examples import simulated_examples
 from core.record import build_record
-from core.review.analysis import analyse, find
+from core.review.analysis import analyse
+from core.review.results import find
 from core.services.analysis.forecasts import views_for_forecast
 from core.signal.days import summarise
 from core.simulate import Settings, Timing, simulate_user, simulate_users

@@ -5,9 +5,11 @@ import pytest
 
 from core.models.estimates import RECOMMENDED
 from core.models.forecast import MORNING, Forecasts
-from core.review.analysis import DISTURBANCES, LAPSED_PRIORITY, Provenance, Unusable, analyse
+from core.review.analysis import DISTURBANCES, Provenance, analyse
 from core.review.corrected import labelled_days, menses
+from core.review.funnel import Unusable
 from core.review.heeding import heed_reviewers
+from core.review.priority import LAPSED_PRIORITY, is_unremarkable, priority
 from core.review.summary import in_question, trusted
 from core.store.failures import Stage
 from core.types import Action, Decision, Source, Suggestion
@@ -17,7 +19,7 @@ from tests.factories import analysed, menstruation, on, ring
 @pytest.fixture(scope="module")
 def plain():
     analysis = analysed(ring((28,) * 4), entries=menstruation(1, 29, 57, 85))
-    assert analysis.cycles[1].unremarkable
+    assert is_unremarkable(analysis.cycles[1])
     return analysis
 
 
@@ -33,13 +35,13 @@ def test_a_suggested_disturbance_ranks_high_until_it_is_marked(plain, kind):
     suggestions = (Suggestion(kind, on(35), 0.4, "", end_date=on(38)),)
     analysis = with_second(plain, suggestions=suggestions)
     reviewed = analysis.cycles[1]
-    assert reviewed.priority > LAPSED_PRIORITY and not reviewed.unremarkable
+    assert priority(reviewed) > LAPSED_PRIORITY and not is_unremarkable(reviewed)
     assert not in_question(reviewed)
     assert trusted(analysis, Source.CORE).between(on(35), on(38)).count == 0
 
     mark = Decision(Action.DISTURBANCE, on(37), end_date=on(39), subject=kind, id=1)
     marked = with_second(plain, mark, suggestions=suggestions).cycles[1]
-    assert marked.suggestions == () and not marked.unremarkable
+    assert marked.suggestions == () and not is_unremarkable(marked)
     assert marked.state != plain.cycles[1].state
 
 
@@ -49,7 +51,7 @@ def test_two_plausible_rises_rank_high_and_label_nothing_until_a_reviewer_choose
     estimates = replace(results.estimates, by_model={**results.estimates.by_model, **rival})
     reviewed = with_second(plain, estimates=estimates).cycles[1]
     assert reviewed.rival_date == on(36)
-    assert reviewed.priority > LAPSED_PRIORITY and not reviewed.unremarkable
+    assert priority(reviewed) > LAPSED_PRIORITY and not is_unremarkable(reviewed)
     assert {day.fertile for day in labelled_days(reviewed, on(29))} == {None}
 
     chosen = Decision(Action.SET_OVULATION, on(29), on(36), on(56), basis=results.basis, id=1)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from core.entries import Entry, EntryKind
-from core.review.analysis import Unusable
 from core.review.decisions import prepare, seen_in
 from core.review.findings import Judgement, findings
+from core.review.funnel import Unusable
 from core.review.loading import advance
 from core.review.summary import counted_lengths, luteal_days
 from core.types import Action, Decision, Flag

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from core.entries import Entry, EntryKind
 from core.models.estimates import estimate_cycles
-from core.review.analysis import analyse, find
+from core.review.analysis import analyse
 from core.review.batches import accept_all
 from core.review.decisions import accepting, prepare, seen_in
+from core.review.results import find
 from core.review.suggestions import examine
 from core.review.suggestions.phases import phases
 from core.simulate import Settings, Timing, simulate_user
