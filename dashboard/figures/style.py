@@ -24,7 +24,7 @@ MUTED = light("muted")
 LINE = light("line-strong")
 GRID = light("grid")
 SURFACE = light("surface")
-FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
+FONT = 'Inter, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, system-ui, sans-serif'
 
 
 def tint(colour: str, opacity: float) -> str:

@@ -54,7 +54,7 @@ AS_BADGE: dict[str, Any] = {
 }
 COLUMNS = [
     link_column("user_id", "User", PLACE["href"], minWidth=110, cellDataType=False),
-    column("status", "Status", **AS_BADGE, tooltipField=PLACE["failure"], minWidth=130),
+    column("status", "Status", **AS_BADGE, tooltipField=PLACE["failure"], minWidth=140),
     column("age", "Age", **LARGEST_FIRST, flex=0.5, minWidth=60),
     column("cycles", "Cycles", **LARGEST_FIRST, flex=0.5, minWidth=75),
     column("median_length", "Median length, days", **LARGEST_FIRST, minWidth=140),
