@@ -71,7 +71,7 @@ def cleaning(path):
         for number in range(REVIEWERS):
             hashed = hash_password(PASSWORD)
             save_account(store, Account(f"reviewer-{number}", Role.REVIEWER, password_hash=hashed))
-    result, done = {"cycles with a suggestion": suggested_cycles(path)}, threading.Event()
+    result, done = {"before": count_cycles(path)}, threading.Event()
 
     def work(reviewer):
         while not done.wait(THINKING_SECONDS):
@@ -96,7 +96,7 @@ def cleaning(path):
             thread.join()
     waits = [seconds for each in reviewers for seconds in each.seconds]
     result["decision ms"] = (1000 * np.percentile(waits, [50, 95, 100])).round().tolist()
-    return result | {"afterwards": suggested_cycles(path)}
+    return result | {"after": count_cycles(path)}
 
 
 def watch_for(element):
@@ -109,7 +109,9 @@ def watch_for(element):
     raise TimeoutError(element)
 
 
-def suggested_cycles(path):
+def count_cycles(path):
+    query = """SELECT count(*) AS "all", count_if(suggested != '') AS suggested,
+        count_if(unusable = 'in_doubt') AS in_doubt, count_if(unusable IS NULL) AS usable
+        FROM cycles"""
     with Store(path) as store:
-        [(count,)] = store.read().execute("SELECT count_if(suggested != '') FROM cycles").fetchall()
-    return count
+        return store.read().sql(query).df().iloc[0].astype(int).to_dict()
