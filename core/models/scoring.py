@@ -3,13 +3,20 @@
 Each cycle becomes a tally of sums, so memory stays the same however many are scored.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from core.models.agreement.resampling import MaybeNumber, Measure, Resampler, ratio, with_interval
+from core.models.agreement.resampling import (
+    MaybeNumber,
+    Measure,
+    ResampledSums,
+    Resampler,
+    ratio,
+    with_interval,
+)
 from core.models.agreement.tallies import (
     CALIBRATION_BINS,
     LEADS,
@@ -63,8 +70,7 @@ class Evaluation:
         self.models = models
         self._unranked = unranked
         self._resampler = Resampler(RESAMPLES)
-        self._sums: dict[str, Tally] = defaultdict(dict)
-        self._users: Counter[str] = Counter()
+        self._sums: dict[str, ResampledSums] = defaultdict(ResampledSums)
 
     def add(self, cases: Sequence[Case], regular: bool | None = None) -> list[Tally]:
         """Takes one user's cycles, and returns the tally of each."""
@@ -75,21 +81,18 @@ class Evaluation:
             for group in _groups_of(case, regular):
                 groups[group].append(counted)
         for group, members in groups.items():
-            self._users[group] += 1
-            sums = self._sums[group]
-            for name, values in total(members).items():
-                sums[name] = sums.get(name, 0) + np.multiply.outer(weights, values)
+            self._sums[group].add(weights, total(members))
         return tallies
 
     def result(self) -> dict[str, GroupScores]:
         """The scores of each group that has any cycles."""
-        return {group: self._scores(sums, self._users[group]) for group, sums in self._sums.items()}
+        return {group: self._scores(each.sums(), each.users) for group, each in self._sums.items()}
 
     def changes_from(self, other: "Evaluation") -> dict[str, dict[str, Measure]]:
         """By model and measure, this one minus another of the same models, users and order."""
-        mine, theirs = measures(self._sums[EVERYONE]), measures(other._sums[EVERYONE])
+        mine, theirs = (measures(each._sums[EVERYONE].sums()) for each in (self, other))
         differences = {name: mine[name] - theirs[name] for name in mine}
-        return self._by_model(differences, self._users[EVERYONE])
+        return self._by_model(differences, self._sums[EVERYONE].users)
 
     def _scores(self, sums: Tally, users: int) -> GroupScores:
         measured = measures(sums)

@@ -4,6 +4,7 @@ One user's cycles are alike, so it is users who are resampled. Each counts a Poi
 times in each resample, which needs no list of users: they can stream by.
 """
 
+from collections.abc import Mapping
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from pydantic import BeforeValidator
 MIN_USERS_FOR_INTERVAL = 5
 INTERVAL_PERCENTILES = (2.5, 97.5)
 KEPT_DECIMALS = 5
+SUMMED_AT_ONCE_USERS = 64  # as one product of matrices
 
 # In JSON, an unknown number is null.
 MaybeNumber = Annotated[float, BeforeValidator(lambda value: np.nan if value is None else value)]
@@ -40,6 +42,33 @@ class Resampler:
     def next_weights(self) -> np.ndarray:
         """One for the data as they are, and then her count in each resample."""
         return np.r_[1, self._rng.poisson(1, self._resamples)].astype(float)
+
+
+class ResampledSums:
+    """Sums over users, as they are and in each resample."""
+
+    def __init__(self) -> None:
+        self.users = 0
+        self._sums: dict[str, np.ndarray] = {}
+        self._waiting: list[tuple[np.ndarray, Mapping[str, np.ndarray]]] = []
+
+    def add(self, weights: np.ndarray, values: Mapping[str, np.ndarray]) -> None:
+        """Counts one user's values as often as her weights say."""
+        self.users += 1
+        self._waiting.append((weights, values))
+        if len(self._waiting) == SUMMED_AT_ONCE_USERS:
+            self.sums()
+
+    def sums(self) -> dict[str, np.ndarray]:
+        """Each sum so far, behind an axis of resamples."""
+        if self._waiting:
+            weights, by_user = zip(*self._waiting, strict=True)
+            for name in by_user[0]:
+                values = np.array([hers[name] for hers in by_user], float)
+                added = np.tensordot(np.transpose(weights), values, axes=1)
+                self._sums[name] = self._sums.get(name, 0) + added
+            self._waiting = []
+        return self._sums
 
 
 def with_interval(values: np.ndarray, users: int) -> Measure:

@@ -2,7 +2,8 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from core.models.ensemble import Ensemble
@@ -19,6 +20,21 @@ from core.signal.days import five_minute_grid
 from core.store.caches import stored_forecasts
 from core.store.database import Store
 from core.types import Readings, User
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Some cycles of one user, with readings that cover them if any are at hand."""
+
+    analysis: Analysis
+    indices: Sequence[int]
+    readings: Sequence[Readings] | None = None
+
+    @property
+    def keys(self) -> dict[int, str]:
+        """The key of each cycle's forecasts, by its index."""
+        cycles = self.analysis.cycles
+        return {index: cycles[index].results.estimates.forecast_key for index in self.indices}
 
 
 def today_of(user: User, now: dt.datetime) -> dt.date:
@@ -70,17 +86,22 @@ def forecasts_as_made(
     readings: Sequence[Readings] | None = None,
 ) -> list[Forecasts]:
     """The models' own forecasts, for scoring. Raises AnalysisFailed if they cannot be made."""
-    stored = stored_forecasts(store, [analysis.record.user.key], ensemble.version)
-    keys = {index: analysis.cycles[index].results.estimates.forecast_key for index in indices}
-    result = {
-        index: Forecasts.from_bytes(stored[key]) for index, key in keys.items() if key in stored
-    }
-    if missing := sorted(keys.keys() - result.keys()):
-        made = attempt(Stage.FORECAST, lambda: _make(store, analysis, missing, ensemble, readings))
-        if isinstance(made, Failed):
-            raise AnalysisFailed(Stage.FORECAST, made.cause)
-        result |= zip(missing, made, strict=True)
-    return [result[index] for index in indices]
+    [made] = forecasts_of_each(store, [Wanted(analysis, indices, readings)], ensemble)
+    if isinstance(made, Failed):
+        raise AnalysisFailed(Stage.FORECAST, made.cause)
+    return made
+
+
+def forecasts_of_each(
+    store: Store, wanted: Sequence[Wanted], ensemble: Ensemble
+) -> Sequence[list[Forecasts] | Failed]:
+    """The models' own forecasts for several users, which is far quicker than one at a time."""
+    made = attempt(Stage.FORECAST, partial(_fetch_or_make, store, wanted, ensemble))
+    if not isinstance(made, Failed):
+        return made
+    if len(wanted) == 1:
+        return [made]
+    return [forecasts_of_each(store, [hers], ensemble)[0] for hers in wanted]
 
 
 def _undated_under_drugs(forecasts: Forecasts, reviewed: ReviewedCycle) -> Forecasts:
@@ -96,14 +117,27 @@ def _undated_under_drugs(forecasts: Forecasts, reviewed: ReviewedCycle) -> Forec
     return replace(forecasts, mornings=mornings)
 
 
-def _make(
-    store: Store,
-    analysis: Analysis,
-    indices: Sequence[int],
-    ensemble: Ensemble,
-    readings: Sequence[Readings] | None,
-) -> list[Forecasts]:
-    first, last = analysis.cycles[indices[0]].cycle, analysis.cycles[indices[-1]].cycle
+def _fetch_or_make(
+    store: Store, wanted: Sequence[Wanted], ensemble: Ensemble
+) -> list[list[Forecasts]]:
+    user_keys = [hers.analysis.record.user.key for hers in wanted]
+    stored = stored_forecasts(store, user_keys, ensemble.version)
+    views: dict[str, list[CycleView]] = {}
+    for hers in wanted:
+        missing = {index: key for index, key in hers.keys.items() if key not in stored}
+        views |= zip(missing.values(), _views(store, hers, list(missing)), strict=True)
+    made = dict(zip(views, ensemble.forecast(list(views.values())), strict=True))
+    return [
+        [made.get(key) or Forecasts.from_bytes(stored[key]) for key in hers.keys.values()]
+        for hers in wanted
+    ]
+
+
+def _views(store: Store, hers: Wanted, indices: Sequence[int]) -> list[list[CycleView]]:
+    if not indices:
+        return []
+    analysis, readings = hers.analysis, hers.readings
     if readings is None:
+        first, last = analysis.cycles[min(indices)].cycle, analysis.cycles[max(indices)].cycle
         readings = readings_of(store, analysis.record.user, (first.start, last.last_day))
-    return ensemble.forecast([views_for_forecast(analysis, index, readings) for index in indices])
+    return [views_for_forecast(analysis, index, readings) for index in indices]

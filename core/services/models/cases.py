@@ -1,6 +1,6 @@
 """One user's cycles as cases to score: the known day, beside what models and other scorers said."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -16,18 +16,25 @@ from core.store.database import Store
 
 
 def cases_of(
-    store: Store,
-    analysis: Analysis,
-    known: Mapping[int, int],
-    ensemble: Ensemble,
-    others: Mapping[str, Labels] | None = None,
+    store: Store, analysis: Analysis, known: Mapping[int, int], ensemble: Ensemble
 ) -> dict[int, Case]:
     """A case for each known day, by cycle index, with forecasts as they were made that morning."""
+    return cases_from(
+        analysis, known, forecasts_as_made(store, analysis, list(known), ensemble), {}
+    )
+
+
+def cases_from(
+    analysis: Analysis,
+    known: Mapping[int, int],
+    made: Sequence[Forecasts],
+    others: Mapping[str, Labels],
+) -> dict[int, Case]:
+    """A case for each known day, from its cycle's forecasts and the labels of other scorers."""
     cases = {}
-    made = forecasts_as_made(store, analysis, list(known), ensemble)
     for (index, day), forecasts in zip(known.items(), made, strict=True):
         estimates = dict(analysis.cycles[index].results.estimates.by_model)
-        for name, labels in (others or {}).items():
+        for name, labels in others.items():
             label = labels.get(index)
             estimates[name] = _as_estimate(label)
             if label and label.chances:

@@ -17,10 +17,11 @@ from core.models.interface import Model
 from core.models.scoring import EVERYONE, Case, Evaluation, GroupScores
 from core.review.analysis import Analysis
 from core.review.findings import Judgement, regularity
-from core.services.analysis.failures import AnalysisFailed
+from core.services.analysis.failures import Failed
+from core.services.analysis.forecasts import Wanted, forecasts_of_each
 from core.services.analysis.refresh import refresh
-from core.services.analysis.users import analyses
-from core.services.models.cases import cases_of
+from core.services.analysis.users import analyses, batches
+from core.services.models.cases import cases_from
 from core.services.models.extra_models import checked_models, with_extra_models
 from core.services.models.label_sets import read_label_set
 from core.services.models.reference import Reference, is_enough, preferred
@@ -166,22 +167,21 @@ class _Run:
             for key, hers in self.scorers.dated_labels(self.reference.scorer).items():
                 self.unused[NOT_HELD_OUT] += 0 if key in scored else len(hers)
 
-    def add(self, analysis: Analysis, ensemble: Ensemble) -> None:
-        known = self._known(analysis)
-        if not known:
-            return
-        others = {name: self.scorers.labels(analysis, name) for name in self.others}
-        blinded = self.reference.blinded(analysis)
-        try:
-            cases = cases_of(self.scorers.store, blinded, known, ensemble, others)
-        except AnalysisFailed:
-            self.unused[NOT_FORECAST] += len(known)
-            return
-        cases = with_extra_models(self.scorers.store, blinded, cases, self.extra_models)
-        tallies = self.evaluation.add(list(cases.values()), _regular(analysis))
-        for (index, case), sums in zip(cases.items(), tallies, strict=True):
-            if case.ovulation_day:
-                self._note_misses(analysis, index, case, sums)
+    def add(self, batch: Sequence[Analysis], ensemble: Ensemble) -> None:
+        labelled = [(analysis, known) for analysis in batch if (known := self._known(analysis))]
+        wanted = [Wanted(self.reference.blinded(each), list(known)) for each, known in labelled]
+        forecasts = forecasts_of_each(self.scorers.store, wanted, ensemble)
+        for (analysis, known), hers, made in zip(labelled, wanted, forecasts, strict=True):
+            if isinstance(made, Failed):
+                self.unused[NOT_FORECAST] += len(known)
+                continue
+            others = {name: self.scorers.labels(analysis, name) for name in self.others}
+            cases = cases_from(hers.analysis, known, made, others)
+            cases = with_extra_models(self.scorers.store, hers.analysis, cases, self.extra_models)
+            tallies = self.evaluation.add(list(cases.values()), _regular(analysis))
+            for (index, case), sums in zip(cases.items(), tallies, strict=True):
+                if case.ovulation_day:
+                    self._note_misses(analysis, index, case, sums)
 
     def result(self) -> Result:
         return Result(self.reference, self.evaluation.result(), dict(+self.unused), self.alike)
@@ -222,10 +222,12 @@ def _score(
     inputs, ensemble = scoring_inputs(store), active_ensemble(store)
     for run in runs:
         run.skip_all_but(people)
-    for done, analysis in enumerate(analyses(store, people)):
-        progress("Scoring", done, len(people))
+    groups = batches(people)
+    for done, group in enumerate(groups):
+        progress("Scoring", done, len(groups))
+        batch = list(analyses(store, group))
         for run in runs:
-            run.add(analysis, ensemble)
+            run.add(batch, ensemble)
     results = {run.reference.scorer.name: run.result() for run in runs}
     return ScoreReport(
         made_at=utc_now(),
