@@ -4,6 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
+from core.models.rules import NO_MUCUS, Symptothermal
+
 LIKELY_OVER = 0.5  # the chance from which ovulation is spoken of as past
 
 
@@ -68,14 +70,25 @@ class Sign(IntEnum):
         }[self]
 
 
-def why_fertile(morning: np.ndarray) -> str:
+def cannot_tell(morning: np.ndarray, model: str = "") -> str:
+    """A morning's doubt in words; empty if it has none.
+
+    A model that names no day has the doubt NO_HISTORY, but the symptothermal rule lacks mucus.
+    """
+    doubt = Doubt(int(morning["doubt"]))
+    if model == Symptothermal.name and doubt is Doubt.NO_HISTORY and not morning["day"]:
+        return NO_MUCUS
+    return doubt.reason
+
+
+def why_fertile(morning: np.ndarray, model: str = "") -> str:
     """The reason why one model's morning counts as fertile for avoiding; empty on a free day."""
     if not morning["fertile_avoid"]:
         return ""
     if morning["sign"]:
         return Sign(int(morning["sign"])).reason
     if morning["doubt"]:
-        return Doubt(int(morning["doubt"])).reason
+        return cannot_tell(morning, model)
     if morning["p_over"] < LIKELY_OVER:
         return "ovulation may be near"
     return "the rise is not yet certain"

@@ -10,6 +10,8 @@ from core.models.interface import OUTCOMES, CycleView, Estimate
 from core.models.priors import ANOVULATORY_SHARE, DAYS, bell, usual_length
 from core.signal.series import held_for
 
+NO_MUCUS = "no mucus logged"
+
 TEXTBOOK_LUTEAL_DAYS = 14  # from the day of ovulation to the first day of the next period
 COUNTING_ERROR_DAYS = 2.3
 
@@ -194,7 +196,7 @@ class Symptothermal:
     def estimate(self, cycle: CycleView) -> Estimate:
         """Halfway between the peak and the day before the rise, once both signs agree."""
         if not cycle.logged(EntryKind.MUCUS).any():
-            return Estimate(reason="no mucus logged")
+            return Estimate(reason=NO_MUCUS)
         met = self._met(cycle)
         return Estimate(int(met[met > 0][0])) if met.any() else _not_met(cycle)
 

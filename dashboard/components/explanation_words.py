@@ -9,7 +9,6 @@ from core.models.explanation.questions import NO_ANSWER, EstimateQuestion, Model
 from core.models.explanation.workings import has_ovulated
 from core.models.networks.model import NetworkModel
 from core.models.priors import plausible, usual_length
-from core.models.reasons import why_fertile
 from core.models.rules import (
     LOW_VALUES,
     TEXTBOOK_LUTEAL_DAYS,
@@ -53,7 +52,7 @@ def verdict(answer: ModelAnswer) -> str:
     """What a forecast's morning counts as for avoiding, and why. It is empty for an estimate."""
     if answer.morning is None:
         return ""
-    reason, p_fertile = why_fertile(answer.morning), float(answer.morning["p_fertile"])
+    reason, p_fertile = answer.why_fertile, float(answer.morning["p_fertile"])
     said = f"Counts as fertile: {reason}." if reason else "A free day."
     if np.isnan(p_fertile):
         return said

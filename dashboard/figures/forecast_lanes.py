@@ -4,7 +4,7 @@ import numpy as np
 
 from core.models.forecast import Forecasts
 from core.models.interface import Estimate
-from core.models.reasons import Doubt, why_fertile
+from core.models.reasons import cannot_tell, why_fertile
 from core.review.analysis import ReviewedCycle
 from dashboard.colours import light
 from dashboard.components.wording import count
@@ -47,7 +47,7 @@ def forecast_lanes(
             "avoid": _total(free[row], wrong["avoid"][row], "free"),
             "conceive": _total(named[row], wrong["conceive"][row], "named"),
         }
-        replay = [_morning(each) for each in mornings[row]]
+        replay = [_morning(each, model) for each in mornings[row]]
         name = lane_name(model, not row)
         layer.lanes.append(Lane(name, says, [], replay, not row, f"forecast.{model}"))
     layer.legend = [FREE, COUNTS_AS_FERTILE, NAMED, CANNOT_TELL, CHANCE]
@@ -76,12 +76,12 @@ def _total(called: np.ndarray, wrong: np.ndarray, word: str) -> Words:
     return "", f"forecast {count(int(called.sum()), 'day')} {word}"
 
 
-def _morning(morning: np.ndarray) -> Morning:
-    doubt = Doubt(int(morning["doubt"])).reason
+def _morning(morning: np.ndarray, model: str) -> Morning:
+    doubt = cannot_tell(morning, model)
     chance = float(morning["p_fertile"])
     odds = "" if doubt or np.isnan(chance) else f"{chance:.0%}"
     avoid = ("Free", odds)
-    if reason := why_fertile(morning):
+    if reason := why_fertile(morning, model):
         avoid = ("Fertile", reason if morning["sign"] or not odds else f"{odds}, {reason}")
     conceive = ("Named" if morning["fertile_conceive"] else "Not named", doubt or odds)
     day, low, high = (int(morning[name]) for name in ("day", "low", "high"))

@@ -149,6 +149,10 @@ def test_every_fertile_morning_gives_its_reason(client):
     said = [morning["says"]["avoid"] for lane in drawing["lanes"] for morning in lane["mornings"]]
     assert {verdict for verdict, _ in said} == {"Free", "Fertile"}
     assert all(detail[-1].isalpha() for verdict, detail in said if verdict == "Fertile")
+    [by_mucus] = [
+        lane for lane in drawing["lanes"] if lane["mornings"] and "Sympto" in lane["name"]
+    ]
+    assert by_mucus["mornings"][9]["says"]["avoid"] == ["Fertile", "no mucus logged"]
 
 
 def test_a_marked_step_does_not_move_the_nightly_values_of_later_cycles():

@@ -10,7 +10,7 @@ from core.models.estimates import heeding_drugs
 from core.models.forecast import Thresholds, derive
 from core.models.interface import CycleView, Estimate, Estimator, Model
 from core.models.priors import DAYS
-from core.models.reasons import Doubt
+from core.models.reasons import Doubt, why_fertile
 from core.settings import ANOVULATORY_CHANCE
 
 NO_ANSWER = "no answer"  # the reason of a forecast that is all NaN
@@ -28,6 +28,7 @@ class ModelAnswer:
     # Over DAYS, if she ovulates.
     chances: np.ndarray = field(default_factory=lambda: np.zeros(len(DAYS)))
     morning: np.ndarray | None = None  # a forecast's MORNING
+    why_fertile: str = ""  # that morning; empty on a free day
     by_history: bool = False  # as in an Estimate
 
     @property
@@ -52,15 +53,18 @@ class ForecastQuestion:
     def read(self, view: CycleView, outcomes: np.ndarray) -> ModelAnswer:
         """The answer that the model's chances, as [mornings, OUTCOMES], give on the last one."""
         morning = derive(view, outcomes[None], [self.thresholds])[0, -1]
+        why = why_fertile(morning, self.model.name)
         if not morning["day"]:
             has_failed = morning["doubt"] == Doubt.MODEL_FAILED
-            return ModelAnswer(reason="model failed" if has_failed else NO_ANSWER, morning=morning)
+            reason = "model failed" if has_failed else NO_ANSWER
+            return ModelAnswer(reason=reason, morning=morning, why_fertile=why)
         return ModelAnswer(
             int(morning["day"]),
             interval=(int(morning["low"]), int(morning["high"])),
             p_anovulatory=float(morning["p_none"]),
             chances=if_she_ovulates(outcomes)[-1],
             morning=morning,
+            why_fertile=why,
         )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from core.models.forecast import Forecasts
-from core.models.reasons import LIKELY_OVER, Doubt, why_fertile
+from core.models.reasons import LIKELY_OVER, cannot_tell, why_fertile
 from core.review.analysis import Analysis, ReviewedCycle
 from core.review.corrected import (
     corrected_entries,
@@ -194,7 +194,6 @@ _ROWS = {
     "estimates": _estimates,
     "suggestions": _suggestions,
 }
-_DOUBT_REASONS = pa.array([Doubt(code).reason for code in range(len(Doubt))])
 
 
 def _forecasts(
@@ -217,8 +216,7 @@ def _forecasts(
         "fertile_avoid": mornings["fertile_avoid"],
         "fertile_conceive": mornings["fertile_conceive"],
         "p_anovulatory": _chances(mornings["p_none"]),
-        "cannot_tell": _DOUBT_REASONS.take(mornings["doubt"]),
-        "why_fertile": _why_fertile(mornings),
+        **_reasons(mornings, forecasts[0].models, model),
     }
     return pa.record_batch(columns, schema=schema)
 
@@ -227,10 +225,17 @@ def _chances(values: np.ndarray) -> pa.Array:
     return pa.array(values.astype(float).round(3), from_pandas=True)
 
 
-def _why_fertile(mornings: np.ndarray) -> pa.Array:
-    """Asks for each distinct case once. Of `p_over`, the reason depends only on which half."""
-    cases = (mornings["fertile_avoid"], mornings["p_over"] < LIKELY_OVER, mornings["sign"])
-    sizes = (2, 2, 256, 256)  # two booleans and two bytes
-    codes = np.ravel_multi_index((*cases, mornings["doubt"]), sizes)
-    _, examples, case = np.unique(codes, return_index=True, return_inverse=True)
-    return pa.array([why_fertile(mornings[each]) for each in examples]).take(case)
+def _reasons(mornings: np.ndarray, models: Sequence[str], model: np.ndarray) -> dict[str, pa.Array]:
+    """The columns of reasons. `model` is each morning's place in `models`.
+
+    Each distinct case is asked for once. Of `p_over`, a reason depends only on which half.
+    """
+    booleans = (mornings["fertile_avoid"], mornings["p_over"] < LIKELY_OVER, mornings["day"] > 0)
+    sizes = (2, 2, 2, 256, 256, len(models))
+    codes = np.ravel_multi_index((*booleans, mornings["sign"], mornings["doubt"], model), sizes)
+    _, firsts, case = np.unique(codes, return_index=True, return_inverse=True)
+    examples = [(mornings[first], models[model[first]]) for first in firsts]
+    return {
+        "cannot_tell": pa.array([cannot_tell(*each) for each in examples]).take(case),
+        "why_fertile": pa.array([why_fertile(*each) for each in examples]).take(case),
+    }

@@ -84,6 +84,14 @@ def test_forecasts_have_a_row_for_each_model_and_day(reviewed):
     assert len(made) == 28 * len({model for *_, model in made})
 
 
+def test_only_the_symptothermal_rule_waits_for_mucus(reviewed):
+    said = rows(reviewed, "forecasts", "model", "cannot_tell", "why_fertile", status="approved")
+    assert {row for row in said if "mucus" in row} == {
+        "symptothermal no mucus logged no mucus logged"
+    }
+    assert "last-cycle no history no history" in said
+
+
 def test_the_training_set_labels_each_day_and_says_who_did(reviewed):
     days = rows(reviewed, "training", "phase", "fertile", "label", "labelled_by", of_user="A")
     phases = ["menstruation false"] * 2 + ["follicular false"] * 6 + ["follicular true"] * 5
