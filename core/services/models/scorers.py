@@ -10,7 +10,7 @@ from core.labels import ANOVULATORY, Label, Labels, Matching, match_labels
 from core.models.agreement.clinical import CLINICAL_RULES
 from core.models.forecast import Forecasts
 from core.models.interface import Estimate
-from core.models.registry import model_label, model_names
+from core.models.registry import model_label
 from core.review.analysis import Analysis, Provenance, ReviewedCycle
 from core.review.rounds import LABEL_PREFIX, READER_SEPARATOR, Round
 from core.services.analysis.cache import cached
@@ -74,7 +74,8 @@ class Scorers:
     @classmethod
     def of(cls, store: Store) -> Self:
         """Those that a store has now. A rule is among them once there are entries for it."""
-        return cls(store, cached(store, "scorers", lambda: _scorers_of(store)))
+        models = active_ensemble(store).models
+        return cls(store, cached(store, ("scorers", models), lambda: _scorers_of(store, models)))
 
     def with_truth_file(self, labels: sql.LabelsByUser) -> Self:
         """The same scorers, and TRUTH_FILE."""
@@ -190,7 +191,7 @@ def shown_label(reviewed: ReviewedCycle) -> Label | None:
     return ANOVULATORY if reviewed.anovulatory else None
 
 
-def _scorers_of(store: Store) -> list[Scorer]:
+def _scorers_of(store: Store, model_names: Sequence[str]) -> list[Scorer]:
     sql.unhash_truth(store, TRUTH)
     imported = {name: _imported(store, name) for name in sql.stored_scorers(store)}
     first = [imported.pop(TRUTH)] if TRUTH in imported else []
@@ -203,7 +204,7 @@ def _scorers_of(store: Store) -> list[Scorer]:
     ]
     models = [
         Scorer(name, model_label(name), ScorerKind.MODEL, f"the model {name}")
-        for name in model_names()
+        for name in model_names
     ]
     rounds = [_of_round(each) for each in all_rounds(store) if each.has_labels]
     readers_last = sorted(imported.values(), key=lambda each: bool(each.blind_round))

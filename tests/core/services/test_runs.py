@@ -16,6 +16,7 @@ from core.services.models import training
 from core.services.models.activation import activate
 from core.services.models.run_settings import RunSettings
 from core.services.models.runs import compare_runs, user_split
+from core.services.models.scorers import Scorers
 from core.services.models.scoring import evaluate
 from core.services.models.versions import find_ensemble, shipped_ensemble
 from core.simulate import Settings, simulate_user
@@ -100,7 +101,10 @@ def test_a_version_with_one_network_is_whole(store):
     activate(store, "small", "admin", accept_losses=True)
     forecasts = forecasts_of(store, analysis_of(store, "U0"))[0]
     scored = evaluate(store).preferred.everyone.measures
+    scorers = Scorers.of(store)
     activate(store, "shipped", "admin")
+    assert scorers.get("lstm") and not scorers.get("transformer")
+    assert Scorers.of(store).get("transformer")
     assert forecasts.models[:3] == ("combined", "bayesian", "lstm")
     assert "transformer" not in forecasts.models
     assert np.isfinite(forecasts.recommended["p_fertile"]).all()
