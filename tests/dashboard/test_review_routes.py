@@ -101,6 +101,18 @@ def test_the_user_who_comes_next_is_logged_only_if_she_is_shown(client, store):
     assert opened() == {"A", "B"}
 
 
+@pytest.mark.parametrize("day", [1, 29])
+def test_undoing_a_merge_returns_to_the_cycle_that_she_had(client, day):
+    def carry_out(view, **command):
+        request = {"query": view["query"], "command": command, "seen": view["cycle"]["seen"]}
+        return client.post("/review/decide", json=request).json
+
+    hers = look(client, user="A", start=str(on(day)), **BY_USER)
+    merged = carry_out(hers, do="decide", action="remove_start", date=str(on(29)))
+    assert shown(merged) == ("A", str(on(1)))
+    assert shown(carry_out(merged, do="undo_step", step=merged["undo"]["step"])) == shown(hers)
+
+
 def test_the_queue_passes_over_a_user_whose_analysis_fails(client, monkeypatch):
     def failing(store, user_id):
         if user_id == "A":

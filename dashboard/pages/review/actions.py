@@ -125,7 +125,9 @@ def _after_undo(workbench: Workbench, place: Place, undos: Step, from_history: b
     user_id = place.user if place.user in undone else next(iter(undone))
     last = undone[user_id][-1]
     start_moved_back = last.action is Action.MOVE_START and place.start == last.new_date
-    date = last.date if place.start is None or start_moved_back else place.start
+    # The cycle that the queue handed her was merged into the one before, and is there again.
+    hers_is_back = last.action is Action.REMOVE_START and place.at and place.at.start == last.date
+    date = last.date if place.start is None or start_moved_back or hers_is_back else place.start
     changed = touched(analysis_of(workbench.store, user_id), last)
     is_among_them = user_id == place.user and any(date in each.cycle for each in changed)
     stays = from_history or is_among_them
