@@ -60,7 +60,7 @@ class Intake:
             notes.append("The files have their own user ids, so the id that was given is not used.")
         if without_ids > 1:
             notes.append(
-                f"All {without_ids:,} tables with no ids are taken to be of {options.user}."
+                f"The {without_ids:,} tables with no ids are taken to be of {options.user}."
             )
         has_apple = any(each.format == apple_health.FORMAT for each in tables)
         if has_apple and not self.users.zone_of(options.user or ""):
