@@ -76,11 +76,15 @@ def test_two_clicks_soon_after_each_other_are_one_though_the_system_counts_two(v
     expect(history(page)).to_have_text(["Flagged: pregnant"])
 
 
+def has_drawn_ahead(request):
+    return request.url.endswith("/review/ahead") and len(request.post_data_json["in_hand"]) == 2
+
+
 def test_the_next_cycle_is_shown_only_once_the_approval_is_saved(visit, server):
     page = visit(server, "/review?of_user=slow&order=user", "reviewer")
     ready(page)
     chart, figures, held = page.locator("#cycle-chart"), page.locator(".review-figure"), []
-    page.wait_for_load_state("networkidle")  # the next cycle is drawn ahead
+    page.wait_for_event("request", has_drawn_ahead)
     first = chart.inner_html()
     page.route("**/review/decide", lambda route: held.append(route))
     for number, is_saved in enumerate((False, True), 1):
