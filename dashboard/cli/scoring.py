@@ -57,9 +57,10 @@ def evaluate(
     with open_store(store, instead=ON_THE_PAGE) as opened, progress_bar() as progress:
         data = as_frozen(opened, frozen)
         report = scoring.evaluate(data, truth, against, withhold or (), all_users, progress)
+        has_newer_models = is_upgraded(data)
     if data.frozen:
         say(f"From the frozen set {data.frozen.citation}.")
-    if is_upgraded(data):
+    if has_newer_models:
         say(UPGRADED)
     print_report(report)
     if out:

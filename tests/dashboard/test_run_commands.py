@@ -2,8 +2,10 @@
 
 import csv
 
+import pytest
 from typer.testing import CliRunner
 
+from core.types import Refusal
 from dashboard.cli import build
 from tests.factories import diary
 from tests.importing import load
@@ -16,7 +18,8 @@ def test_a_run_is_trained_on_a_frozen_set_shown_and_compared(store):
     app = build()
 
     def run(line):
-        return CliRunner().invoke(app, [*line.split(), "--store", str(store.path)])
+        arguments = [*line.split(), "--store", str(store.path)]
+        return CliRunner().invoke(app, arguments, catch_exceptions=False)
 
     def table(line):
         return list(csv.DictReader(run(line).stdout.splitlines()))
@@ -32,5 +35,6 @@ def test_a_run_is_trained_on_a_frozen_set_shown_and_compared(store):
     assert {row["model"] for row in compared} == {"combined", "lstm"}
     assert "Left out" not in run("evaluate --frozen paper").stdout
     assert "Left out: 4 users" in run("evaluate").stdout
-    assert "--yes" in str(run("frozen delete paper").exception)
+    with pytest.raises(Refusal, match="--yes"):
+        run("frozen delete paper")
     assert run("frozen delete paper --yes").exit_code == 0 and not run("frozen list").stdout
