@@ -180,7 +180,7 @@ class Steps:
 
     def training(self):
         with researching.copy_of(self._store) as path:
-            return measure_process(*COMMAND, "train", "--store", path)
+            return measure_process(*COMMAND, "train", "--epochs", 1, "--store", path)
 
     def nights(self):
         """The first night and the last are timed. Those between are analysed together."""

@@ -30,7 +30,14 @@ def as_csv(batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
 def as_parquet(batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
     """The pieces of a Parquet file."""
     first, sink = next(batches), _Drain()
-    with parquet.ParquetWriter(sink, first.schema, compression="zstd") as writer:
+    times = [each.name for each in first.schema if pa.types.is_timestamp(each.type)]
+    with parquet.ParquetWriter(
+        sink,
+        first.schema,
+        compression="zstd",
+        use_dictionary=[name for name in first.schema.names if name not in times],
+        column_encoding=dict.fromkeys(times, "DELTA_BINARY_PACKED"),  # they rise in even steps
+    ) as writer:
         for batch in filter(len, chain([first], batches)):
             writer.write_batch(batch)
             yield sink.drain()
