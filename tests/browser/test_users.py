@@ -200,7 +200,7 @@ def test_the_workbench_opens_the_same_dialog_and_can_undo_it(server, visit):
     page.keyboard.press("e")
     dialog = page.get_by_role("dialog")
     dialog.get_by_role("textbox", name="Entry").press_sequentially("Follicle", delay=50)
-    expect(page.get_by_role("option")).to_have_count(1)
+    expect(page.get_by_role("listbox").get_by_role("option")).to_have_count(1)
     page.keyboard.press("Enter")
     dialog.get_by_label("Amount").fill("19")
     dialog.get_by_label("Date").fill(str(on(12)))

@@ -110,4 +110,4 @@ def test_the_demo_builds_and_has_no_default_password(tmp_path):
             for password in (first, second)
         )
     assert old.status_code == 401
-    assert "every user here is simulated" in new.text and "cycle-chart" in new.text
+    assert "every user here is simulated" in new.text and new.url == f"{server.url}/review"
