@@ -90,7 +90,7 @@ def cleaning(path):
         with measured(result, psutil.Process(page.server.process.pid)):
             page.get_by_role("button", name="Preview").click()
             watch_for(page.get_by_role("button", name="Accept all")).click()
-            result["said"] = watch_for(page.get_by_text("suggestions as batch 1")).text_content()
+            result["said"] = watch_for(page.get_by_text("suggestions as batch")).text_content()
         done.set()
         for thread in threads:
             thread.join()
